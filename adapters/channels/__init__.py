@@ -1,0 +1,1 @@
+"""Channels that work with any runtime."""

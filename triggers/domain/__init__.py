@@ -1,0 +1,1 @@
+"""The types that adapters and decisions share. All times are Unix seconds."""
