@@ -1,0 +1,153 @@
+"""Finds credentials in text. Every pattern is bounded or anchored, so the time is linear."""
+
+import re
+
+MASK = "[masked]"
+
+_PRIVATE_KEY = re.compile(
+    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r".*?(?:-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}|\Z)",
+    re.DOTALL,
+)
+_KNOWN_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9_-])(?:"
+    r"(?:sk|pk|rk)[-_](?=[\w-]{0,60}[\dA-Z])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|npm|gsk|whsec)_\w{16,}"
+    r"|(?:glpat|xox[a-z]|xapp|xai|pypi)-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}"
+    r"|(?:ya29|SG)\.[\w.-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,}|(?:bot)?\d{6,12}:[\w-]{30,})",
+    re.ASCII,
+)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^\s/@:]{0,200}:[^\s/]{1,200}(?=@)")
+_WEBHOOK_PATH = re.compile(r"(hooks\.slack\.com/services/|/api/webhooks/)[\w/-]+")
+_URL_PARAMETER = re.compile(
+    r"([?&][\w-]{0,30}(?:token|key|secret|sig|signature|password|pwd|auth|code)=)[^\s&#]+", re.I
+)
+_HEADER = re.compile(
+    r"(\bauthorization[\"']?: ?[\"']?(?:\w{3,10} )?|\bbearer (?=[\w.~+/=-]{0,40}[\d_]))"
+    r"[\w.~+/=-]{8,}",
+    re.I,
+)
+_COMMAND_LINE = re.compile(
+    r"(\b(?:curl\b[^\n]{0,200}? (?:-u|--user) ?|mysql\w{0,6} [^\n]{0,200}?(?<= )-p|sshpass -p ?)"
+    r"|--(?:password|token|secret|api-key)[ =])[^\s-]\S*"
+)
+_RECOVERY_PHRASE = re.compile(
+    r"(\b(?:seed|recovery|mnemonic|pass) ?(?:phrase|words)\b[^\n:=.]{0,30}?(?: is| are|[:=]):? ?)"
+    r"[^\n.]{3,300}",
+    re.I,
+)
+_PASSWORD_NAME = (
+    r"pass(?:word|wd|code|phrase|wort)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord"
+    r"|lösenord|hasło|şifre|парол[ья]|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|كلمة المرور"
+)
+_OTHER_NAME = (
+    r"(?<![a-z])(?:pw|pass|pin|cvv|cvc|otp|ssn|token|secret|credentials?|clave)|密钥|令牌"
+    r"|(?:api|access|secret|private|license|licence|ssh|encryption|signing|auth)[ _-]?(?:key|token)"
+    r"|(?<=_)key|(?:door|gate|alarm|access|security|verification|recovery|backup|2fa|safe|lock"
+    r"|garage|pin|wi-?fi) (?:code|key|number|combination)"
+)
+_SECRET_NAME = re.compile(rf"(?P<password>{_PASSWORD_NAME})|{_OTHER_NAME}", re.I)
+_LINK = (
+    r"[:=：]>?|\b(?:is|was|to|be|ist|lautet|est|es|é|è|är|это)\b(?: (?:now|still|just))?:?"
+    r"|'s\b|[是为は는은]:?|改成|改为"
+)
+_VALUE = (
+    r"(?P<value>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”"
+    r"|\d{2,6}(?:[ -]\d{2,6}){1,4}\b|[^\s，。、\u3040-\u9fff]+)"
+)
+_STATED_VALUE = re.compile(
+    rf"(?![a-z])[\"'*`]{{0,3}}(?P<between>[^\n.,;!?:=]{{0,50}}?)\s{{0,3}}(?P<link>{_LINK})"
+    rf"\*{{0,2}}\s{{0,8}}{_VALUE}",
+    re.I,
+)
+_NEXT_WORD = re.compile(rf"[ ,-]{{1,3}}(?:it's |its |it is )?{_VALUE}|(?=\d)(?P<joined>\w+)")
+_OF_SOMETHING = re.compile(r" (?:for|to|of|on|at|für|de|du|del|do|da|от|для)\b", re.I)
+_NO_PASSWORD = re.compile(
+    r"(?:not?|too|an?|the|my|in|on|at|so|very|still|being|also|only|same|wrong|weak|strong|long"
+    r"|short|correct|incorrect|invalid|valid|expired|required|missing|empty|stored|saved|changed"
+    r"|reset|fine|ok|okay|something|what|that|this|it|be|true|false|none|null|str|string)\W*",
+    re.I,
+)
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/_=-]{24,}")
+_ALPHANUMERIC = re.compile(r"[A-Za-z0-9+]{20,}")
+_CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
+_CARD = re.compile(r"(?<![\d.])(?:[2-6]\d{12,18}|[2-6]\d{3}(?:[ .-]\d{3,6}){2,4})(?!\d)")
+_ACCOUNT = re.compile(
+    r"\b\d{3}-\d\d-\d{4}\b|\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}) ?\d{4}(?: ?[A-Z0-9]{4}){1,5}(?: ?\d{1,3})?\b"
+)
+_DIGIT = re.compile(r"\d")
+
+
+def hide(text: str) -> str:
+    text = _PRIVATE_KEY.sub(MASK, text)
+    text = _KNOWN_TOKEN.sub(MASK, text)
+    if "/" in text or "=" in text:
+        text = _URL_CREDENTIALS.sub(MASK, text)
+        text = _URL_PARAMETER.sub(rf"\1{MASK}", _WEBHOOK_PATH.sub(rf"\1{MASK}", text))
+    for labelled in (_HEADER, _COMMAND_LINE, _RECOVERY_PHRASE):
+        text = labelled.sub(rf"\1{MASK}", text)
+    text = _LONG_RUN.sub(_hide_if_random, _hide_named(text))
+    if _DIGIT.search(text):
+        text = _CARD.sub(_hide_if_card, _ACCOUNT.sub(MASK, text))
+    return text
+
+
+def _hide_named(text: str) -> str:
+    """Hides the value in "my password is x", "API_KEY=x" and "pin 1234"."""
+    kept, done = [], 0
+    for name in _SECRET_NAME.finditer(text):
+        if name.start() >= done and (span := _value_after(name, text)):
+            kept += [text[done : span[0]], MASK]
+            done = span[1]
+    return "".join(kept) + text[done:]
+
+
+def _value_after(name: re.Match[str], text: str) -> tuple[int, int] | None:
+    end = name.end() + 500
+    following = _NEXT_WORD.match(text, name.end(), end)
+    if following and _looks_secret(following[following.lastgroup or 0]):
+        return _span(following, following.lastgroup or "value")
+    stated = _STATED_VALUE.match(text, name.end(), end)
+    if not stated or stated["value"].startswith(MASK):
+        return None
+    value, between = stated["value"], stated["between"]
+    assigned = not between and stated["link"][0] in ":=："
+    about_it = not between or _OF_SOMETHING.match(between)
+    plain_word_counts = assigned or (name["password"] and about_it)
+    if _looks_secret(value) or (plain_word_counts and not _NO_PASSWORD.fullmatch(value)):
+        return _span(stated, "value")
+    return None
+
+
+def _span(found: re.Match[str], group: str) -> tuple[int, int]:
+    start = found.start(group)
+    return start, start + len(found[group].rstrip(".,;") or found[group])
+
+
+def _looks_secret(value: str) -> bool:
+    core = value.rstrip(".,;:!?)")
+    if len(core) < 3 or MASK in value:
+        return False
+    return core[0] in "\"'`“" or any(c.isdigit() or c in "!@#$%^&*" for c in core)
+
+
+def _hide_if_random(found: re.Match[str]) -> str:
+    """Paths and identifiers are long too, but seldom switch between cases and digits."""
+    run = found[0]
+    if not _DIGIT.search(run):
+        return run
+    parts = [run] if run.count("/") + run.count("-") + run.count("_") < 4 else []
+    for part in parts + _ALPHANUMERIC.findall(run):
+        if len(_CLASS_CHANGE.findall(part)) >= len(part) / 4:
+            return MASK
+    return run
+
+
+def _hide_if_card(found: re.Match[str]) -> str:
+    digits = [int(c) for c in found[0] if c.isdigit()]
+    # What follows a card number, such as its security code, may have joined the match.
+    for length in {len(digits), 15, 16}:
+        number = digits[:length][::-1]
+        luhn = sum(number[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in number[1::2])
+        if 13 <= len(number) <= 19 and luhn % 10 == 0:
+            return MASK
+    return MASK if len(digits) == 16 and not found[0].isdigit() else found[0]
