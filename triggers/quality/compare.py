@@ -1,0 +1,169 @@
+"""Decides whether a conversation's scores have dropped. docs/quality.md explains the levels."""
+
+import math
+
+from triggers.domain.reasons import Reason
+from triggers.domain.settings import DAY
+from triggers.quality import noise
+from triggers.quality.settings import QualityRule
+from triggers.quality.state import Comparison, Conversation, Pool, QualityState, Series
+
+WINDOW = 5  # the turns leading up to each of the two that are compared
+FIRST_LEVEL = 0.017  # the false alarms allowed at the late turn
+LATER_LEVEL = 0.003  # and over all the turns after it, together
+DAILY_LEVEL = 0.01  # and in a day, for each of the two tests of a subject with many conversations
+MANY = 5  # conversations compared within a day
+
+_SCORES_KEPT = 100
+_PAIRS_KEPT = 64
+_SCENARIOS_KEPT = 32
+_CURVE_TURNS = 200
+_WEIGHT_STEPS = 15
+_ROUNDING = 1e-9  # so that exactly 15% is 15%
+
+
+def record(
+    state: QualityState,
+    conversation: Conversation,
+    scenario: str,
+    turn: int,
+    score: float,
+    at: float,
+    rule: QualityRule,
+) -> Reason | None:
+    """Files one score, replacing any for the same turn, and returns the drop that it decides."""
+    series = conversation.series.get(scenario)
+    if series is None:
+        if len(conversation.series) >= _SCENARIOS_KEPT:
+            del conversation.series[next(iter(conversation.series))]
+        series = conversation.series[scenario] = Series()
+    scores = series.scores
+    if turn <= _CURVE_TURNS:
+        total, count = state.totals.get(turn, (0.0, 0))
+        state.totals[turn] = total + score - scores.get(turn, 0.0), count + (turn not in scores)
+    scores[turn] = score
+    if len(scores) > _SCORES_KEPT:
+        early = _window(rule.early_turn, rule)
+        del scores[min(each for each in scores if each not in early)]
+    if not series.first_look and max(scores) < rule.late_turn:
+        return None
+    found = _look(state, series, scenario, at, rule, conversation.fired)
+    if found is None:
+        return None
+    conversation.fired = True
+    key = f"quality_drop:{conversation.started:.0f}:{conversation.number}"
+    return Reason("quality_drop", found.summary, at, key)
+
+
+def _look(
+    state: QualityState, series: Series, scenario: str, at: float, rule: QualityRule, fired: bool
+) -> Comparison | None:
+    scores = series.scores
+    newest = max(scores)
+    early = [turn for turn in _window(rule.early_turn, rule) if turn in scores]
+    late = [turn for turn in _window(newest, rule) if turn in scores]
+    if not early or newest < rule.late_turn:
+        return None
+    before, after = (sum(scores[turn] for turn in part) / len(part) for part in (early, late))
+    pooled = None
+    if not series.first_look:
+        series.first_look = newest
+        pool = _join_pool(state, scenario, at, before, after)
+        if len(pool.pairs) >= MANY:
+            series.peers = max(pool.daily, MANY)
+            pooled, pool_fell = _compare_pool(pool, scenario, rule)
+            rested = pool.fired_at is None or abs(at - pool.fired_at) >= rule.gap
+            if pool_fell and rested and not fired:
+                pool.fired_at = at
+                state.latest = pooled
+                return pooled
+    large = _ratio(before, after) >= rule.drop - _ROUNDING
+    fell = large and (fired or _beyond_noise(series, rule))
+    if series.peers and not fell:
+        state.latest = pooled or state.latest
+        return None
+    remark = ", which the scores' own noise could explain" if large and not fell else ""
+    state.latest = _comparison(before, after, scenario, _turns(early), _turns(late), remark)
+    return state.latest if fell and not fired else None
+
+
+def _beyond_noise(series: Series, rule: QualityRule) -> bool:
+    turns = sorted(series.scores)
+    if turns == [rule.early_turn, rule.late_turn]:
+        return not series.peers
+    scores = [series.scores[turn] for turn in turns]
+    newest = turns[-1]
+    share = DAILY_LEVEL / (FIRST_LEVEL + LATER_LEVEL) / series.peers if series.peers else 1.0
+    if newest == series.first_look:
+        # A slide that starts at the early turn uses every score, where two windows use half.
+        step = _WEIGHT_STEPS / (newest - rule.early_turn)
+        weights = [round(max(0, turn - rule.early_turn) * step) for turn in turns]
+        level = FIRST_LEVEL * share
+        pass_fail = set(scores) == {0, max(scores)}
+        return noise.trend_chance(scores, weights) <= level and (
+            not pass_fail or noise.failures_chance(scores, weights) <= level
+        )
+    # The fall may have begun anywhere. These levels add up to LATER_LEVEL over endless turns.
+    count = len(scores)
+    lengths = sorted({min(length, count // 2) for length in (WINDOW, 3 * WINDOW, count)})
+    level = LATER_LEVEL * share * series.first_look / (newest * (newest - 1)) / len(lengths)
+    return any(
+        noise.trend_chance(scores, [0] * (count - length) + [1] * length) <= level
+        and noise.ending_chance(scores, length) <= level
+        for length in lengths
+    )
+
+
+def _join_pool(state: QualityState, scenario: str, at: float, early: float, late: float) -> Pool:
+    pool = state.pools.get(scenario)
+    if pool is None:
+        if len(state.pools) >= _SCENARIOS_KEPT:
+            del state.pools[min(state.pools, key=lambda name: state.pools[name].at)]
+        pool = state.pools[scenario] = Pool()
+    pool.daily = pool.daily * math.exp(-abs(at - pool.at) / DAY) + 1
+    pool.at = at
+    pool.pairs = [pair for pair in pool.pairs[1 - _PAIRS_KEPT :] if abs(at - pair[0]) < DAY]
+    pool.pairs.append((at, early, late))
+    return pool
+
+
+def _compare_pool(pool: Pool, scenario: str, rule: QualityRule) -> tuple[Comparison, bool]:
+    count = len(pool.pairs)
+    before = sum(early for _, early, _ in pool.pairs) / count
+    after = sum(late for _, _, late in pool.pairs) / count
+    large = _ratio(before, after) >= rule.drop - _ROUNDING
+    fell = large and (
+        noise.mean_chance([early - late for _, early, late in pool.pairs])
+        <= DAILY_LEVEL / max(pool.daily, MANY)
+    )
+    remark = f", over the last {count} conversations"
+    if large and not fell:
+        remark += ", which the scores' own noise could explain"
+    early, late = f"turn {rule.early_turn}", f"turn {rule.late_turn}"
+    return _comparison(before, after, scenario, early, late, remark), fell
+
+
+def _comparison(
+    before: float, after: float, scenario: str, early: str, late: str, remark: str
+) -> Comparison:
+    ratio = _ratio(before, after)
+    name = f"The score ({' '.join(scenario.split())[:60]})" if scenario else "The score"
+    verb = f"fell {ratio:.0%}" if ratio >= 0.005 else "went"
+    summary = f"{name} {verb} from {_number(before)} at {early} to {_number(after)} at {late}"
+    return Comparison(before, after, ratio, f"{summary}{remark}.")
+
+
+def _window(turn: int, rule: QualityRule) -> range:
+    return range(turn - min(WINDOW, rule.late_turn - rule.early_turn) + 1, turn + 1)
+
+
+def _ratio(before: float, after: float) -> float:
+    return max((before - after) / before, -1e6) if before else 0.0
+
+
+def _turns(turns: list[int]) -> str:
+    return f"turns {turns[0]}-{turns[-1]}" if len(turns) > 1 else f"turn {turns[0]}"
+
+
+def _number(score: float) -> str:
+    return f"{score:.2f}" if score == 0 or 0.1 <= score < 1e6 else f"{score:.3g}"

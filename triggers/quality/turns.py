@@ -1,0 +1,161 @@
+"""Follows conversations turn by turn, and gives each score its conversation and turn."""
+
+from collections.abc import Iterable
+
+from triggers.domain.events import Event, Kind
+from triggers.domain.reasons import Reason
+from triggers.domain.settings import HOUR, MINUTE
+from triggers.quality.compare import record
+from triggers.quality.settings import QualityRule
+from triggers.quality.state import Conversation, QualityState
+
+_REPLIES_KEPT = 64  # how many turns late a score may be, if it names no turn
+_TIDY_EVERY = 128  # conversations
+_ROOMY = 256  # past this many conversations, an hour of silence ends one
+_MOST = 2048
+_LARGEST_SCORE = 1e100  # sums of squares stay finite
+_LAST_TURN = 10**9
+
+
+def take_scores(
+    state: QualityState, events: Iterable[Event], rule: QualityRule, now: float
+) -> list[Reason]:
+    """Folds one subject's new events into `state`, and returns the drops that newly fired.
+
+    Only the events' own times count, not `now`, so that every way of batching them agrees.
+    """
+    drops: list[Reason] = []
+    # This loop sees every event of a catch-up, so the common cases make no call of ours.
+    find, gap, rules = state.conversations.get, float(rule.gap), rule.rules
+    owner, observation, reply = Kind.OWNER, Kind.OBSERVATION, Kind.REPLY
+    for event in events:
+        kind, at = event.kind, event.at
+        talk = find(event.session)
+        if kind is owner or kind is observation:
+            if talk is None or talk.ended or not -gap < at - talk.last < gap:
+                talk = _begin(state, event)
+            if event.turn is None:
+                talk.turn += 1
+            else:
+                talk = _go_to_turn(state, talk, event, event.turn, gap)
+            talk.last = at
+            talk.answered = talk.aside = False
+            talk.tools = ()
+        elif kind is reply:
+            if event.turn is not None:
+                talk = _go_to_turn(state, talk, event, event.turn, gap)
+            elif talk is None:
+                continue
+            replies = talk.replies
+            turn = 0 if talk.aside else talk.turn
+            if not replies or replies[-1][1] != turn:
+                replies.append((at, turn))
+                if len(replies) > 2 * _REPLIES_KEPT:
+                    del replies[:_REPLIES_KEPT]
+            if not turn:
+                continue
+            talk.last = at
+            talk.answered = True
+            if rules and event.text and not event.failed:
+                kept = sum(each.kept_by(event.text, talk.tools) for each in rules) / len(rules)
+                scenario = f"{event.scenario} rules".lstrip()
+                drops += _file(state, talk, scenario, turn, kept, at, rule)
+        else:
+            drops += _take_other(state, talk, event, rule)
+            continue
+        if event.score is not None:
+            drops += _file(state, talk, event.scenario, talk.turn, event.score, at, rule)
+    return drops
+
+
+def _take_other(
+    state: QualityState, talk: Conversation | None, event: Event, rule: QualityRule
+) -> list[Reason]:
+    kind = event.kind
+    if kind == "score":
+        return _take_late_score(state, talk, event, rule)
+    if talk is None:
+        return []
+    if kind == "tool_call":
+        if rule.rules and any(each.tool == event.tool for each in rule.rules):
+            talk.tools = tuple(sorted({*talk.tools, event.tool}))
+    elif kind in ("nudge", "automation"):
+        # Context that a runtime slips in between a turn and its reply does not take the reply.
+        talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
+    elif kind in ("reset", "compaction"):
+        talk.ended = True
+    return []
+
+
+def _take_late_score(
+    state: QualityState, talk: Conversation | None, event: Event, rule: QualityRule
+) -> list[Reason]:
+    at, turn = event.at, event.turn
+    if event.score is None:
+        return []
+    if talk and talk.earlier and talk.earlier.started <= at < talk.started:
+        talk = talk.earlier
+    if turn is None:
+        replies = reversed(talk.replies) if talk else ()
+        turn = next((turn for replied, turn in replies if replied <= at), 0)
+    elif talk is None or (
+        # An evaluator may score a conversation long after it ended, but only once.
+        (talk.ended or abs(at - talk.last) >= rule.gap)
+        and (not talk.replies or _scored(talk, event.scenario, turn))
+    ):
+        talk = _begin(state, event)
+    elif not talk.replies:
+        talk.last = at  # a log of nothing but scores
+    return _file(state, talk, event.scenario, turn, event.score, at, rule) if talk else []
+
+
+def _go_to_turn(
+    state: QualityState, talk: Conversation | None, event: Event, turn: int, gap: float
+) -> Conversation:
+    """For an event that gives its own turn. A count that starts again is a new conversation."""
+    turn = turn if 0 < turn <= _LAST_TURN else 0
+    if (
+        talk is None
+        or (talk.ended and turn != talk.turn)
+        or abs(event.at - talk.last) >= gap
+        or (turn < talk.turn and _scored(talk, event.scenario, turn))
+    ):
+        talk = _begin(state, event)
+    if turn != talk.turn:
+        talk.turn, talk.aside = turn, False
+    return talk
+
+
+def _scored(talk: Conversation, scenario: str, turn: int) -> bool:
+    return scenario in talk.series and turn in talk.series[scenario].scores
+
+
+def _file(
+    state: QualityState,
+    talk: Conversation,
+    scenario: str,
+    turn: int,
+    score: float,
+    at: float,
+    rule: QualityRule,
+) -> list[Reason]:
+    if not (0 < turn <= _LAST_TURN and 0 <= score <= _LARGEST_SCORE):
+        return []
+    drop = record(state, talk, scenario, turn, float(score), at, rule)
+    return [drop] if drop else []
+
+
+def _begin(state: QualityState, event: Event) -> Conversation:
+    conversations = state.conversations
+    earlier = conversations.get(event.session)
+    if earlier:
+        earlier.earlier = None
+    state.opened += 1
+    if state.opened % _TIDY_EVERY == 0 and len(conversations) > _ROOMY:
+        oldest_first = sorted(conversations.items(), key=lambda item: item[1].last)
+        for session, talk in oldest_first[:-_ROOMY]:
+            if len(conversations) > _MOST or abs(event.at - talk.last) > HOUR:
+                del conversations[session]
+    talk = Conversation(state.opened, event.at, event.at, earlier=earlier)
+    conversations[event.session] = talk
+    return talk
