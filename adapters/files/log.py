@@ -1,0 +1,214 @@
+"""One read of an agent's event logs: the cursor, what is new, and whether we still understand."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from zlib import crc32
+
+import msgspec
+
+from adapters.files.lines import Parsed, parse_batch
+from adapters.files.patterns import Pattern
+from adapters.files.rotation import families
+from adapters.formats.events import EventParser
+from adapters.formats.fields import FieldMap
+from adapters.formats.seen import WINDOW, Seen
+from adapters.formats.tail import BATCH_BYTES, Batch, Position, batches
+from adapters.protocols import SourceError
+from triggers.domain.events import Event
+from triggers.domain.readings import Caution, Reading
+
+UNKNOWN_RUN = 10  # records in a row that we do not understand, after some that we did
+_UNKNOWN_FILE = 3  # the same, where they are all that a new file holds
+_ROTATION_SECONDS = 10.0  # how long a log may be missing after it was renamed
+_REWRITE_SECONDS = 60.0  # how long a rewrite in place may take
+_MAX_CAUSES = 5
+
+
+class _Grasp(msgspec.Struct, array_like=True):
+    """How well one path of `events` is understood."""
+
+    patience: int = 1  # the run of unknown records that makes it blind
+    run: int = 0
+    example: str = ""
+
+
+class _Cursor(msgspec.Struct, omit_defaults=True):
+    position: Position = Position()
+    seen: Seen = Seen()
+    grasps: dict[int, _Grasp] = {}  # by the checksum of the path as it is configured
+    fields: int = 0  # the checksum of the field map
+    rewound: int = 0  # the checksum of the path for which `seen` was rewound
+    rewound_at: float = 0.0
+
+
+class LogReading:
+    def __init__(
+        self,
+        patterns: Sequence[Pattern],
+        parser: EventParser,
+        fields: FieldMap,
+        cursor: bytes | None,
+    ) -> None:
+        self._patterns = patterns
+        self._parser = parser
+        self._cursor = _load(cursor, crc32(msgspec.json.encode(fields)))
+        self._reading = Reading(b"")
+        self._blind: list[str] = []
+        self._sources: dict[str, Pattern] = {}  # of each live log
+        self._archives: dict[str, Pattern] = {}
+        self._strangers: list[str] = []
+        self._just_rotated: set[str] = set()
+        self.still_written: tuple[str, ...] = ()  # renamed files that may yet grow
+        self.awaits_new_file = False
+
+    def read(self) -> Reading:
+        reading, cursor = self._reading, self._cursor
+        self._find_files()
+        paths = [*self._archives, *self._strangers, *self._sources]
+        taken = 0
+        with closing(batches(paths, cursor.position, self._archives, self._strangers)) as found:
+            for batch in found:
+                self._take(batch)
+                taken += batch.size
+                if batch.more and taken >= BATCH_BYTES:
+                    reading.more = True
+                    break
+        grasps = {_checksum(each.text): self._grasp(each) for each in self._patterns}
+        cursor.grasps = grasps
+        self._blind += [
+            f"{grasp.example} (no record is understood: {grasp.run:,} skipped in a row)"
+            for grasp in grasps.values()
+            if grasp.run >= grasp.patience
+        ]
+        reading.blind = tuple(self._blind[:_MAX_CAUSES])
+        reading.cursor = msgspec.msgpack.encode(cursor)
+        return reading
+
+    def _find_files(self) -> None:
+        for pattern in self._patterns:
+            try:
+                matches = pattern.matches()
+            except SourceError as error:
+                self._blind.append(str(error))
+                continue
+            if not matches:
+                self._blind.append(f"{pattern.text}: matches no file")
+            self._sources |= {path: pattern for path, _ in matches}
+        for log, family in families(self._sources).items():
+            self._archives |= dict.fromkeys(family.archives, self._sources[log])
+            self._strangers += family.strangers
+            if not self._sources[log].is_glob:
+                self.still_written += (*family.archives[-2:], *family.strangers[-1:])
+            if (
+                family.archives
+                and self._cursor.position.marks
+                and _is_rotating(log, family.archives)
+            ):
+                self._just_rotated.add(log)
+        self._strangers = [path for path in self._strangers if path not in self._sources]
+        self._sources = {
+            path: pattern for path, pattern in self._sources.items() if path not in self._archives
+        }
+
+    def _take(self, batch: Batch) -> None:
+        self._cursor.position = batch.position
+        if batch.error:
+            self._report(batch)
+            return
+        parsed = parse_batch(batch, self._parser)
+        self._reading.events += self._new(batch, parsed.events)
+        self._reading.skipped += parsed.skipped
+        self._reading.skipped_example = parsed.example or self._reading.skipped_example
+        if pattern := self._sources.get(batch.path) or self._archives.get(batch.path):
+            self._judge(self._grasp(pattern), batch, parsed)
+
+    def _report(self, batch: Batch) -> None:
+        if batch.path in self._just_rotated:
+            self.awaits_new_file = True
+        elif batch.path in self._sources:
+            self._blind.append(batch.error)
+        elif batch.path in self._archives and os.path.lexists(batch.path):
+            caution = Caution("unreadable_archive", f"{batch.error}; its turns are not counted")
+            self._reading.cautions = (*self._reading.cautions, caution)[:_MAX_CAUSES]
+
+    def _grasp(self, pattern: Pattern) -> _Grasp:
+        return self._cursor.grasps.setdefault(_checksum(pattern.text), _Grasp())
+
+    def _judge(self, grasp: _Grasp, batch: Batch, parsed: Parsed) -> None:
+        if parsed.understood:
+            grasp.patience, grasp.run, grasp.example = UNKNOWN_RUN, 0, ""
+        elif batch.restarted:
+            grasp.patience = min(grasp.patience, _UNKNOWN_FILE)
+        if parsed.unknown_run and batch.path in self._sources:
+            grasp.run += parsed.unknown_run
+            grasp.example = parsed.example
+
+    def _new(self, batch: Batch, events: list[Event]) -> list[Event]:
+        cursor, now = self._cursor, time.time()
+        if batch.restarted and self._repeats(batch, events):
+            cursor.seen = cursor.seen.rewind()
+            cursor.rewound, cursor.rewound_at = _checksum(batch.path), now
+        elif batch.restarted or (events and self._rewrite_is_over(batch)):
+            cursor.seen = cursor.seen.settle()
+        events, cursor.seen = cursor.seen.admit(events)
+        if cursor.seen.replay and batch.continues:
+            cursor.rewound_at = 0.0  # the rest is a part of the rewrite, whenever we get to it
+        elif cursor.seen.replay:
+            cursor.rewound_at = cursor.rewound_at or now
+        return events
+
+    def _rewrite_is_over(self, batch: Batch) -> bool:
+        cursor = self._cursor
+        if cursor.rewound not in (0, _checksum(batch.path)):
+            return True
+        if not cursor.seen.replay or not cursor.rewound_at:
+            return False
+        try:
+            return os.stat(batch.path).st_mtime > cursor.rewound_at + _REWRITE_SECONDS
+        except OSError:
+            return False
+
+    def _repeats(self, batch: Batch, events: list[Event]) -> bool:
+        """Whether a file that we read from its start holds events that were counted before."""
+        seen = self._cursor.seen
+        if batch.repeats:
+            return True
+        # One equal event may be chance, unless the file that held it is gone.
+        needed = 1 if batch.replaced else 2
+        if events and events[0].at > seen.latest:
+            return seen.familiar(events[:WINDOW]) >= needed
+        needed -= seen.familiar(events)
+        if needed > 0 and batch.continues:
+            with closing(batches([batch.path], batch.position)) as rest:
+                for later in rest:
+                    needed -= seen.familiar(parse_batch(later, self._parser).events)
+                    if needed <= 0:
+                        break
+        return needed <= 0
+
+
+def _load(stored: bytes | None, fields: int) -> _Cursor:
+    try:
+        cursor = msgspec.msgpack.decode(stored, type=_Cursor) if stored else _Cursor()
+    except msgspec.DecodeError:  # another adapter's
+        cursor = _Cursor()
+    was_blind = any(grasp.run >= grasp.patience for grasp in cursor.grasps.values())
+    if cursor.fields != fields and was_blind:  # the new field map is for what we had to skip
+        cursor = _Cursor(seen=cursor.seen.rewind())
+    cursor.fields = fields
+    return cursor
+
+
+def _is_rotating(log: str, archives: list[str]) -> bool:
+    if os.path.lexists(log):
+        return False
+    try:
+        return 0 <= time.time() - os.stat(archives[-1]).st_ctime < _ROTATION_SECONDS
+    except OSError:
+        return True  # it is being compressed
+
+
+def _checksum(path: str) -> int:
+    return crc32(os.fsencode(path))

@@ -1,0 +1,1 @@
+"""Readers of the file formats that agents keep, shared by all adapters."""
