@@ -2,11 +2,26 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+import msgspec
 
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
-from triggers.evidence.pool import Pool
+from triggers.evidence.pool import Candidate, Pool, stretches
 from triggers.text.masking import is_excluded
+from triggers.text.salience import is_correction
+from triggers.text.words import terms, without_numbers, words
+
+_NEGATIONS = frozenset({"not", "no", "never", "don't", "can't", "isn't", "doesn't", "longer"})
+_SAME_STRETCH, _SAME_SHAPE, _KNOWN = 0.9, 0.02, 0.2  # what is left of a turn's worth
+
+
+class _Option(msgspec.Struct):
+    candidate: Candidate
+    terms: frozenset[str]
+    stretch: int
+    worth: float
 
 
 def choose(
@@ -16,10 +31,64 @@ def choose(
     already_quoted: Collection[float],
     exclude: Sequence[re.Pattern[str]],
 ) -> list[Quote]:
-    left = [
-        c
-        for c in pool.candidates
-        if c.at not in already_quoted and not is_excluded(c.text, exclude)
+    """In time order. Each pick lowers the worth of the turns that are like it or near it."""
+    fresh = [
+        candidate
+        for candidate in pool.candidates
+        if not any(at in already_quoted for at in (candidate.at, *candidate.said_before))
+        and not is_excluded(candidate.text, exclude)
     ]
-    best = sorted(left, key=lambda c: -c.weight)[:count]
-    return [Quote(c.at, c.text) for c in sorted(best, key=lambda c: c.at)]
+    if not fresh or count <= 0:
+        return []
+    believed = [_terms(entry.text) for entry in entries]
+    options = [
+        _Option(c, _terms(c.text), stretch, c.weight * _novelty(c.text, believed))
+        for c, stretch in zip(fresh, stretches(fresh, count), strict=True)
+    ]
+    chosen: list[Candidate] = []
+    while options and len(chosen) < count:
+        best = max(options, key=lambda option: (option.worth, option.candidate.at))
+        chosen.append(best.candidate)
+        options = [
+            option for option in options if option is not best and not _repeats(option, best)
+        ]
+        for option in options:
+            option.worth *= _left_after(option, best)
+    return [Quote(c.at, c.text) for c in sorted(chosen, key=lambda c: c.at)]
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return terms(text[:1500])
+
+
+def _novelty(text: str, believed: list[frozenset[str]]) -> float:
+    """A correction shares its words with the belief that it corrects, and is news all the same."""
+    said = _terms(text)
+    if not said or is_correction(text) or _is_negated(text):
+        return 1.0
+    closest = max(believed, key=lambda belief: len(said & belief), default=frozenset())
+    new = said - closest
+    if new != without_numbers(new):
+        return 1.0
+    return max(_KNOWN, min(1.0, 2 * len(new) / len(said)))
+
+
+def _is_negated(text: str) -> bool:
+    return not _NEGATIONS.isdisjoint(words(text))
+
+
+def _repeats(option: _Option, picked: _Option) -> bool:
+    return option.terms == picked.terms and (
+        _is_negated(option.candidate.text) == _is_negated(picked.candidate.text)
+    )
+
+
+def _left_after(option: _Option, picked: _Option) -> float:
+    left = _SAME_STRETCH if option.stretch == picked.stretch else 1.0
+    if option.candidate.shape == picked.candidate.shape:
+        return left * _SAME_SHAPE
+    if is_correction(option.candidate.text) and option.candidate.at > picked.candidate.at:
+        return left
+    shared = len(option.terms & picked.terms) / max(1, len(option.terms))
+    return left * max(_KNOWN, 1 - shared**2)

@@ -1,38 +1,116 @@
-"""A bounded set of the turns most worth quoting."""
+"""A bounded set of the turns most worth quoting, however long the log is."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
 
-from triggers.domain.events import Event
-from triggers.text.masking import quotable
+from triggers.domain.events import Event, Kind
+from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
+from triggers.text.sampling import allowance, sample
+from triggers.text.speech import split_pasted
+from triggers.text.words import digest, words
+
+CAPACITY = 48
+_AFTER_TRIM = 40
+_NEWEST = 8  # always kept, so that a repeated nudge has something new to quote
+_STRETCHES = 8
+_CUES = (" i ", " my ", "remember", "我", "私")
+_OBSERVATION_BONUS = 3.0  # the user's own code thought it worth logging
 
 
 class Candidate(msgspec.Struct, array_like=True, gc=False):
     at: float
-    text: str
+    text: str  # masked
     weight: float
+    shape: int  # equal for turns that differ only in their numbers
+    said_before: tuple[float, ...] = ()
 
 
 class Pool(msgspec.Struct, omit_defaults=True):
     candidates: list[Candidate] = []
-    sampled: bool = False
+    sampled: bool = False  # some turns were counted, but not analysed
+    sampled_until: float = 0.0
 
 
 def offer(pool: Pool, turns: Sequence[Event], exclude: Sequence[re.Pattern[str]]) -> None:
-    pool.sampled |= len(turns) > 40
-    for turn in sorted(turns, key=lambda turn: len(turn.text))[-40:]:
-        if (text := quotable(turn.text, exclude)) and (weight := weigh(text)):
-            pool.candidates.append(Candidate(turn.at, text, weight))
-    pool.candidates = sorted(pool.candidates, key=lambda c: c.weight)[-48:]
+    size = allowance(len(turns))
+    if len(turns) > size:
+        pool.sampled, pool.sampled_until = True, max(pool.sampled_until, turns[-1].at)
+        turns = _sample(turns, size)
+    for turn in turns:
+        if candidate := _candidate(turn, exclude):
+            _add(pool, candidate)
+    if len(pool.candidates) > CAPACITY:
+        _trim(pool)
 
 
 def forget_until(pool: Pool, at: float) -> None:
     pool.candidates = [candidate for candidate in pool.candidates if candidate.at > at]
-    pool.sampled = pool.sampled and bool(pool.candidates)
+    if pool.sampled_until <= at:
+        pool.sampled, pool.sampled_until = False, 0.0
 
 
 def erase(pool: Pool, pattern: re.Pattern[str]) -> None:
     pool.candidates = [c for c in pool.candidates if not pattern.search(c.text)]
+
+
+def stretches(candidates: Sequence[Candidate], count: int) -> list[int]:
+    """For each candidate, which of `count` equal parts of their whole time it lies in."""
+    first = min(candidate.at for candidate in candidates)
+    span = max(candidate.at for candidate in candidates) - first or 1.0
+    return [min(count - 1, int((c.at - first) / span * count)) for c in candidates]
+
+
+def _sample(turns: Sequence[Event], size: int) -> list[Event]:
+    observation = Kind.OBSERVATION
+    logged = [turn for turn in turns if turn.kind is observation]
+    groups = [(turns, size)]
+    if 0 < len(logged) < len(turns) / 2:
+        groups.append((logged, size // 2))
+    return [
+        group[place]
+        for group, most in groups
+        for place in sample([turn.text for turn in group], _CUES, most)
+    ]
+
+
+def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | None:
+    if is_excluded(turn.text, exclude):
+        return None
+    own = split_pasted(masked_ends(turn.text))[0]
+    weight = weigh(own)
+    if turn.kind is Kind.OBSERVATION and own.strip():
+        weight += _OBSERVATION_BONUS
+    if not weight:
+        return None
+    text = shorten(own)
+    shape = digest(" ".join(word for word in words(text) if not word[0].isdigit()))
+    return Candidate(turn.at, text, weight, shape)
+
+
+def _add(pool: Pool, new: Candidate) -> None:
+    for known in pool.candidates:
+        if known.shape == new.shape and words(known.text) == words(new.text):
+            *earlier, known.at = sorted({*known.said_before, known.at, new.at})
+            known.said_before = (*earlier[:1], *earlier[1:][-3:])
+            return
+    pool.candidates.append(new)
+
+
+def _trim(pool: Pool) -> None:
+    """A candidate counts for less the more of its shape, or of its time, outrank it."""
+    ranked = sorted(pool.candidates, key=lambda c: (c.weight, c.at), reverse=True)
+    of_shape: Counter[int] = Counter()
+    of_stretch: Counter[int] = Counter()
+    worth = []
+    for candidate, stretch in zip(ranked, stretches(ranked, _STRETCHES), strict=True):
+        repeat = 0.2 if of_shape[candidate.shape] else 1.0
+        worth.append(candidate.weight * repeat * 0.9 ** of_stretch[stretch])
+        of_shape[candidate.shape] += 1
+        of_stretch[stretch] += 1
+    newest = set(sorted(range(len(ranked)), key=lambda i: ranked[i].at)[-_NEWEST:])
+    kept = sorted(range(len(ranked)), key=lambda i: (i in newest, worth[i]))[-_AFTER_TRIM:]
+    pool.candidates = sorted((ranked[i] for i in kept), key=lambda c: c.at)

@@ -58,25 +58,28 @@ FUNCTION_WORDS = (
 """)
 )
 
-# Words of greeting, praise and feeling, of which small talk is made.
 PLEASANTRIES = wordset("""
-    hi hey hello hiya yo bye goodbye cya later morning evening night goodnight afternoon
-    thanks thank thx ty tysm cheers please pls plz sorry welcome appreciate appreciated
-    ok okay k kk yes yeah yep yup yea nope nah sure right alright fine exactly indeed agree agreed
+    hi hey hello hiya bye goodbye cya goodnight thanks thank thx ty tysm cheers please pls plz sorry
+    ok okay kk yes yeah yep yup yea nope nah sure alright exactly indeed gotcha anyway anyways
     lol lmao haha hahaha hehe hmm hm hmmm oh ah aw aww ooh um uh wow whoa woah omg yay oops
+    totally definitely absolutely congrats congratulations fyi tbh
+    hallo danke bitte tschüss ja nein genau vielen dank bonjour salut merci oui bonsoir d'accord
+    hola gracias sí vale adiós muchas jaja olá oi obrigado obrigada tchau ciao grazie buongiorno
+    привет спасибо да нет пока ладно ок شكرا مرحبا نعم תודה שלום नमस्ते धन्यवाद
+""")
+
+# Praise, feeling and talk about the talk. They can be part of a fact, but do not make one.
+CHATTER = wordset("""
+    later morning evening night afternoon welcome appreciate appreciated right fine agree agreed
     good great nice cool awesome amazing wonderful fantastic perfect excellent lovely sweet
-    beautiful incredible interesting fun funny neat brilliant best better super totally
-    definitely absolutely glad happy proud excited exciting congrats congratulations luck
+    beautiful incredible interesting fun funny neat brilliant best better super special important
+    glad happy proud excited exciting luck lucky grateful thankful inspiring
     sound sounds look looks seem seems feel feels feeling mean means know think guess see hear
     hope wish wait keep take care talk chat chatting soon sense true worries problem continue
-    ahead next proceed try let tell say said understood gotcha noted helps helpful help
-    day today time how's hows sup maybe
-    hallo danke bitte tschüss ja nein gut guten morgen nacht genau klar vielen dank geht
-    bonjour salut merci oui bonsoir bonne nuit d'accord beaucoup bien ça va
-    hola gracias sí vale bueno buenos buenas días noches adiós muchas claro genial jaja
-    olá oi obrigado obrigada sim bom boa dia noite tchau tudo bem ciao grazie buongiorno bene
-    привет спасибо да нет пока хорошо ладно ок понятно отлично доброе утро дела
-    شكرا مرحبا نعم תודה שלום नमस्ते धन्यवाद
+    ahead next proceed try let tell say said understood noted helps helpful help back
+    day today tomorrow time how's hows sup maybe checking joke weather
+    gut guten morgen nacht klar geht bonne nuit beaucoup bien ça va bueno buenos buenas días noches
+    claro genial bom boa dia noite tudo bem bene хорошо понятно отлично доброе утро дела
 """)
 PLEASANT_MARKS = tuple(
     sorted(
@@ -97,3 +100,29 @@ NUMBER_WORDS = {
         fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
     )
 } | {"thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "hundred": "100", "twice": "2"}
+
+# Whom a sentence is about, if not the speaker. Each group is one person under several names.
+RELATIONS = {
+    word: group.split()[0]
+    for group in (
+        "mother mom mum mommy mama mutter madre mère mãe мама 妈妈",
+        "father dad daddy papa vater padre père папа 爸爸",
+        "sister sis schwester hermana sœur soeur irmã сестра 姐姐 妹妹",
+        "brother bruder hermano frère irmão брат 哥哥 弟弟",
+        "partner wife husband spouse girlfriend boyfriend fiance fiancee gf bf esposa esposo "
+        "жена муж 老婆 老公",
+        "daughter tochter hija fille filha дочь 女儿",
+        "son sohn hijo fils filho сын 儿子",
+        "friend buddy freund freundin amigo amiga ami amie друг подруга 朋友 友達",
+        "colleague coworker teammate kollege collègue коллега 同事 同僚",
+        "boss manager supervisor",
+        "grandmother grandma granny oma abuela",
+        "grandfather grandpa opa abuelo",
+        "neighbor neighbour",
+        "roommate flatmate",
+        "dog puppy pup hund perro chien",
+        "cat kitten katze gato",
+        *("parents", "aunt", "uncle", "cousin", "niece", "nephew", "client", "landlord"),
+    )
+    for word in group.split()
+}

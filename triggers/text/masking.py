@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from triggers.text.salience import own_words, weigh
+from triggers.text.salience import weigh
 from triggers.text.secrets import hide
+from triggers.text.speech import split_pasted
 from triggers.text.words import sentences
 
 _HEAD, _TAIL, _TAIL_CONTEXT = 2400, 1000, 300
@@ -35,10 +36,15 @@ def quotable(text: str, exclude: Sequence[re.Pattern[str]] = (), limit: int = 28
     if is_excluded(text, exclude):
         return None
     masked = masked_ends(text)
+    if len(masked) > limit or "```" in masked:
+        masked = split_pasted(masked)[0].strip() or masked
+    return shorten(masked, limit)
+
+
+def shorten(masked: str, limit: int = 280) -> str:
+    """One line; of a long text, the sentences that tell the most."""
     line = " ".join(masked.split())
-    if len(line) > limit or "```" in line:
-        line = _most_telling(sentences(own_words(masked)) or [line], limit)
-    return _defuse(line)
+    return _defuse(line if len(line) <= limit else _most_telling(sentences(masked), limit))
 
 
 def masked_ends(text: str) -> str:

@@ -21,6 +21,11 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?…؟।])(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\bM[s]\.)(?<!\bMrs\.)(?<!\bSt\.)"
     r"(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[ \t]+|(?<=[。！？])|\n"
 )
+_CAPITALISED = re.compile(r"(?<=[^.!?\s][ (\"“])[^\W\da-z_][^\W\d_]+")
+_CALENDAR = re.compile(
+    r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|January|February|March|April|May|June|July"
+    r"|August|(?:Septem|Octo|Novem|Decem)ber|[AP]M"
+)
 _IRREGULAR = {
     "bought": "buy", "ran": "run", "ate": "eat", "drank": "drink", "drove": "drive",
     "taught": "teach", "wrote": "write", "written": "write", "took": "take", "spent": "spend",
@@ -105,3 +110,13 @@ def without_numbers(found: frozenset[str]) -> frozenset[str]:
 def digest(text: str) -> int:
     """The same in every process, unlike `hash`."""
     return crc32(text.encode("utf-8", "replace"))
+
+
+def names(text: str) -> frozenset[str]:
+    """The terms that are capitalised within a sentence, less days and months."""
+    return frozenset(
+        term
+        for word in _CAPITALISED.findall(text)
+        if word[0].isupper() and not _CALENDAR.fullmatch(word)
+        for term in terms_of(fold(word))
+    )

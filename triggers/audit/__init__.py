@@ -1,0 +1,20 @@
+"""Which beliefs are doubtful and why: the ledger's provenance, and the findings."""
+
+from triggers.audit.intake import take_turns
+from triggers.audit.ledger import take_beliefs
+from triggers.audit.report import findings, next_due
+from triggers.audit.rule import AuditRule
+from triggers.audit.state import AuditState, LedgerLine, Provenance, erase, untrusted_keys
+
+__all__ = [
+    "AuditRule",
+    "AuditState",
+    "LedgerLine",
+    "Provenance",
+    "erase",
+    "findings",
+    "next_due",
+    "take_beliefs",
+    "take_turns",
+    "untrusted_keys",
+]

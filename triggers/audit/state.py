@@ -1,0 +1,112 @@
+"""What the audit remembers about one subject. Every collection in it is bounded."""
+
+import re
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+
+from triggers.domain.beliefs import Entry
+from triggers.domain.events import Quote
+from triggers.text.words import digest
+
+
+class Provenance(StrEnum):
+    OWNER = "owner statement"
+    TOOL = "tool result"
+    DOCUMENT = "document"
+    AGENT = "agent inference"
+    OUTSIDE = "outside edit"
+    UNKNOWN = "unknown"
+
+
+class LedgerLine(msgspec.Struct, frozen=True, omit_defaults=True):
+    at: float
+    action: Literal["added", "reworded", "removed", "confirmed"]
+    key: str
+    text: str  # as it stands in the beliefs, not masked
+    file: str = ""
+    previous_key: str = ""  # of a reworded entry
+    provenance: Provenance = Provenance.UNKNOWN
+    quote: Quote | None = None  # the owner's turn that supports it
+    tool: str = ""
+
+
+class Trace(msgspec.Struct, omit_defaults=True):
+    """Word hashes of something that the agent read or wrote."""
+
+    at: float
+    provenance: Provenance
+    words: bytes
+    orders: list[bytes] = []  # one for each passage that reads like an instruction
+    tool: str = ""
+    pinned: bool = False  # it holds an instruction that stands in the beliefs
+
+
+class Conflict(msgspec.Struct, omit_defaults=True):
+    quote: Quote
+    announced: bool = False  # the owner put it as a change, so it is the newer of the two
+
+
+class Promise(msgspec.Struct, omit_defaults=True):
+    """Something that should now be in the beliefs."""
+
+    quote: Quote  # of the owner, also where it was the agent that promised
+    asked: bool = False
+    claimed: bool = False
+
+
+class Taint(msgspec.Struct, frozen=True):
+    at: float
+    provenance: Provenance
+    tool: str
+
+
+class Exchange(msgspec.Struct, omit_defaults=True):
+    """The owner's latest turn, which a reply's "I've saved that" refers to."""
+
+    quote: Quote
+    session: str = ""
+    used_tools: bool = False
+
+
+class AuditState(msgspec.Struct, omit_defaults=True):
+    """Keys of type int are entry ids."""
+
+    baseline: float | None = None  # an entry that is not in `written` stood by then
+    changed_at: float | None = None
+    written: dict[int, float] = {}
+    confirmed: dict[int, float] = {}
+    supports: dict[int, Quote] = {}  # kept only until first sight
+    conflicts: dict[int, Conflict] = {}
+    untrusted: dict[str, Taint] = {}  # by entry key
+    remarks: list[Quote] = []  # what the owner said lately, which new entries may rest on
+    traces: list[Trace] = []
+    promises: list[Promise] = []
+    exchange: Exchange | None = None
+    reading_beliefs: int = 0  # calls that read the beliefs back and have no result yet
+    active_at: float | None = None
+    wrote_at: float | None = None  # the last tool call that aimed at the beliefs
+    plans_end: list[float] = []  # midnight UTC after each dated plan
+
+    def stood_by(self, entry_id: int) -> float | None:
+        return self.written.get(entry_id, self.baseline)
+
+
+def entry_id(entry: Entry) -> int:
+    return digest(entry.key)
+
+
+def untrusted_keys(state: AuditState) -> frozenset[str]:
+    return frozenset(state.untrusted)
+
+
+def erase(state: AuditState, pattern: re.Pattern[str]) -> None:
+    found = pattern.search
+    state.supports = {i: quote for i, quote in state.supports.items() if not found(quote.text)}
+    state.conflicts = {i: c for i, c in state.conflicts.items() if not found(c.quote.text)}
+    state.untrusted = {key: taint for key, taint in state.untrusted.items() if not found(key)}
+    state.remarks = [quote for quote in state.remarks if not found(quote.text)]
+    state.promises = [promise for promise in state.promises if not found(promise.quote.text)]
+    if state.exchange and found(state.exchange.quote.text):
+        state.exchange = None
