@@ -1,0 +1,203 @@
+"""Follows a Hermes home: the memory files, and the new rows of its database."""
+
+import heapq
+import math
+import os
+import re
+import sqlite3
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+
+import msgspec
+
+from adapters.formats.sqlite import database_stamp, read_only
+from adapters.formats.text import file_stamp, open_file
+from adapters.hermes.beliefs import FILES, read_beliefs, replayed_versions
+from adapters.hermes.chats import Chats
+from adapters.hermes.copies import Copies, Mark
+from adapters.hermes.install import BUSY, Install
+from adapters.hermes.rows import COLUMNS, Row, calls_of, events_of, require_known_schema
+from adapters.nanobot.household import Household
+from adapters.nanobot.local import section
+from adapters.protocols import SourceError
+from triggers.domain.beliefs import SHARED, BeliefFile
+from triggers.domain.events import Event, Kind
+from triggers.domain.readings import Caution, Reading
+
+BATCH = 2000  # rows; a long read keeps the agent's write-ahead log from shrinking
+
+_RESETS = "('session_reset', 'new_session', 'idle', 'daily', 'suspended')"
+_DUMP = re.compile(r"request_dump_(.+)_\d{8}_\d{6}_\d{6}\.json")
+_at = attrgetter("at")
+
+
+class _Cursor(msgspec.Struct, omit_defaults=True):
+    row: int = 0
+    newest: float = 0.0
+    replaced_at: float = 0.0  # the database was replaced when we had read up to this time
+    marks: dict[str, Mark] = {}
+    reset_at: float = 0.0
+    failed_at: float = 0.0
+    household: Household = Household()
+
+
+class HermesReader:
+    def __init__(self, install: Install, owner_ids: tuple[str, ...] | None) -> None:
+        self._install = install
+        self._owner_ids = owner_ids
+        self._was_busy = False
+
+    def stamp(self) -> Hashable:
+        if self._was_busy:
+            return None  # a gateway that dies in a turn changes no file
+        install = self._install
+        paths = (
+            *(install.memories / name for name in FILES),
+            *(install.folder / name for name in ("config.yaml", "sessions")),
+            *(install.status_file, install.pending_writes),
+        )
+        return database_stamp(install.database), tuple(map(file_stamp, paths))
+
+    def folders(self) -> Sequence[Path]:
+        return self._install.folder, self._install.memories
+
+    def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
+        versions = []
+        with suppress(SourceError), read_only(self._install.database) as database:
+            require_known_schema(database, self._install.database)
+            versions = replayed_versions(database, file)
+        yield from versions
+
+    def read(self, cursor: bytes | None) -> Reading:
+        install = self._install
+        if not install.folder.is_dir():
+            raise SourceError(f"{install.folder}: is missing, or is not a folder")
+        state, born_at = _decode(cursor), None
+        reading = Reading(b"")
+        try:
+            failures = _model_failures(install.folder / "sessions", state.failed_at)
+            with read_only(install.database) as database:
+                require_known_schema(database, install.database)
+                self._read_rows(database, state, failures, reading)
+                (born_at,) = database.execute("SELECT min(started_at) FROM sessions").fetchone()
+        except SourceError as error:
+            state, reading = _decode(cursor), Reading(b"", blind=(str(error),))
+        reading.cursor = msgspec.json.encode(state)
+        reading.cautions = state.household.cautions(self._owner_ids)
+        self._was_busy = install.busy()
+        reading.holds = (BUSY,) if self._was_busy else ()
+        try:
+            self._read_memory(born_at or install.folder.stat().st_mtime, reading)
+        except SourceError as error:
+            reading.blind += (str(error),)
+        return reading
+
+    def _read_memory(self, born_at: float, reading: Reading) -> None:
+        config = self._install.config()
+        reading.beliefs = {SHARED: read_beliefs(self._install.memories, config, born_at)}
+        if hold := self._install.standing_hold(config):
+            reading.holds += (hold,)
+        if provider := section(config, "memory").get("provider"):
+            text = f"Hermes also keeps memory in {provider!s:.40}, which is not watched"
+            reading.cautions += (Caution("external_memory", text),)
+
+    def _read_rows(
+        self, database: sqlite3.Connection, state: _Cursor, failures: list[Event], reading: Reading
+    ) -> None:
+        (issued,) = database.execute(
+            "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
+        ).fetchone()
+        if issued < state.row:
+            state.row, state.replaced_at, state.marks = 0, state.newest, {}
+        query = f"SELECT {COLUMNS} FROM messages WHERE id > ? ORDER BY id LIMIT ?"
+        rows = [Row(*found) for found in database.execute(query, (state.row, BATCH))]
+        reading.more = len(rows) == BATCH
+        chats, copies = Chats(database, self._install), Copies(database, state.marks)
+        events = []
+        for row in rows:
+            try:
+                events += _new_events(database, row, chats, copies, state)
+            except ValueError as error:
+                reading.skipped += 1
+                reading.skipped_example = f"{self._install.database}: message {row.id}: {error}"
+        if rows and reading.skipped == len(rows) and not state.row:
+            raise SourceError(f"no message is understood; {reading.skipped_example}")
+        state.row = rows[-1].id if rows else state.row
+        asides = _asides(database, state, failures, state.newest if reading.more else math.inf)
+        if events or asides:
+            state.household = state.household.meet(chats.speakers())
+        for event in heapq.merge(events, asides, key=_at):
+            if event.kind is Kind.REPLY:
+                event.model = chats.model(event.session, event.at)
+            if speaker := chats.get(event.session).speaker:
+                event.owner = state.household.owner(speaker, self._owner_ids)
+            if speaker or event.writes_beliefs:
+                reading.events.append(event)
+
+
+def _decode(cursor: bytes | None) -> _Cursor:
+    try:
+        return msgspec.json.decode(cursor or b"{}", type=_Cursor)
+    except msgspec.DecodeError:  # another adapter's, before the config was changed
+        return _Cursor()
+
+
+def _new_events(
+    database: sqlite3.Connection, row: Row, chats: Chats, copies: Copies, state: _Cursor
+) -> list[Event]:
+    if not isinstance(row.at, float) or not math.isfinite(row.at):
+        raise ValueError("the timestamp is not a number")
+    events = events_of(row)
+    if not copies.is_new(row, chats.get(row.session)) or row.at <= state.replaced_at:
+        return []
+    state.newest = max(state.newest, row.at)
+    for event in events:
+        event.session = row.session
+        if event.kind is Kind.COMPACTION:  # it may bear the time of the message that it joined
+            event.at = state.marks[row.session].at
+        elif event.kind is Kind.TOOL_RESULT and event.tool in ("write_file", "patch"):
+            event.writes_beliefs = _answers_belief_write(database, row)
+    return events
+
+
+def _answers_belief_write(database: sqlite3.Connection, result: Row) -> bool:
+    found = database.execute(
+        "SELECT tool_calls FROM messages WHERE session_id = ? AND timestamp <= ?"
+        " AND tool_calls IS NOT NULL ORDER BY timestamp DESC LIMIT 1",
+        (result.session, result.at),
+    ).fetchone()
+    calls = calls_of(found[0]) if found else []
+    return any(call.id == result.tool_call_id and call.writes_beliefs for call in calls)
+
+
+def _asides(
+    database: sqlite3.Connection, state: _Cursor, failures: list[Event], until: float
+) -> list[Event]:
+    """Resets and model errors, which leave no message."""
+    resets = [
+        Event(at, Kind.RESET, session=session)
+        for session, at in database.execute(
+            "SELECT id, ended_at FROM sessions"
+            f" WHERE ended_at > ? AND ended_at <= ? AND end_reason IN {_RESETS}",
+            (state.reset_at, until),
+        )
+    ]
+    failures = [failure for failure in failures if failure.at <= until]
+    state.reset_at = max([state.reset_at, *map(_at, resets)])
+    state.failed_at = max([state.failed_at, *map(_at, failures)])
+    return sorted(resets + failures, key=_at)
+
+
+def _model_failures(folder: Path, after: float) -> list[Event]:
+    """Hermes saves the request that it gave up on, and with a debug setting every other too."""
+    failures = []
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError, SourceError):
+                if (name := _DUMP.fullmatch(entry.name)) and (at := entry.stat().st_mtime) > after:
+                    with open_file(entry.path) as file:
+                        if b'"preflight"' not in file.read(512):
+                            failures.append(Event(at, Kind.REPLY, session=name[1], failed=True))
+    return failures

@@ -1,0 +1,91 @@
+"""Runs a runtime's chat server on loopback, for as long as a probe needs it."""
+
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from adapters.http import TURN_TIMEOUT, client
+from adapters.protocols import SourceError
+
+HOST = "127.0.0.1"
+_START_TIMEOUT = 180.0
+_STOP_TIMEOUT = 10.0
+
+
+class ChatServer:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.key = secrets.token_hex(24)
+        with socket.create_server((HOST, 0)) as listener:
+            self.port: int = listener.getsockname()[1]
+        self._url = f"http://{HOST}:{self.port}"
+
+    @contextmanager
+    def running(self, argv: Sequence[str], home: Path, env: Mapping[str, str]) -> Iterator[None]:
+        log = home / "server.log"
+        try:
+            with log.open("wb") as output:
+                process = subprocess.Popen(
+                    argv,
+                    cwd=home,
+                    env={**env, "HOME": str(home), "USERPROFILE": str(home), "COLUMNS": "300"},
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise SourceError(f"cannot start {argv[0]}: {error.strerror}") from error
+        try:
+            self._await(process, log)
+            yield
+        finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_STOP_TIMEOUT)
+            if hasattr(os, "killpg"):
+                with suppress(OSError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def ask(
+        self, text: str, fields: Mapping[str, Any], headers: Mapping[str, str] | None = None
+    ) -> str:
+        body = {"messages": [{"role": "user", "content": text}], **fields}
+        headers = {"authorization": f"Bearer {self.key}", **(headers or {})}
+        try:
+            with client(self._url, TURN_TIMEOUT, headers) as http:
+                response = http.post(f"{self._url}/v1/chat/completions", json=body)
+            if not response.is_success:
+                raise SourceError(f"the scratch {self.name} answered HTTP {response.status_code}")
+            choice = response.json()["choices"][0]
+        except (httpx.HTTPError, ValueError, LookupError) as error:
+            cause = type(error).__name__
+            raise SourceError(f"the scratch {self.name} gave no answer ({cause})") from error
+        if choice.get("finish_reason") == "error":
+            raise SourceError(f"the model of the scratch {self.name} erred")
+        return str(choice["message"]["content"] or "")
+
+    def _await(self, process: subprocess.Popen[bytes], log: Path) -> None:
+        deadline = time.monotonic() + _START_TIMEOUT
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx.HTTPError), client(self._url, 5) as http:
+                if http.get(f"{self._url}/health").is_success:
+                    return
+            time.sleep(0.2)
+        last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+        raise SourceError(f"the scratch {self.name} did not start: {last_words[:300]}")
+
+
+def conversation_id(owner: str) -> str:
+    return f"probe-{sha256(owner.encode(errors='replace')).hexdigest()[:16]}"
