@@ -6,7 +6,7 @@ from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY
 from triggers.quality import noise
 from triggers.quality.settings import QualityRule
-from triggers.quality.state import Comparison, Conversation, Pool, QualityState, Series
+from triggers.quality.state import Comparison, Conversation, Pool, QualityState, Series, Tally
 
 WINDOW = 5  # the turns leading up to each of the two that are compared
 FIRST_LEVEL = 0.017  # the false alarms allowed at the late turn
@@ -47,7 +47,7 @@ def record(
         del scores[min(each for each in scores if each not in early)]
     if not series.first_look and max(scores) < rule.late_turn:
         return None
-    found = _look(state, series, scenario, at, rule, conversation.fired)
+    found = _look(state, conversation, scenario, at, rule)
     if found is None:
         return None
     conversation.fired = True
@@ -56,8 +56,9 @@ def record(
 
 
 def _look(
-    state: QualityState, series: Series, scenario: str, at: float, rule: QualityRule, fired: bool
+    state: QualityState, conversation: Conversation, scenario: str, at: float, rule: QualityRule
 ) -> Comparison | None:
+    series, fired = conversation.series[scenario], conversation.fired
     scores = series.scores
     newest = max(scores)
     early = [turn for turn in _window(rule.early_turn, rule) if turn in scores]
@@ -68,6 +69,7 @@ def _look(
     pooled = None
     if not series.first_look:
         series.first_look = newest
+        _tally(state, conversation.model, scenario, before, after)
         pool = _join_pool(state, scenario, at, before, after)
         if len(pool.pairs) >= MANY:
             series.peers = max(pool.daily, MANY)
@@ -112,6 +114,17 @@ def _beyond_noise(series: Series, rule: QualityRule) -> bool:
         and noise.ending_chance(scores, length) <= level
         for length in lengths
     )
+
+
+def _tally(state: QualityState, model: str, scenario: str, early: float, late: float) -> None:
+    tally = next((t for t in state.tallies if (t.model, t.scenario) == (model, scenario)), None)
+    if tally is None:
+        tally = Tally(model, scenario)
+        state.tallies = [*state.tallies[1 - _SCENARIOS_KEPT :], tally]
+    tally.count += 1
+    tally.early += early
+    tally.late += late
+    tally.squares += (early - late) ** 2
 
 
 def _join_pool(state: QualityState, scenario: str, at: float, early: float, late: float) -> Pool:

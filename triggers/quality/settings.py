@@ -18,8 +18,8 @@ class ReplyRule(Settings, frozen=True, kw_only=True):
     contains: Annotated[str | None, about("Text that it must contain, in any case.")] = None
     not_contains: Annotated[str | None, about("Text that it must not contain.")] = None
     pattern: Annotated[re.Pattern[str] | None, about("A regular expression to find in it.")] = None
-    min_length: Annotated[int | None, about("The fewest characters.", ge=0)] = None
-    max_length: Annotated[int | None, about("The most characters.", ge=1)] = None
+    min_length: Annotated[int | None, about("The fewest characters.")] = None
+    max_length: Annotated[int | None, about("The most characters.")] = None
     json: Annotated[bool, about("Whether it must be valid JSON, bare or in a code fence.")] = False
     tool: Annotated[str | None, about("A tool that must be called in the same turn.")] = None
 
@@ -28,6 +28,8 @@ class ReplyRule(Settings, frozen=True, kw_only=True):
             raise ValueError(f"a rule needs one of: {', '.join(self.__struct_fields__)}")
         if "" in (self.contains, self.not_contains, self.tool):
             raise ValueError("a rule's text cannot be empty")
+        if min(self.min_length or 0, self.max_length or 0) < 0:
+            raise ValueError("a length cannot be negative")
         if self.max_length is not None and (self.min_length or 0) > self.max_length:
             raise ValueError("min_length is above max_length, so no reply could pass")
 

@@ -23,11 +23,13 @@ class Conversation(msgspec.Struct, omit_defaults=True):
     started: float
     last: float  # the time of its newest turn
     turn: int = 0
+    model: str = ""  # of its newest reply
     answered: bool = False  # the newest turn has a reply
     aside: bool = False  # replies now answer a nudge or an automation
     ended: bool = False
     fired: bool = False
     tools: tuple[str, ...] = ()  # those that a rule names, called in this turn
+    tools_seen: int = 0  # how many came before the last reply; the rest may be the next turn's
     replies: list[tuple[float, int]] = []  # time and turn (0 if none), to place late scores
     series: dict[str, Series] = {}  # by scenario
     earlier: "Conversation | None" = None  # the session's previous one, for late scores
@@ -42,11 +44,23 @@ class Pool(msgspec.Struct, omit_defaults=True):
     fired_at: float | None = None
 
 
+class Tally(msgspec.Struct):
+    """Sums over every conversation that was compared, for one model and scenario."""
+
+    model: str
+    scenario: str
+    count: int = 0
+    early: float = 0.0
+    late: float = 0.0
+    squares: float = 0.0  # of early less late
+
+
 class QualityState(msgspec.Struct, omit_defaults=True):
     latest: Comparison | None = None  # fired or not; None is "not measured"
     conversations: dict[str, Conversation] = {}  # by session
     opened: int = 0
     pools: dict[str, Pool] = {}  # by scenario
+    tallies: list[Tally] = []
     totals: dict[int, tuple[float, int]] = {}  # by turn: the sum of its scores, and their number
 
 

@@ -40,7 +40,8 @@ def take_scores(
                 talk = _go_to_turn(state, talk, event, event.turn, gap)
             talk.last = at
             talk.answered = talk.aside = False
-            talk.tools = ()
+            if rules:
+                talk.tools, talk.tools_seen = (), 0
         elif kind is reply:
             if event.turn is not None:
                 talk = _go_to_turn(state, talk, event, event.turn, gap)
@@ -56,8 +57,10 @@ def take_scores(
                 continue
             talk.last = at
             talk.answered = True
+            talk.model = event.model
             if rules and event.text and not event.failed:
                 kept = sum(each.kept_by(event.text, talk.tools) for each in rules) / len(rules)
+                talk.tools_seen = len(talk.tools)
                 scenario = f"{event.scenario} rules".lstrip()
                 drops += _file(state, talk, scenario, turn, kept, at, rule)
         else:
@@ -78,7 +81,9 @@ def _take_other(
         return []
     if kind == "tool_call":
         if rule.rules and any(each.tool == event.tool for each in rule.rules):
-            talk.tools = tuple(sorted({*talk.tools, event.tool}))
+            seen, new = talk.tools[: talk.tools_seen], talk.tools[talk.tools_seen :]
+            talk.tools = (*sorted(set(seen)), *sorted({*new, event.tool}))
+            talk.tools_seen = len(set(seen))
     elif kind in ("nudge", "automation"):
         # Context that a runtime slips in between a turn and its reply does not take the reply.
         talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
@@ -123,6 +128,7 @@ def _go_to_turn(
         talk = _begin(state, event)
     if turn != talk.turn:
         talk.turn, talk.aside = turn, False
+        talk.tools, talk.tools_seen = talk.tools[talk.tools_seen :], 0
     return talk
 
 

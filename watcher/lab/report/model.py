@@ -1,0 +1,73 @@
+"""The report's JSON. Fields may be added within a version; none is renamed or removed."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+
+from watcher.lab.results import Attribution, Estimate, ProbeResult
+
+VERSION = 1
+Severity = Literal["info", "warning", "critical"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "critical")
+
+
+def moment(at: float) -> datetime:
+    return datetime.fromtimestamp(int(at), UTC)
+
+
+class Evidence(msgspec.Struct, frozen=True):
+    label: str  # a date or a turn
+    text: str
+
+
+class Finding(msgspec.Struct, kw_only=True):
+    agent: str
+    reason: str
+    severity: Severity
+    summary: str
+    method: str
+    sample_size: int | None = None
+    model: str = ""
+    root_cause: Attribution = Attribution()
+    evidence: list[Evidence] = []
+    change: Literal["new", "worse", "better", "unchanged", "resolved", "not_measured"] = "new"
+
+
+class Decay(msgspec.Struct, frozen=True, kw_only=True):
+    """One row of the comparison between agents and models."""
+
+    measure: str  # only rows of one measure are comparable
+    agent: str
+    model: str
+    early: float
+    late: float
+    sample_size: int
+    change: Estimate | None  # a share of early for live scores; of all repeats for probes
+    previous_change: float | None = None
+
+
+class AgentReport(msgspec.Struct, kw_only=True):
+    id: str
+    adapter: str
+    state: str
+    model: str = ""
+    last_belief_change: datetime | None = None
+    owner_turns_since_change: int = 0
+    nudge_outcomes: dict[str, int] = {}
+    scores: list[tuple[int, float, int]] = []  # turn, mean score, count
+    compactions: int = 0
+    compaction_fidelity: dict[str, Estimate] = {}
+    probes: list[ProbeResult] = []
+    notes: list[str] = []
+
+
+class Report(msgspec.Struct, kw_only=True):
+    version: int = VERSION
+    number: int = 1  # counts the reports in one folder
+    generated_at: datetime
+    previous_at: datetime | None = None
+    findings: list[Finding] = []
+    gone: list[Finding] = []  # findings of the last report that this one does not have
+    decay: list[Decay] = []
+    agents: list[AgentReport] = []

@@ -1,0 +1,34 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+from collections import Counter
+from pathlib import Path
+
+import jinja2
+
+from watcher.lab.report import plots
+from watcher.lab.report.findings import probe_summary
+from watcher.lab.report.model import Report, moment
+
+
+def render(report: Report) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "words": lambda name: str(name).replace("_", " ").replace("probe:", "probe: "),
+        "percent": lambda share: f"{share:.0%}",
+        "signed": lambda share: f"{round(share * 100):+d}".replace("-", "−").replace("+0", "0"),
+        "when": lambda at: f"{moment(at) if isinstance(at, float) else at:%Y-%m-%d %H:%M} UTC",
+        "count": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
+    }
+    return environment.get_template("page.html.j2").render(
+        report=report,
+        severities=Counter(finding.severity for finding in report.findings),
+        changes=Counter(finding.change for finding in (*report.findings, *report.gone)),
+        plots=plots,
+        probe_summary=probe_summary,
+    )
