@@ -5,7 +5,7 @@ The short cut is learnt from the records that went the long way, and gives the s
 
 from datetime import datetime
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -16,12 +16,18 @@ from adapters.formats.tail import Batch
 from adapters.formats.times import EARLIEST, LATEST, parse_time
 from triggers.domain.events import Event, Kind
 
+
+class _TextPart(msgspec.Struct, forbid_unknown_fields=True, gc=False):
+    type: Literal["text", "input_text", "output_text"]
+    text: str
+
+
 _MAX_KEYS = 64
 _MAX_LESSONS = 16  # in one batch; each builds a class
 _PLAIN_PARTS: dict[str, tuple[Any, ...]] = {
     "ts": (str | float,),
     "role": (str,),
-    "text": (str,),
+    "text": (str | list[_TextPart],),
     "session": (str | int, ""),
     "owner": (str | int, ""),
     "id": (str | int, ""),
@@ -63,6 +69,8 @@ class _BatchParser:
             try:
                 turn = decode(line)
                 kind, at, text = kinds[turn.role], turn.ts, turn.text
+                if type(text) is list:
+                    text = "\n".join([part.text for part in text if part.text])
                 if type(at) is str:
                     if at[4] == "-" and ((moment := from_iso(at)).tzinfo or not zone):
                         at = moment.timestamp()

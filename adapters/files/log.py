@@ -7,6 +7,7 @@ from contextlib import closing
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from adapters.files.lines import Parsed, parse_batch
 from adapters.files.patterns import Pattern
@@ -173,7 +174,8 @@ class LogReading:
     def _repeats(self, batch: Batch, events: list[Event]) -> bool:
         """Whether a file that we read from its start holds events that were counted before."""
         seen = self._cursor.seen
-        if batch.repeats:
+        beginning = replace(batch, lines=batch.lines[: batch.known_lines])
+        if parse_batch(beginning, self._parser).events:  # more than a header that all files have
             return True
         # One equal event may be chance, unless the file that held it is gone.
         needed = 1 if batch.replaced else 2

@@ -1,5 +1,6 @@
 """Where an event's parts stand in a record: the usual spellings, and the user's own."""
 
+import unicodedata
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -33,7 +34,7 @@ class FieldMap(Settings, frozen=True, kw_only=True):
     )
 
 
-# Best first. Case, "_", "-", "@" and spaces do not count.
+# Best first. Case, "_", "-", "@", "." and spaces do not count.
 _SPELLINGS = {
     "ts": "ts timestamp time createdat created datetime at sentat createtime date",
     "role": "role speaker sender author from type",
@@ -63,11 +64,11 @@ _ROLE_NAMES: dict[Role, str] = {
 ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split()}
 
 Named = tuple[tuple[str, str], ...]  # the parts that the user has mapped, each with its path
-_UNSAID = str.maketrans("", "", "_-@ ")
+_UNSAID = str.maketrans("", "", "_-@ .:")
 
 
 def simplified(name: str) -> str:
-    return name.strip().lower().translate(_UNSAID)
+    return unicodedata.normalize("NFKC", name).strip().lower().translate(_UNSAID)
 
 
 def named_in(fields: FieldMap) -> Named:

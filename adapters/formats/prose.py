@@ -22,7 +22,7 @@ _MAX_NESTING = 2 * MAX_DEPTH + 2  # a list and its item are a level each
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=[\w\"'#])(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _COMMENT = re.compile(r"(?<!`)<!--(.*?)(-->|\Z)", re.DOTALL)
 _BULLET = re.compile(r"[•◦▪‣·●○■・]\s*|(?:[-*+–—]|\d{1,3}[.)])(?:\s+|$)")
-_SURE_BULLET = re.compile(r"[•◦▪‣●○■・]")
+_SURE_BULLET = re.compile(r"[•◦▪‣●○■・]|[-*+] ")
 _LABEL = re.compile(r"[*_]{0,2}\w[\w '/()-]{0,40}[*_]{0,2}[:：]")
 _DECORATION = re.compile(r"[\s\-=_*#|:.>~§+─━═]*|\[[ x]\]|</?\w+ ?/?>")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)*_]*$")
@@ -144,7 +144,7 @@ def _beliefs(tag: str, lines: list[_Line], plain: bool) -> Iterator[list[_Line]]
     if len(lines) == 1 or tag == "code":
         yield from ([line] for line in lines)
         return
-    for run in _runs(lines):
+    for run in _runs(lines, _BULLET if tag == "li" and _is_numbered(lines) else _SURE_BULLET):
         texts = [text for _, text in run]
         is_item = tag == "li" or _SURE_BULLET.match(texts[0])
         if not is_item and (all(map(_LABEL.match, texts)) or (plain and not _is_wrapped(texts))):
@@ -153,7 +153,12 @@ def _beliefs(tag: str, lines: list[_Line], plain: bool) -> Iterator[list[_Line]]
             yield run
 
 
-def _runs(lines: list[_Line]) -> Iterator[list[_Line]]:
+def _is_numbered(lines: list[_Line]) -> bool:
+    """Markdown folds a list into its first item when all of it is indented."""
+    return any(text.startswith(("1. ", "2. ", "1) ", "2) ")) for _, text in lines[1:])
+
+
+def _runs(lines: list[_Line], bullet: re.Pattern[str]) -> Iterator[list[_Line]]:
     """Cuts a paragraph around stamps, and at separators and bullets that Markdown does not know."""
     run: list[_Line] = []
     for line in lines:
@@ -161,7 +166,7 @@ def _runs(lines: list[_Line]) -> Iterator[list[_Line]]:
         # Wrapping can leave "updated in May 2024." on a line of its own, in mid-sentence.
         continues = bool(run) and text[:1].islower() and not _LABEL.match(text)
         alone = text == "§" or (not continues and is_stamp(text))
-        if run and (alone or _SURE_BULLET.match(text)):
+        if run and (alone or bullet.match(text)):
             yield run
             run = []
         if alone:

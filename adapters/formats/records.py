@@ -27,7 +27,7 @@ def decode_line(line: bytes) -> tuple[list[Record], str]:
     except (ValueError, RecursionError):
         pass
     text = decode(line.strip(b"\0")).strip(_PADDING)
-    if not text or text.startswith(("#", "//")):
+    if not text or text.startswith(("#", "//", "```")):
         return [], ""
     try:
         return _objects(text), ""

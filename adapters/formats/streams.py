@@ -19,12 +19,13 @@ _PACKERS = {
     b"\xfd7zXZ": "lzma",
     b"\x28\xb5\x2f\xfd": "zstandard",
 }
-_LIST_KEY = '"(?:messages|events|history|turns|records|items|data|log|conversation)"'
-_DOCUMENT = re.compile(rf"\s*+(?:\[\s*+(?:[{{\]]|\Z)|\{{[ \t]*\n|\{{\s*+{_LIST_KEY}\s*:\s*\[)")
-_WRAPPER = re.compile(
-    rf'\s*+\{{(?:\s*+"\w+"\s*:\s*+(?:"[^"]*+"|[\w.]++)\s*,)*\s*+{_LIST_KEY}\s*:\s*\['
+_PREAMBLE = re.compile(r"(?:\s++|(?:```|//|#)[^\n]*+)*+")
+_DOCUMENT = re.compile(r"\[\s*+(?:[{\]]|\Z)|\{[ \t]*\n")
+_WRAPPER = re.compile(  # {"session": "s1", "messages": [
+    r'\{(?:\s*+"(?!role")\w+"\s*:\s*+(?:"[^"]*+"|[\w.]++)\s*,)*\s*+'
+    r'"(?:messages|events|history|turns|records|items|data|conversation)"\s*:\s*\[(?=\s*+[{\]])'
 )
-_BETWEEN = re.compile(r"[\s,\[\]}]*")
+_BETWEEN = re.compile(r"(?:[\s,\[\]}]++|(?:```|//|#)[^\n]*+)*+")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -39,11 +40,13 @@ def as_lines(file: BinaryIO, path: str) -> Stream:
     file.seek(0)
     start = file.read(4096)
     for magic, module in _PACKERS.items():
+        if start and magic.startswith(start):  # the compressor has only just begun
+            return Stream(io.BytesIO())
         if start.startswith(magic):
             file = cast(BinaryIO, io.BufferedReader(_Unpacked(file, module)))
             start = file.read(4096)
             break
-    is_document = _DOCUMENT.match(decode(start)) is not None
+    is_document = _is_document(decode(start))
     only_returns = b"\n" not in start and b"\r" in start.rstrip(b"\r")
     if not (is_document or only_returns or wide_encoding(start)):
         return Stream(file)
@@ -60,13 +63,24 @@ def as_lines(file: BinaryIO, path: str) -> Stream:
     return Stream(io.BytesIO(text.encode()), whole=True)
 
 
+def _is_document(start: str) -> bool:
+    first = _skip(_PREAMBLE, start, 0)
+    is_wrapped = _WRAPPER.match(start, first) and "}\n{" not in start
+    return bool(is_wrapped or _DOCUMENT.match(start, first))
+
+
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
 def _one_a_line(text: str) -> str:
     """The records of an array, or of objects printed over several lines each."""
-    wrapper = _WRAPPER.match(text)
+    wrapper = _WRAPPER.match(text, _skip(_PREAMBLE, text, 0))
     end = wrapper.end() if wrapper else 0
-    lines = []
+    lines: list[str] = []
     failures = 0
-    while (start := _BETWEEN.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+    while (start := _skip(_BETWEEN, text, end)) < len(text):
         if wrapper and text[start] == '"' and "]" in text[end:start]:
             break  # the wrapper's other keys
         try:

@@ -18,9 +18,10 @@ _MAX_VALUES = 1_000_000  # YAML aliases can make billions from a few lines
 _SUBJECTS = ("text", "content", "belief", "fact", "memory", "statement", "key", "name", "title")
 _WORDS = re.compile(r"[^\W\d_]{2}")
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
-_SPACE = re.compile(r"\s*")
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_SPACE = re.compile(r"[\s,]*")
 _FRACTION = re.compile(r"-?\d{1,15}\.\d{1,15}")
 _YAML_WORDS = {"null": None, "~": None, "true": True, "false": False}
 _DECODER = json.JSONDecoder(strict=False)
@@ -32,26 +33,27 @@ class _Scalar(NamedTuple):
 
 
 def json_entries(text: str, name: str) -> Iterator[Entry]:
-    try:
-        values = _json_values(text)
-    except json.JSONDecodeError:
-        try:
-            values = _json_values(without_comments(text))
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}"
-            raise ValueError(f"{place}: not valid JSON: {error.msg.lower()}") from None
-    yield from _Leaves(name).of_documents(values)
+    return _Leaves(name).of_documents(_forgiven_json_values(text))
 
 
 def json_lines_entries(text: str, name: str) -> Iterator[Entry]:
-    yield from _Leaves(name).of_records(_json_values_or_error(text))
+    return _Leaves(name).of_records(_forgiven_json_values(text))
 
 
-def _json_values_or_error(text: str) -> list[tuple[int, object]]:
+def _forgiven_json_values(text: str) -> list[tuple[int, object]]:
     try:
-        return _json_values(without_comments(text) if text.lstrip()[:1] == "/" else text)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}: not valid JSON: {error.msg.lower()}") from None
+        return _json_values(text)
+    except json.JSONDecodeError:
+        try:
+            return _json_values(without_comments(without_fences(text)))
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise ValueError(f"{place}: not valid JSON: {error.msg.lower()}") from None
+
+
+def without_fences(text: str) -> str:
+    """Without the Markdown fence that a model puts round what it writes. Lines stay in place."""
+    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
 def without_comments(text: str) -> str:
@@ -79,7 +81,8 @@ def yaml_entries(text: str, name: str) -> Iterator[Entry]:
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
+    text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), without_fences(text))
+    text = text.replace("\xa0", " ")
     try:
         documents = _compose(yaml.parse(text, loader))
     except yaml.YAMLError as error:
@@ -123,7 +126,7 @@ def _yaml_scalar(event: Any) -> _Scalar:
     if not event.style:
         value = _YAML_WORDS.get(value.lower(), value)
         if _FRACTION.fullmatch(event.value):
-            value = float(value)
+            value = float(event.value)
     return _Scalar(_spelled(value), event.start_mark.line + 1)
 
 

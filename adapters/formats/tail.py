@@ -32,6 +32,7 @@ MAX_LINE_BYTES = 32 * MIB
 
 _SAMPLE_BYTES = 4096
 _HEAD_LINES = 6
+_CRC = 4  # bytes
 _ABSENT_MARKS = 8  # a file that is gone may be on its way to another name
 
 
@@ -63,7 +64,7 @@ class Batch(msgspec.Struct):
     continues: bool = False  # the next batch is of the same file
     restarted: bool = False  # an unknown file is read from its start, after others were
     replaced: bool = False  # with `restarted`: a file that we knew is gone, so this may repeat it
-    repeats: bool = False  # with `restarted`: it begins as a file that we knew did
+    known_lines: int = 0  # with `restarted`: how many of its first lines a known file began with
     size: int = 0  # in bytes
     too_long: int = 0  # the number of a line that was passed over for its length
     error: str = ""  # why the file cannot be read
@@ -143,7 +144,7 @@ class _Follower:
 
     def knows(self, file: BinaryIO, path: str) -> bool:
         lines = as_lines(file, path).file
-        known, cut_short, _ = self._recognise(lines, _read_at(lines, 0, _SAMPLE_BYTES))
+        known, cut_short = self._recognise(lines, _read_at(lines, 0, _SAMPLE_BYTES))
         return known is not None and not cut_short
 
     def read(self, file: BinaryIO, path: str, is_archive: bool, last: bool) -> Iterator[Batch]:
@@ -151,7 +152,7 @@ class _Follower:
         self._present.add(signature)
         stream = as_lines(file, path)
         start = _read_at(stream.file, 0, _SAMPLE_BYTES)
-        known, cut_short, alike = self._recognise(stream.file, start)
+        known, cut_short = self._recognise(stream.file, start)
         if cut_short and is_archive:  # a copy of what we have already read
             yield Batch(self._keep(Mark(signature), None, last), path, more=not last)
             return
@@ -164,7 +165,7 @@ class _Follower:
         while True:
             batch = Batch(Position(), path, [], mark.line, stream.unit)
             batch.restarted, batch.replaced = restarted, replaced
-            batch.repeats = restarted and (cut_short or alike)
+            batch.known_lines = self._known_lines(start) if restarted else 0
             mark, taken = self._take(stream, mark, batch)
             before = (before + taken[-_SAMPLE_BYTES:])[-_SAMPLE_BYTES:]
             if len(start) < min(mark.offset, _SAMPLE_BYTES):  # it has grown meanwhile
@@ -180,24 +181,34 @@ class _Follower:
                 return
             known, restarted, replaced = mark, False, False
 
-    def _recognise(self, file: BinaryIO, start: bytes) -> tuple[Mark | None, bool, bool]:
-        """The furthest mark that the file continues; whether it ends before a further one; and
-        whether it shares more than a header line with any."""
-        unfinished = start.rpartition(b"\n")[2] if len(start) < _SAMPLE_BYTES else b""
-        head = _head(start if is_finished(unfinished) else start.removesuffix(unfinished))
+    def _recognise(self, file: BinaryIO, start: bytes) -> tuple[Mark | None, bool]:
+        """The furthest mark that the file continues, and whether it ends before a further one."""
+        head = _settled_head(start)
         alike = [
             mark
             for mark in self.marks
-            if mark.offset and (head.startswith(mark.head) or mark.head.startswith(head))
+            if mark.offset and (head.startswith(mark.head[:-_CRC]) or mark.head.startswith(head))
         ]
         cut_short = False
         for mark in sorted(alike, key=lambda mark: -mark.offset):
-            size = min(mark.offset, _SAMPLE_BYTES)
-            before = _read_at(file, mark.offset - size, mark.offset)
-            if len(before) == size and crc32(before) == mark.anchor:
-                return mark, cut_short, True
-            cut_short |= len(before) < size and bool(head and mark.head)
-        return None, cut_short, any(min(len(head), len(mark.head)) > 4 for mark in alike)
+            agrees = head.startswith(mark.head) or mark.head.startswith(head)
+            if mark.offset <= len(start):  # its last line may have grown since
+                before = start[: mark.offset]
+            elif agrees:
+                before = _read_at(file, max(0, mark.offset - _SAMPLE_BYTES), mark.offset)
+            else:
+                continue
+            complete = len(before) == min(mark.offset, _SAMPLE_BYTES)
+            if complete and crc32(before) == mark.anchor:
+                return mark, cut_short
+            cut_short |= not complete and bool(head and mark.head)
+        return None, cut_short
+
+    def _known_lines(self, start: bytes) -> int:
+        head = _settled_head(start)
+        heads = [mark.head for mark in self.marks if mark.head[:_CRC] == head[:_CRC]]
+        sizes = range(_CRC, len(head) + 1, _CRC)
+        return sum(any(other.startswith(head[:size]) for other in heads) for size in sizes)
 
     def _lost_a_file(self) -> bool:
         return any(mark.offset and mark.signature not in self._present for mark in self.marks)
@@ -253,7 +264,13 @@ def _signature(file: BinaryIO) -> bytes:
 
 def _head(start: bytes) -> bytes:
     lines = list(filter(None, (line.strip(b"\0 \t\r") for line in start.split(b"\n"))))
-    return b"".join(crc32(line).to_bytes(4) for line in lines[:_HEAD_LINES])
+    return b"".join(crc32(line).to_bytes(_CRC) for line in lines[:_HEAD_LINES])
+
+
+def _settled_head(start: bytes) -> bytes:
+    """Without a last line that is still being written."""
+    last = start.rpartition(b"\n")[2] if len(start) < _SAMPLE_BYTES else b""
+    return _head(start if is_finished(last) else start.removesuffix(last))
 
 
 def _read_at(file: BinaryIO, start: int, end: int) -> bytes:

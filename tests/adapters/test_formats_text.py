@@ -1,0 +1,126 @@
+import os
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from adapters.formats.content import text_of
+from adapters.formats.text import decode, file_stamp, read_text
+from adapters.formats.times import parse_time
+from adapters.protocols import SourceError
+
+TEXT = "- Lives in São Paulo\n- It’s “home”\n"
+MOMENT = datetime(2026, 4, 17, 9, 30, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+    assert decode(TEXT.replace("\n", line_end).encode(encoding)) == TEXT
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    assert decode("São ".encode() + b"caf\xe9") == "São café"
+
+
+def test_the_nul_run_that_a_crash_leaves_is_not_utf16():
+    assert decode(b"likes tea\n" + bytes(500)) == "likes tea\n"
+
+
+@given(st.binary(max_size=200))
+def test_any_bytes_decode_to_text_that_can_be_stored(data):
+    assert b"\r" not in decode(data).encode()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: None, "is missing"),
+        (os.mkfifo, "is a pipe"),
+        (os.mkdir, "is a folder"),
+        (lambda path: path.symlink_to(path.with_name("gone")), "link to a file that is missing"),
+        (lambda path: path.symlink_to(path), "symbolic links"),
+        (lambda path: path.write_bytes(b"x" * (8 * 2**20 + 1)), "limit of 8 MiB"),
+        (lambda path: path.write_bytes(b"SQLite format 3\0" + bytes(900) + b"abc"), "binary"),
+    ],
+)
+def test_what_is_no_text_file_is_refused_by_name_and_cause(tmp_path, make, cause):
+    path = tmp_path / "beliefs.md"
+    make(path)
+    with pytest.raises(SourceError, match=rf"beliefs\.md: .*{cause}"):
+        read_text(path)
+    assert file_stamp(path) == file_stamp(str(path))
+
+
+def test_the_stamp_sees_a_change_whose_mtime_was_put_back(tmp_path):
+    path = tmp_path / "beliefs.md"
+    path.write_text("tea")
+    before, status = file_stamp(path), path.stat()
+    while path.stat().st_ctime_ns == status.st_ctime_ns:
+        path.write_text("gin")
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert file_stamp(path) != before
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *(MOMENT, int(MOMENT * 1e3), int(MOMENT * 1e6), int(MOMENT) * 10**9, f"{MOMENT:.0f}"),
+        *("2026-04-17T09:30:00Z", "2026-04-17t09:30:00z", "2026-04-17 09:30", " 20260417093000 "),
+        *("2026-04-17T11:30:00+02:00", "2026-04-17 11:30:00 +0200", "2026-04-17 09:30:00 UTC"),
+        *("2026-04-17T09:30:00.000000000Z", "2026-04-17 09:30:00,000", "2026/04/17 09:30:00"),
+        *("2026-04-17T11:30:00+02:00[Europe/Paris]", "2026-04-17 11:30:00 +0200 CEST"),
+        *(
+            "Fri, 17 Apr 2026 09:30:00 GMT",
+            "Fri Apr 17 09:30:00 2026",
+            "17/Apr/2026:09:30:00 +0000",
+        ),
+        *("April 17th, 2026 at 2:30 AM PDT", "9:30 am on 17 April, 2026", "2026年4月17日 09:30"),
+        *("17.04.2026 09:30", "17/04/2026 09:30", "4/17/2026 9:30:00 AM"),
+        "Fri Apr 17 2026 11:30:00 GMT+0200 (Central European Summer Time)",
+    ],
+)
+def test_spellings_of_one_time(spelling):
+    assert parse_time(spelling, UTC) == MOMENT
+
+
+def test_a_time_with_no_zone_is_in_the_agents():
+    assert parse_time("2026-04-17 18:30", ZoneInfo("Asia/Tokyo")) == MOMENT
+
+
+def test_an_ambiguous_date_is_not_guessed():
+    with pytest.raises(ValueError, match="01/02/2024 could be day or month first"):
+        parse_time("01/02/2024 10:00", UTC)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [None, True, 5, -1, 10**400, float("nan"), "", "soon", "2026-02-30", "2026-04-17 09:30 IST"],
+)
+def test_what_is_no_time_is_refused(value):
+    with pytest.raises(ValueError, match="the time"):
+        parse_time(value, UTC)
+
+
+@given(st.lists(st.sampled_from([*"0129:/-.+ TZ²", "2026", "17", "Apr", "pm", "UTC"])).map("".join))
+def test_any_text_is_a_plausible_time_or_a_plain_refusal(text):
+    try:
+        outcome = 1e8 <= parse_time(text, UTC) < 1e10
+    except ValueError as error:
+        outcome = "the time" in str(error) or "month first" in str(error)
+    assert outcome
+
+
+def test_only_text_parts_are_text():
+    parts = [
+        {"type": "text", "text": "one"},
+        {"type": "image_url", "image_url": {"url": "data:"}},
+        {"type": "thinking", "thinking": "hm", "text": "hm"},
+        {"type": "tool_result", "content": "secret"},
+        {"type": "input_text", "text": "two"},
+    ]
+    assert (text_of(parts), text_of("plain"), text_of(None)) == ("one\ntwo", "plain", "")
