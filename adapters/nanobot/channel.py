@@ -1,13 +1,12 @@
 """Sends a turn through a local trigger that the owner has bound to a chat."""
 
-import time
 from contextlib import suppress
 
 from adapters.channels.command import run_with_stdin
 from adapters.nanobot.household import Household
 from adapters.nanobot.install import TRIGGER_NAME, Install, Trigger
 from adapters.nanobot.local import read_status, section
-from adapters.nanobot.sessions import hold_of, list_sessions, read_header
+from adapters.nanobot.sessions import hold_of, in_force, list_sessions, read_header
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, FollowUp, Message, Receipt
 from triggers.domain.events import nudge_ids
@@ -89,10 +88,9 @@ class TriggerChannel:
         return next((t for t in ours if owners[t.session] == owners[session]), None)
 
     def _hold(self, session: str, starts_dream: bool) -> Hold | None:
-        for file in list_sessions(self._install.sessions()):
-            if file.key == session or (starts_dream and file.key.startswith("dream:")):
-                hold = hold_of(file, read_header(file.path))
-                if hold and (hold.until is None or hold.until > time.time()):
-                    # Its `until` is only the latest end, and no time to wait for.
-                    return Hold(hold.cause, hold.detail, session=session)
-        return None
+        holds = in_force(
+            hold_of(file, read_header(file.path))
+            for file in list_sessions(self._install.sessions())
+            if file.key == session or (starts_dream and file.key.startswith("dream:"))
+        )
+        return holds[0] if holds else None

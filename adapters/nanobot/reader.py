@@ -1,7 +1,6 @@
 """Follows a nanobot instance's sessions, which are rewritten whole and carry no ids."""
 
 import os
-import time
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -25,6 +24,7 @@ from adapters.nanobot.sessions import (
     Session,
     SessionFile,
     hold_of,
+    in_force,
     list_sessions,
     read_session,
 )
@@ -79,7 +79,7 @@ class NanobotReader:
         except SourceError:
             return None
         stamps = tuple(map(file_stamp, (self._install.config_path, *paths)))
-        return files, stamps, _in_force(self._holds)
+        return files, stamps, in_force(self._holds)
 
     def folders(self) -> Sequence[Path]:
         try:
@@ -110,7 +110,7 @@ class NanobotReader:
             reading.blind += (str(error),)
         self._name_models([event for event in reading.events if event.kind is Kind.REPLY])
         self._holds = tuple(p.hold for p in state.positions.values() if p.hold)
-        reading.holds = _in_force(self._holds)
+        reading.holds = in_force(self._holds)
         reading.cautions = (*state.household.cautions(self._owner_ids), *self._cautions(state))
         reading.cursor = msgspec.json.encode(state)
         return reading
@@ -262,7 +262,3 @@ def _forget(state: _Cursor, files: list[SessionFile]) -> None:
     for key in list(state.positions)[:-REMEMBERED]:
         state.forgotten_file = max(state.forgotten_file, times.get(key, 0))
         state.forgotten_message = max(state.forgotten_message, state.positions.pop(key).at)
-
-
-def _in_force(holds: tuple[Hold, ...]) -> tuple[Hold, ...]:
-    return tuple(hold for hold in holds if hold.until is None or hold.until > time.time())

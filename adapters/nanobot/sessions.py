@@ -3,7 +3,8 @@
 import base64
 import json
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -82,7 +83,7 @@ def read_session(path: Path, zone: tzinfo | None, messages: int | None = None) -
 
 
 def hold_of(file: SessionFile, header: dict[str, Any]) -> Hold | None:
-    """Its `until` may have passed."""
+    """Its `until` is only the latest end, and may have passed: see `in_force`."""
     if section(header, "metadata", "webui_recovery").get("status") == "awaiting_user":
         detail = "nanobot is asking whether to resume an interrupted turn"
         return Hold(HoldCause.APPROVAL, detail, session=file.key)
@@ -90,6 +91,14 @@ def hold_of(file: SessionFile, header: dict[str, Any]) -> Hold | None:
         until = file.modified_at + LONGEST_TURN
         return Hold(HoldCause.BUSY, "nanobot is in the middle of a turn", until, file.key)
     return None
+
+
+def in_force(holds: Iterable[Hold | None]) -> tuple[Hold, ...]:
+    return tuple(
+        Hold(hold.cause, hold.detail, session=hold.session)
+        for hold in holds
+        if hold and (hold.until is None or hold.until > time.time())
+    )
 
 
 def _describe(entry: os.DirEntry[str]) -> SessionFile | None:
