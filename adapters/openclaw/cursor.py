@@ -1,0 +1,66 @@
+"""How far each session has been read, and what tells a copied row from a new one."""
+
+import time
+from collections.abc import Collection
+from hashlib import blake2s
+
+import msgspec
+
+from adapters.formats.tail import Position
+
+_KEYS_KEPT = 512
+_KEY_BYTES = 6
+
+
+class Place(msgspec.Struct, array_like=True):
+    """In one session."""
+
+    floor: float = 0.0  # rows up to this time were read before, or are copies of another's
+    latest: float = 0.0
+    generation: str = ""  # changes when OpenClaw rewrites the session
+    seq: int = -1
+    key: str = ""
+    guest: bool = False  # the last sender was not one of OpenClaw's owners
+    writes: list[str] = []  # calls that aim at the beliefs and await their result
+
+    def rewind(self) -> None:
+        self.floor, self.seq = max(self.floor, self.latest), -1
+
+
+class Cursor(msgspec.Struct, omit_defaults=True):
+    places: dict[str, Place] = {}  # by session id, for as long as OpenClaw keeps the session
+    files: Position = Position()
+    keys: bytes = b""  # of the newest messages
+    forgotten: float = 0.0  # the newest time in a session that is gone
+    merged: list[str] = []
+    understood: bool = False  # any message at all
+    strange: int = 0  # rows not understood since the last message
+    strange_example: str = ""
+    unowned: bool = False  # the owner's last turn on a channel had no owner's rights
+
+    def place(self, session_id: str) -> Place:
+        """A session that comes back, from an archive or a migration, is not counted again."""
+        if session_id not in self.places:
+            self.places[session_id] = Place(floor=self.forgotten)
+        return self.places[session_id]
+
+    def keep_only(self, session_ids: Collection[str]) -> None:
+        for gone in self.places.keys() - session_ids:
+            self.forgotten = max(self.forgotten, min(self.places.pop(gone).latest, time.time()))
+
+    def is_new(self, identity: str) -> bool:
+        key = blake2s(identity.encode(errors="replace"), digest_size=_KEY_BYTES).digest()
+        if key in self.keys:
+            return False
+        self.keys = self.keys[-(_KEYS_KEPT - 1) * _KEY_BYTES :] + key
+        return True
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    @staticmethod
+    def decode(data: bytes | None) -> "Cursor":
+        try:
+            return msgspec.msgpack.decode(data, type=Cursor) if data else Cursor()
+        except msgspec.DecodeError:  # another adapter's, after a change of the config
+            return Cursor()

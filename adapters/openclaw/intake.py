@@ -1,0 +1,141 @@
+"""Turns the entries of a transcript into events, each only once."""
+
+import json
+from pathlib import Path
+
+from adapters.formats.content import text_of
+from adapters.formats.times import parse_time
+from adapters.openclaw import tools, turns
+from adapters.openclaw.config import Json, section, string
+from adapters.openclaw.cursor import Cursor, Place
+from adapters.openclaw.people import People, Session
+from triggers.domain.events import Event, Kind
+
+_MOST_ROWS = 5000
+_MOST_TEXT = 16_000_000
+_TOOL_TEXT = 20_000
+_OPEN_WRITES = 16
+_BOOKKEEPING = (
+    *("branch_summary", "custom", "custom_message", "label", "leaf", "model_change"),
+    *("session_info", "thinking_level_change"),
+)
+_OTHER_ROLES = ("bashExecution", "branchSummary", "compactionSummary", "custom", "system")
+_NOT_MODELS = ("delivery-mirror", "gateway-injected")  # OpenClaw's own notices and echoes
+
+
+class Intake:
+    """One batch."""
+
+    def __init__(self, cursor: Cursor, people: People, workspace: Path) -> None:
+        self.cursor = cursor
+        self.events: list[Event] = []
+        self.skipped = 0
+        self.skipped_example = ""
+        self._people = people
+        self._workspace = workspace
+        self._rows = self._text = 0
+
+    @property
+    def full(self) -> bool:
+        return self._rows >= _MOST_ROWS or self._text >= _MOST_TEXT
+
+    def skip(self, problem: str) -> None:
+        self._rows += 1
+        self.skipped += 1
+        self.cursor.strange += 1
+        self.skipped_example = self.cursor.strange_example = problem
+
+    def take(self, session: Session, entry: Json, where: str) -> None:
+        self._rows += 1
+        try:
+            self._take(session, self.cursor.place(session.id), entry)
+        except ValueError as error:
+            self.skip(f"{where}: {error}")
+
+    def _take(self, session: Session, place: Place, entry: Json) -> None:
+        kind, message = entry.get("type"), section(entry, "message")
+        if kind in _BOOKKEEPING or message.get("role") in _OTHER_ROLES:
+            return
+        if kind not in ("session", "message", "compaction", "reset"):
+            raise ValueError(f"the entry's type is {kind!r:.40}, which we do not know")
+        at = parse_time(entry.get("timestamp") or message.get("timestamp"), None)
+        if kind == "session":
+            if entry.get("parentSession"):  # a fork begins with copies of its parent's rows
+                place.floor = max(place.floor, at - 0.0005)
+            return
+        if kind == "message":
+            events = self._of_message(session, place, message, at)
+            self.cursor.understood, self.cursor.strange = True, 0
+        else:
+            events = [Event(at, Kind(kind), string(entry.get("summary")))]
+        place.latest = max(place.latest, at)
+        if at <= place.floor or not self.cursor.is_new(_identity(entry, message, events)):
+            return
+        owner = self._people.owner(session, place.guest)
+        for number, event in enumerate(events):
+            if session.private or event.writes_beliefs:
+                event.session, event.owner = session.key, owner
+                if entry_id := string(entry.get("id")):
+                    event.id = f"{entry_id}/{number}" if number else entry_id
+                self.events.append(event)
+                self._text += len(event.text)
+
+    def _of_message(self, session: Session, place: Place, message: Json, at: float) -> list[Event]:
+        role = message.get("role")
+        if role not in ("user", "assistant", "toolResult"):
+            raise ValueError(f"the message's role is {role!r:.40}, which we do not know")
+        if not isinstance(message.get("content"), str | list):
+            raise ValueError("the message has no content")
+        text = text_of(message["content"])
+        if role == "user":
+            return [self._incoming(session, place, message, text, at)]
+        if role == "assistant":
+            return self._outgoing(place, message, text, at)
+        result = Event(at, Kind.TOOL_RESULT, text[:_TOOL_TEXT], failed=tools.failed(message))
+        result.tool = string(message.get("toolName"))
+        if (call := message.get("toolCallId")) in place.writes:
+            place.writes.remove(call)
+            result.writes_beliefs = True
+        return [result]
+
+    def _incoming(
+        self, session: Session, place: Place, message: Json, text: str, at: float
+    ) -> Event:
+        said = turns.spoken(text)
+        kind = turns.kind_of(message, text, said)
+        marks = section(message, "__openclaw")
+        if kind is Kind.OWNER and marks.get("senderId") and session.private:
+            guest = self._people.is_guest(session, marks.get("senderIsOwner"))
+            if session.person:
+                place.guest = guest
+            elif guest:  # a visitor in the owner's conversation is neither counted nor quoted
+                kind = Kind.AUTOMATION
+            else:
+                self.cursor.unowned = marks.get("senderIsOwner") is False
+        return Event(at, kind, said)
+
+    def _outgoing(self, place: Place, message: Json, text: str, at: float) -> list[Event]:
+        model = string(message.get("model"))
+        if model in _NOT_MODELS:
+            return []
+        calls = tools.calls(message)
+        failed = message.get("stopReason") in ("error", "aborted")
+        events = []
+        # Words beside a tool call ("Let me look.") are not the answer to the turn.
+        if failed or (text.strip() and not calls):
+            events.append(Event(at, Kind.REPLY, text, model=model, failed=failed))
+        for call in calls:
+            arguments = json.dumps(call.get("arguments"), ensure_ascii=False)
+            event = Event(at, Kind.TOOL_CALL, arguments[:_TOOL_TEXT], tool=string(call.get("name")))
+            if tools.writes_beliefs(call, self._workspace):
+                event.writes_beliefs = True
+                place.writes = [*place.writes, string(call.get("id"))][-_OPEN_WRITES:]
+            events.append(event)
+        return events
+
+
+def _identity(entry: Json, message: Json, events: list[Event]) -> str:
+    """A rewrite appends messages again under new entry ids and times, with tool output cut."""
+    at = message.get("timestamp") or entry.get("timestamp")
+    given = message.get("toolCallId") or [event.text for event in events]
+    return f"{entry['type']} {at} {message.get('idempotencyKey')} {given}"

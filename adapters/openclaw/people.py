@@ -1,0 +1,88 @@
+"""Whose conversation a session is. Nothing said in one person's is quoted in another's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from adapters.openclaw.config import Json, items, section
+from triggers.domain.events import DEFAULT_OWNER
+
+_NO_OWNERS = re.compile(
+    r"(?:cron|subagent|acp|hook|node)[:-]|[^:]+:(?:[^:]+:)?(?:group|channel):|$"
+)
+_PEER = re.compile(r"(?:([^:]+):(?:[^:]+:)??)?(?:direct|dm):(.+?)(?::(?:thread|topic):.*)?$")
+_API_USER = re.compile(r"(openai|openresponses)-user:(.+)")
+_NEVER_MERGED = ("profile:", "openai:", "openresponses:")  # these exist to tell people apart
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    key: str  # the address that a turn is sent to; empty if it is no longer known
+    profile: str = ""  # who started it, on a gateway where people sign in
+
+    @property
+    def private(self) -> bool:
+        """False for groups and background jobs: a nudge has no place there."""
+        return not _NO_OWNERS.match(self._name)
+
+    @property
+    def person(self) -> str:
+        """As channel:id. Empty for the main conversation and the operator's other ones."""
+        if found := _PEER.match(self._name) or _API_USER.match(self._name):
+            return f"{found[1] or 'direct'}:{found[2]}"
+        return f"profile:{self.profile}" if self.profile else ""
+
+    @property
+    def _name(self) -> str:
+        return self.key.split(":", 2)[-1] if self.key.startswith("agent:") else self.key
+
+
+class People:
+    """Takes everybody for the one owner until there is a sign of a second person.
+
+    `merged` is kept in the cursor: the owner's turns stay in one subject when others join.
+    """
+
+    def __init__(
+        self,
+        config: Json,
+        sessions: Iterable[Session],
+        merged: list[str],
+        owner_ids: tuple[str, ...] | None,
+    ) -> None:
+        self._merged = merged
+        self._owner_ids = owner_ids
+        self._names = {}
+        for name, ids in section(config, "session", "identityLinks").items():
+            for linked in (name, *items(ids)):
+                self._names[str(linked).lower()] = f"person:{name.lower()}"
+        self._names_owners = bool(section(config, "commands").get("ownerAllowFrom"))
+        by_channel = defaultdict(set)
+        for person in filter(None, (session.person for session in sessions)):
+            by_channel[person.partition(":")[0]].add(self._named(person))
+        self._several = len(set(self._names.values())) > 1 or any(
+            len(people) > 1 for people in by_channel.values()
+        )
+
+    def is_guest(self, session: Session, sender_is_owner: object) -> bool:
+        """Where OpenClaw knows of no owner at all, whoever has the main conversation is one."""
+        return sender_is_owner is False and bool(session.person or self._names_owners)
+
+    def owner(self, session: Session, guest: bool) -> str:
+        if not session.person:
+            return DEFAULT_OWNER
+        person = self._named(session.person)
+        if self._owner_ids is not None:
+            ids = (session.person, person)
+            ours = any(fnmatchcase(one, ours.lower()) for one in ids for ours in self._owner_ids)
+            return DEFAULT_OWNER if ours else person
+        strangers = guest or person.startswith(_NEVER_MERGED)
+        if person not in self._merged and not (self._several or strangers):
+            self._merged.append(person)
+        return DEFAULT_OWNER if person in self._merged else person
+
+    def _named(self, person: str) -> str:
+        return self._names.get(person) or self._names.get(person.partition(":")[2]) or person

@@ -1,0 +1,84 @@
+"""What the gateway's shared database says of an agent: its files' marks, and open approvals."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from dataclasses import dataclass, field
+
+from adapters.formats.sqlite import read_only
+from adapters.openclaw.config import Json, string
+from adapters.openclaw.install import Agent
+from adapters.protocols import SourceError
+from triggers.domain.readings import Hold, HoldCause
+
+_MARKS = """
+    SELECT value_json FROM plugin_state_entries
+    WHERE plugin_id = 'core:memory-artifact-provenance' ORDER BY created_at
+"""
+_APPROVALS = """
+    SELECT max(expires_at_ms) FROM operator_approvals
+    WHERE status = 'pending' AND expires_at_ms > ? AND coalesce(source_agent_id, ?) = ?
+"""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """OpenClaw's record of the agent's last write to a memory file."""
+
+    sha256: str
+    trusted: bool
+    at: float
+
+
+@dataclass(frozen=True)
+class State:
+    marks: dict[str, Mark] = field(default_factory=dict)  # by the file's name
+    holds: tuple[Hold, ...] = ()
+
+
+def read_state(agent: Agent, names: tuple[str, ...]) -> State:
+    path = agent.install.state_database
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return State()  # releases before the marks had no such database
+    except OSError:
+        pass  # opening it names the cause
+    with read_only(path) as database:
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        rows = database.execute(_MARKS).fetchall() if "plugin_state_entries" in tables else []
+        holds = _approvals(database, agent) if "operator_approvals" in tables else ()
+    try:
+        records = _of_workspace([json.loads(text) for (text,) in rows], agent)
+        marks = {one["relativePath"]: _mark(one) for one in records if one["relativePath"] in names}
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = error if type(error) is ValueError else "their form is new"
+        raise SourceError(f"{path}: the memory files' marks are not understood: {cause}") from None
+    return State(marks, holds)
+
+
+def _mark(record: Json) -> Mark:
+    if record["version"] != 1:
+        raise ValueError(f"they have version {record['version']!r:.20}, and we know 1")
+    return Mark(record["fileHash"], record["originClass"] == "agent", record["observedAt"] / 1000)
+
+
+def _of_workspace(records: list[Json], agent: Agent) -> list[Json]:
+    """Marks are filed under a hash of the workspace's path, which a mount hides from us."""
+    key = hashlib.sha256(os.fsencode(os.path.realpath(agent.workspace))).hexdigest()
+    if not agent.same_path and all(one["workspaceKey"] != key for one in records):
+        alone = len(agent.install.roster()) == 1
+        prefix = f"agent:{agent.id}:"
+        own = [one for one in records if string(one.get("sessionKey")).startswith(prefix)]
+        if candidates := own or (records if alone else []):
+            key = max(candidates, key=lambda one: one["observedAt"])["workspaceKey"]
+    return [one for one in records if one["workspaceKey"] == key]
+
+
+def _approvals(database: sqlite3.Connection, agent: Agent) -> tuple[Hold, ...]:
+    (ends,) = database.execute(_APPROVALS, (time.time() * 1000, agent.id, agent.id)).fetchone()
+    if ends is None:
+        return ()
+    return (Hold(HoldCause.APPROVAL, "OpenClaw is waiting for an approval", ends / 1000),)
