@@ -50,11 +50,12 @@ def decode_line(line: bytes) -> tuple[list[Record], str]:
 def _objects(text: str) -> list[Record]:
     records = []
     end = 0
+    has_surrogates = "\\ud" in text or "\\uD" in text
     while end < len(text):
         value, end = _LENIENT.raw_decode(text, end)
         if not isinstance(value, dict):
             raise ValueError("not a JSON object")
-        if "\\ud" in text or "\\uD" in text:
+        if has_surrogates:
             value = _LENIENT.decode(well_formed(json.dumps(value, ensure_ascii=False)))
         records.append(value)
         while end < len(text) and text[end] in _PADDING:

@@ -42,6 +42,7 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
     count: int = 0
     landmarks: bytes = b""  # the keys of every `stride`th event
     stride: int = 1
+    ending: bytes = b""  # the key of the last event that was read again
     replay: _Replay | None = None
 
     def rewind(self) -> "Seen":
@@ -55,15 +56,18 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def familiar(self, events: Iterable[Event]) -> int:
         """How many different events among these are surely old. Few of the older ones are known."""
-        return len(set(_split(self.keys + self.landmarks)).intersection(map(_key, events)))
+        return len(
+            set(_split(self.keys + self.landmarks + self.ending)).intersection(map(_key, events))
+        )
 
     def admit(self, events: list[Event]) -> tuple[list[Event], "Seen"]:
         """The new ones among these events, and what to keep for the next call."""
-        replay = self.replay
+        replay, ending = self.replay, self.ending
         if replay and events:
+            ending = _key(events[-1])
             events, replay = _after_replay(events, replay)
         events = self._without_repeated_ids(events)
-        return events, replace(self._remember(events), replay=replay)
+        return events, replace(self._remember(events), replay=replay, ending=ending)
 
     def _without_repeated_ids(self, events: list[Event]) -> list[Event]:
         ids = list(filter(None, map(_id, events)))

@@ -131,14 +131,15 @@ def _yaml_scalar(event: Any) -> _Scalar:
 
 
 def _mapping(items: list[object]) -> dict[str, object]:
-    mapping: dict[str, object] = {}
+    merged: dict[str, object] = {}
+    repeated: dict[str, list[object]] = {}  # an agent that appends a key again has still written
     for key, value in zip(items[::2], items[1::2], strict=True):
         name = _spelled(key)
         if name == "<<" and isinstance(value, dict):
-            mapping = value | mapping
-        else:  # an agent that appends a key again has still written something
-            mapping[name] = [mapping[name], value] if name in mapping else value
-    return mapping
+            merged = value | merged
+        else:
+            repeated.setdefault(name, []).append(value)
+    return merged | {name: each if each[1:] else each[0] for name, each in repeated.items()}
 
 
 def _spelled(value: object) -> str:

@@ -153,9 +153,12 @@ class _Follower:
         stream = as_lines(file, path)
         start = _read_at(stream.file, 0, _SAMPLE_BYTES)
         known, cut_short = self._recognise(stream.file, start)
-        if cut_short and is_archive:  # a copy of what we have already read
-            yield Batch(self._keep(Mark(signature), None, last), path, more=not last)
-            return
+        if known and known.signature == signature:  # we stopped in the middle of this very file
+            cut_short = False
+        # It may be a copy under way, and what it gains later is then no news either.
+        is_copy = cut_short and is_archive
+        if is_copy:
+            known = None
         restarted = known is None and any(mark.offset for mark in self.marks)
         replaced = restarted and (cut_short or self._lost_a_file())
         mark = known or Mark(signature)
@@ -174,7 +177,8 @@ class _Follower:
             mark = replace(mark, signature=signature, head=head, anchor=crc32(before))
             batch.continues = not mark.finished
             batch.more = batch.continues or not last
-            batch.position = self._keep(mark, known, prune=not batch.more)
+            kept = Mark(signature) if is_copy and mark.finished else mark
+            batch.position = self._keep(kept, known, prune=not batch.more)
             del taken
             yield batch
             if mark.finished or _signature(file) != signature:
@@ -189,7 +193,7 @@ class _Follower:
             for mark in self.marks
             if mark.offset and (head.startswith(mark.head[:-_CRC]) or mark.head.startswith(head))
         ]
-        cut_short = False
+        further: list[Mark] = []
         for mark in sorted(alike, key=lambda mark: -mark.offset):
             agrees = head.startswith(mark.head) or mark.head.startswith(head)
             if mark.offset <= len(start):  # its last line may have grown since
@@ -200,9 +204,11 @@ class _Follower:
                 continue
             complete = len(before) == min(mark.offset, _SAMPLE_BYTES)
             if complete and crc32(before) == mark.anchor:
-                return mark, cut_short
-            cut_short |= not complete and bool(head and mark.head)
-        return None, cut_short
+                since = self.marks[self.marks.index(mark) :]  # an earlier one was cut back to it
+                return mark, any(other in since for other in further)
+            if not complete and head and mark.head:
+                further.append(mark)
+        return None, bool(further)
 
     def _known_lines(self, start: bytes) -> int:
         head = _settled_head(start)

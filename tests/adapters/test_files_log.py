@@ -10,7 +10,7 @@ from datetime import UTC
 
 import pytest
 import zstandard
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from adapters.files import FilesSource, log
@@ -142,9 +142,11 @@ class Story:
 STEPS = [name for name in vars(Story) if not name.startswith("_") and name != "fresh"]
 
 
-@settings(max_examples=120)
 @given(st.lists(st.tuples(st.sampled_from(STEPS), st.sampled_from([1, 2, 7, 300])), max_size=14))
 @example([("append", 7), ("read", 1), ("append", 1), ("rename", 1), ("compress", 1), ("append", 1)])
+@example([("truncate", 300), ("trim_tail", 3), ("trim_head", 2)])
+@example([("append", 300), ("trim_tail", 7), ("rename", 1)])
+@example([("append", 300), ("trim_tail", 7), ("read", 1), ("append", 2), ("rename", 1)])
 def test_every_turn_counts_once(tmp_path_factory, steps):
     story = Story(Agent(tmp_path_factory.mktemp("log")))
     story.append(2)

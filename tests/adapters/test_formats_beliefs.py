@@ -114,6 +114,12 @@ def test_leaves_know_their_keys():
     ]
 
 
+def test_a_yaml_key_that_is_appended_again_keeps_every_value():
+    assert texts("".join(f"met: {n}\n" for n in range(99)), "b.yml") == [
+        f"met: {n}" for n in range(99)
+    ]
+
+
 def test_equal_leaves_of_different_records_differ():
     def scored(first, second):
         records = [{"fact": "Likes tea", "sure": first}, {"fact": "Has a dog", "sure": second}]
