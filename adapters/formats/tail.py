@@ -24,6 +24,7 @@ from msgspec.structs import replace
 
 from adapters.formats.records import Record, decode_line, is_finished
 from adapters.formats.streams import Stream, as_lines
+from adapters.formats.structured import well_formed
 from adapters.formats.text import MIB, open_file, unreadable
 from adapters.protocols import SourceError
 
@@ -70,7 +71,7 @@ class Batch(msgspec.Struct):
     error: str = ""  # why the file cannot be read
 
     def place(self, line: int) -> str:
-        return f"{self.path}, {self.unit} {line}"
+        return f"{well_formed(self.path)}, {self.unit} {line}"
 
     def problems(self) -> list[str]:
         """The lines that are not in `lines` at all, each with its place and cause."""
