@@ -1,0 +1,217 @@
+import json
+import time
+
+import pytest
+import zstandard
+
+from adapters.codex import CodexSource
+from adapters.protocols import Context, Paths, SourceError
+from tests.support import needs
+from triggers.domain.events import Kind
+from triggers.domain.readings import HoldCause
+
+NUDGE = "[beliefwatch n-1] MEMORY.md last changed 21 days ago."
+
+
+def item(kind, **fields):
+    return "response_item", {"type": kind, **fields}
+
+
+def message(role, *texts):
+    return item("message", role=role, content=[{"type": "input_text", "text": t} for t in texts])
+
+
+def event(kind, **fields):
+    return "event_msg", {"type": kind, **fields}
+
+
+def turn(text, turn_id):
+    return [
+        event("task_started", turn_id=turn_id),
+        message("user", text),
+        event("user_message", message=text),
+        message("assistant", "Done."),
+        event("task_complete", turn_id=turn_id),
+    ]
+
+
+class Home:
+    def __init__(self, folder):
+        self.root = folder / ".codex"
+        self.day = self.root / "sessions" / "2026" / "04" / "07"
+        self.day.mkdir(parents=True)
+        (self.root / "AGENTS.md").write_text("- Answer briefly.\n")
+        self.project = folder / "app"
+        self.project.mkdir()
+        self.clock = 1_775_000_000
+        self.cursor = None
+
+    def add(self, *records, thread="t1", **meta):
+        path = self.day / f"rollout-2026-04-07T09-30-00-{thread}.jsonl"
+        if not path.exists():
+            meta = {"cwd": str(self.project), "cli_version": "0.146.0", **meta}
+            records = [("session_meta", meta), *records]
+        with path.open("a") as file:
+            for kind, payload in records:
+                self.clock += 1
+                print(
+                    json.dumps({"timestamp": self.clock, "type": kind, "payload": payload}),
+                    file=file,
+                )
+        return path
+
+    def read(self, **settings):
+        reading = CodexSource(home=self.root, **settings).open(Context("cx")).read(self.cursor)
+        self.cursor = reading.cursor
+        return reading
+
+    def incoming(self, **settings):
+        events = self.read(**settings).events
+        return [(e.kind, e.text) for e in events if e.kind in (Kind.OWNER, Kind.NUDGE)]
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_the_public_samples_give_their_owner_turns(tmp_path, packed):
+    sample = needs.shared("runtimes/codex/sample")
+    for name, facts in json.loads((sample / "expected.json").read_text())["files"].items():
+        lines = (sample / name).read_bytes().split(b"\n")
+        for number in facts.get("undecidable_lines", ()):
+            lines[number - 1] = b""
+        home, data = Home(tmp_path / name), b"\n".join(lines)
+        path = home.day / (f"{name}.zst" if packed else name)
+        path.write_bytes(zstandard.compress(data) if packed else data)
+        reading = home.read()
+        turns = sum(event.kind is Kind.OWNER for event in reading.events)
+        assert (turns, reading.blind, reading.skipped) == (facts["owner_turns"], (), 0), name
+
+
+def test_a_turn_counts_once_even_when_a_read_falls_between_its_two_records(home):
+    records = [*turn("again", "1"), *turn("again", "2")]
+    seen = []
+    for record in records:
+        home.add(record)
+        seen += home.incoming()
+    assert seen == [(Kind.OWNER, "again")] * 2
+
+
+def test_setup_text_is_no_turn_and_the_hooks_context_is_a_nudge(home):
+    agents = f"# AGENTS.md instructions for /app\n\n<INSTRUCTIONS>\n{NUDGE}\n</INSTRUCTIONS>"
+    typed = "# Context from my IDE setup:\n\n## Open tabs\n\n## My request for Codex:\nUse tabs."
+    home.add(
+        message("developer", "<permissions instructions>...</permissions instructions>"),
+        message("user", agents, "<environment_context><cwd>/app</cwd></environment_context>"),
+        message("user", "<image name=[Image #1]>", "</image>", typed),
+        event("item_completed", item={"type": "UserMessage", "content": [{"text": typed}]}),
+        message("developer", NUDGE),
+        message("user", "<turn_aborted>The user interrupted.</turn_aborted>"),
+        *turn(NUDGE, "queued"),
+    )
+    assert home.incoming() == [(Kind.OWNER, "Use tabs."), (Kind.NUDGE, NUDGE), (Kind.NUDGE, NUDGE)]
+
+
+def test_compressing_or_forking_a_rollout_repeats_nothing(home):
+    path = home.add(*turn("one", "1"))
+    assert len(home.incoming()) == 1
+    path.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(path.read_bytes()))
+    assert home.read().events == []
+    path.unlink()
+    assert home.read().events == []
+    home.add(*turn("one", "1"), *turn("two", "2"), thread="fork")
+    assert [(e.session, e.text) for e in home.read().events] == [("fork", "two"), ("fork", "Done.")]
+
+
+def test_subagents_and_other_projects_are_left_out(home):
+    (home.project / "AGENTS.md").write_text("- Use pnpm.\n")
+    home.add(*turn("ours", "1"), cwd=str(home.project / "src"))
+    home.add(*turn("theirs", "2"), thread="t2", cwd=f"{home.project}-two")
+    home.add(*turn("spawned", "3"), thread="t3", source={"subagent": "review"})
+    assert home.incoming(project=home.project) == [(Kind.OWNER, "ours")]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "output", "writes", "failed"),
+    [
+        ("*** Begin Patch\n*** Update File: MEMORY.md\n+- a\n", "Success.", True, False),
+        ("*** Update File: MEMORY.md\n", "apply_patch verification failed: no", True, True),
+        ("*** Update File: README.md\n+echo > MEMORY.md\n", "Success.", False, False),
+        ('{"cmd": "echo a >> MEMORY.md"}', "Process exited with code 1\nOutput:", True, True),
+        ('{"cmd": "tee ../MEMORY.md", "workdir": "src"}', '{"exit_code": 0}', True, False),
+        ('{"command": ["cat", "MEMORY.md"]}', "Exit code: 0\nOutput:\nExit code: 2", False, False),
+    ],
+)
+def test_writes_and_their_failures_are_marked(home, arguments, output, writes, failed):
+    (home.project / "MEMORY.md").write_text("- Uses pnpm.\n")
+    home.add(
+        item("function_call", call_id="c1", name="tool", arguments=arguments),
+        item("function_call_output", call_id="c1", output=output),
+    )
+    call, result = home.read(project=home.project).events
+    assert (call.writes_beliefs, result.writes_beliefs, result.failed) == (writes, writes, failed)
+
+
+def test_models_errors_compactions_and_open_turns(home):
+    home.clock = int(time.time())
+    home.add(("turn_context", {"model": "gpt-5.2"}), *turn("one", "1")[:-1])
+    reading = home.read()
+    assert reading.events[-1].model == "gpt-5.2"
+    assert [(hold.cause, hold.session) for hold in reading.holds] == [(HoldCause.BUSY, "t1")]
+    home.add(
+        ("compacted", {"message": "So far.", "replacement_history": [message("user", "one")[1]]}),
+        event("error", message="quota"),
+        event("task_complete", error={"message": "quota"}),
+    )
+    reading = home.read()
+    assert [(e.kind, e.failed) for e in reading.events] == [
+        (Kind.COMPACTION, False),
+        (Kind.REPLY, True),
+    ]
+    assert reading.holds == ()
+
+
+def test_an_unknown_dialect_is_blind_or_warned_of(home):
+    home.add(*[("speech", {"said": "hello"})] * 3, cli_version="2.0.0")
+    assert "Codex 2.0.0" in home.read().blind[0]
+    home.add(*[event("spoke", said="hi"), message("assistant", "Hello.")] * 3, thread="t2")
+    assert [caution.kind for caution in home.read().cautions] == ["no_owner_turns"]
+
+
+def test_instructions_past_the_limit_or_behind_an_override_do_not_load(home):
+    (home.root / "AGENTS.md").write_text("- global.\n" * 2)
+    (home.root / "config.toml").write_text("project_doc_max_bytes = 55\n")
+    (home.project / "AGENTS.md").write_text("".join(f"- rule {n}.\n" for n in range(5)))
+    [file] = home.read(project=home.project).beliefs[""]
+    assert [entry.loaded for entry in file.entries] == [True, True, True, False, False]
+    (home.project / "AGENTS.override.md").write_text("- Only this.\n")
+    assert [file.name for file in home.read(project=home.project).beliefs[""]] == [
+        "AGENTS.override.md"
+    ]
+    [file] = home.read(beliefs=Paths([home.project / "AGENTS.md"])).beliefs[""]
+    assert "AGENTS.override.md" in file.dropped
+
+
+def test_discovery_finds_the_home_and_each_project_with_instructions(tmp_path, home):
+    (home.project / ".git").mkdir()
+    (home.project / "AGENTS.md").write_text("- Use pnpm.\n")
+    home.add(cwd=str(home.project / "src"))
+    home.add(thread="t2", cwd=str(tmp_path / "scratch"))
+    found = CodexSource.discover(tmp_path / "nobody", {"CODEX_HOME": str(home.root)})
+    projects = {agent.id: agent.settings.get("project") for agent in found}
+    assert projects == {"codex": None, "codex-app": str(home.project)}
+    assert CodexSource.discover(tmp_path / "nobody", {}) == []
+
+
+def test_with_no_belief_file_it_is_blind_and_says_what_to_set(home):
+    (home.root / "AGENTS.md").unlink()
+    reading = home.read()
+    assert reading.beliefs is None
+    assert "set `beliefs`" in reading.blind[0]
+
+
+def test_it_refuses_to_be_probed():
+    with pytest.raises(SourceError, match="works on the real files"):
+        CodexSource().scratch(Context("cx"))
