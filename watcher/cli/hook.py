@@ -1,0 +1,153 @@
+"""Hand a waiting nudge to Claude Code or Codex, as their UserPromptSubmit hook.
+
+Reads the hook's JSON on standard input, and prints the nudge as context for the prompt. It never
+holds a prompt up for long and always exits 0: what goes wrong is one line on standard error.
+"""
+
+import argparse
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn, TypeVar
+from urllib.parse import quote
+
+EXAMPLES = """\
+beliefwatch hook --config /path/to/beliefwatch.yaml          the agent of the calling session
+beliefwatch hook my-app --config /path/to/beliefwatch.yaml   this agent, whichever session calls
+"""
+
+T = TypeVar("T")
+
+_EVENT = "UserPromptSubmit"
+_REQUEST_TIMEOUT = 2.0
+_DEADLINE = 4.0  # for all that comes before the answer, also a config on a hung mount
+_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class _Daemon(NamedTuple):
+    host: str
+    port: int
+    token: str
+
+    def post(self, path: str, body: dict[str, str]) -> bytes:
+        from http.client import HTTPConnection  # knows no proxies, and loads faster than httpx
+
+        headers = {"Content-Type": "application/json"}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        with closing(HTTPConnection(self.host, self.port, _REQUEST_TIMEOUT)) as connection:
+            try:
+                connection.request("POST", f"/api/v1/{path}", json.dumps(body), headers)
+            except ValueError:  # its text would show the header
+                raise OSError("the token is not valid in a header") from None
+            except OSError as error:
+                raise OSError(f"no daemon on {self.host}:{self.port}: {error}") from None
+            response = connection.getresponse()
+            if response.status >= 300:
+                raise OSError(f"the daemon answered HTTP {response.status} to {path}")
+            return response.read()
+
+
+class _Nudge(NamedTuple):
+    id: str
+    text: str
+    daemon: _Daemon
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", nargs="?", help="by default the one that watches the session")
+    parser.add_argument("--config", type=Path, metavar="FILE", help="the daemon's config file")
+    parser.error = _usage_error  # type: ignore[method-assign]
+
+
+def run(args: argparse.Namespace) -> int:
+    nudge = _within(_DEADLINE, lambda: _collect(args.config, args.agent))
+    if nudge:
+        output = {"hookSpecificOutput": {"hookEventName": _EVENT, "additionalContext": nudge.text}}
+        with suppress(OSError):  # unacknowledged, it is offered again at the next prompt
+            data = json.dumps(output).encode() + b"\n"
+            while data:
+                data = data[os.write(1, data) :]
+            path = f"nudges/{quote(nudge.id, safe='')}/ack"
+            _within(_REQUEST_TIMEOUT, lambda: nudge.daemon.post(path, {}))
+    return 0
+
+
+def _usage_error(message: str) -> NoReturn:
+    _warn(message)
+    sys.exit(0)  # argparse's 2 would make the runtime discard the owner's prompt
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T | None:
+    results: list[T] = []
+
+    def attempt() -> None:
+        try:
+            results.append(work())
+        except Exception as error:
+            _warn(str(error) or type(error).__name__)
+
+    worker = threading.Thread(target=attempt, daemon=True)
+    worker.start()
+    worker.join(seconds)
+    if worker.is_alive():
+        _warn(f"gave up after {seconds:g} s")
+        return None
+    return results[0] if results else None
+
+
+def _collect(config_path: Path | None, agent_id: str | None) -> _Nudge | None:
+    from watcher.config import find_config, load_config
+
+    call = _read_call()
+    # A subagent's prompt is not the owner's, and its context never reaches their conversation.
+    if call.get("hook_event_name", _EVENT) != _EVENT or call.get("agent_id"):
+        return None
+    path = find_config(config_path)
+    if path is None:
+        raise OSError("no config file was found; name one with --config")
+    config = load_config(path)
+    host, port = config.daemon.listen.host, config.daemon.listen.port
+    daemon = _Daemon(_ANY_ADDRESS.get(host, host), port, config.daemon.token)
+    asked = {"owner": "", "session": str(call.get("session_id") or "")}
+    pulling = [agent for agent in config.agents.values() if agent.channel_type == "pull"]
+    watching = (agent.id for agent in pulling if _watches(agent.source, call))
+    for agent in [agent_id] if agent_id else watching:
+        nudge = json.loads(daemon.post(f"agents/{quote(agent, safe='')}/pull", asked))["nudge"]
+        if nudge:
+            return _Nudge(str(nudge["id"]), str(nudge["text"]), daemon)
+    return None
+
+
+def _read_call() -> dict[str, Any]:
+    data = b""
+    # Not sys.stdin: a thread that still waits on it makes the interpreter abort at exit.
+    while not os.isatty(0) and (chunk := os.read(0, 1 << 20)):
+        data += chunk
+    try:
+        call = json.loads(data.strip() or b"{}")
+    except ValueError:
+        call = None
+    if not isinstance(call, dict):
+        raise ValueError("standard input is not a hook's JSON object")
+    return call
+
+
+def _watches(source: object, call: dict[str, Any]) -> bool:
+    from adapters.protocols import SourceError
+
+    holds_conversation = getattr(source, "holds_conversation", None)
+    if holds_conversation and call.get("transcript_path"):
+        transcript = Path(os.path.expanduser(call["transcript_path"]))
+        with suppress(SourceError):  # one agent's missing folder must not stop another's nudge
+            return bool(holds_conversation(transcript, Path(call.get("cwd") or os.getcwd())))
+    return False
+
+
+def _warn(text: str) -> None:
+    with suppress(OSError):
+        os.write(2, f"beliefwatch hook: {' '.join(text.split())}\n".encode(errors="replace"))
