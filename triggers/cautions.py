@@ -1,0 +1,94 @@
+"""The warnings about a subject. They may quote its beliefs, so they are shown but not logged."""
+
+from collections.abc import Iterator
+
+from triggers.beliefs.changes import identity
+from triggers.beliefs.tracking import Track
+from triggers.clock import counted, day
+from triggers.diagnosis import Cause, Diagnosis, diagnose, faults
+from triggers.domain.readings import Caution
+from triggers.domain.reasons import Reason
+from triggers.scene import Scene
+from triggers.state import State, Verdict
+from triggers.text.masking import quotable
+
+_STREAK_TO_WARN = 3
+_ENTRIES_NAMED = 5
+
+
+def cautions(scene: Scene, verdict: Verdict) -> Iterator[Caution]:
+    agent, track = scene.agent, scene.track
+    for cause in scene.blind:
+        yield Caution("blind", cause)
+    yield from agent.cautions
+    if agent.skipped:
+        count = counted(agent.skipped, "bad line")
+        yield Caution("skipped_lines", f"Skipped {count}, such as {agent.skipped_example}")
+    if agent.truth_problem:
+        yield Caution("truth", f"State drift is not measured: {agent.truth_problem}")
+    for hold in agent.holds:
+        if hold.cause == "would_harm":
+            yield Caution(hold.cause.value, hold.detail)
+    if track:
+        yield from _on_beliefs(scene, track, verdict)
+    for finding in verdict.findings:
+        yield Caution(finding.kind, in_full(scene, finding))
+
+
+def in_full(scene: Scene, reason: Reason) -> str:
+    """A reason with what it quotes."""
+    zone = scene.rules.zone
+    return " ".join(
+        (
+            reason.summary,
+            *(f'Entry: "{entry}"' for entry in reason.entries),
+            *(f'Owner, {day(quote.at, zone)}: "{quote.text}"' for quote in reason.quotes),
+            *(f'True: "{fact}"' for fact in reason.facts),
+        )
+    )
+
+
+def _on_beliefs(scene: Scene, track: Track, verdict: Verdict) -> Iterator[Caution]:
+    rules = scene.rules
+    if verdict.state is State.FRESH and track.source == "mtime":
+        yield Caution(
+            "unverified",
+            "Fresh by file time alone, which is unverified: a restamp looks the same. "
+            "The daemon compares the content.",
+        )
+    if track.damaged_at is not None:
+        when = day(track.damaged_at, rules.zone)
+        yield Caution("damaged", f"The beliefs lost over half their text on {when}.")
+    if track.tokens > rules.token_budget:
+        yield Caution(
+            "token_budget",
+            f"The beliefs take about {track.tokens:,} tokens, of a budget of "
+            f"{rules.token_budget:,}.",
+        )
+    yield from _on_one_entry(scene, track)
+    found = list(faults(scene, track))
+    if not found and any(reason.kind == "idle" for reason in verdict.reasons):
+        found = [habit for habit in [diagnose(scene, track)] if habit.cause is not Cause.FORGOT]
+    for diagnosis in found:
+        yield Caution(diagnosis.cause.value, _with_entries(scene, diagnosis))
+
+
+def _on_one_entry(scene: Scene, track: Track) -> Iterator[Caution]:
+    streak = track.streak
+    if streak is None or streak.count < 2:
+        return
+    if streak.count >= _STREAK_TO_WARN or scene.now >= streak.since + scene.rules.idle.after:
+        text = next((entry.text for entry in track.entries if identity(entry) == streak.key), "")
+        yield Caution(
+            "one_entry",
+            f"One entry is all that has changed since {day(streak.since, scene.rules.zone)} "
+            f'({streak.count} times): "{quotable(text, scene.rules.nudge.excluded) or "…"}". '
+            "It may hide a freeze; if it is no belief, list its key or heading under `ignore`.",
+        )
+
+
+def _with_entries(scene: Scene, diagnosis: Diagnosis) -> str:
+    excluded = scene.rules.nudge.excluded
+    texts = (quotable(entry.text, excluded, 80) for entry in diagnosis.entries[:_ENTRIES_NAMED])
+    named = [f'Cut: "{text}"' for text in texts if text]
+    return " ".join((diagnosis.evidence, *named, diagnosis.remedy))

@@ -1,0 +1,142 @@
+"""Takes one subject's new beliefs and events into its state."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+
+from triggers import activity, audit, evidence, quality
+from triggers.beliefs import tracking
+from triggers.beliefs.first_sight import Dated
+from triggers.beliefs.tracking import Change, ChangeKind, Look, Track
+from triggers.domain.beliefs import BeliefFile, Diff
+from triggers.domain.events import OWNER_TURNS, Event
+from triggers.domain.reasons import Reason
+from triggers.domain.settings import HOUR
+from triggers.facts import Effects, Facts
+from triggers.nudges import outcomes
+from triggers.rules import Rules
+from triggers.scene import Scene
+from triggers.state import Agent
+
+_STANDING_KEPT = 20
+
+
+class News(msgspec.Struct, frozen=True):
+    """What became of one set of beliefs in this step."""
+
+    change: Change | None = None
+    newly_dropped: bool = False
+
+
+def take_beliefs(
+    track: Track | None,
+    owner: str,
+    files: tuple[BeliefFile, ...],
+    agent: Agent,
+    facts: Facts,
+    rules: Rules,
+    now: float,
+) -> tuple[Track, News]:
+    settled, consolidating = facts.settled or facts.pushed, now < agent.consolidate_until
+    look = Look(now, rules.ignore, settled, facts.unchanged_at, agent.sent, consolidating)
+    if track is None:
+        past = partial(facts.past, owner) if facts.past else None
+        known = None if facts.last_change is None else Dated(facts.last_change, "override")
+        track, first = tracking.begin(files, look, past, known)
+        return track, News(first)
+    dropped = track.dropped().keys()
+    change = tracking.take(track, files, look)
+    return track, News(change, bool(track.dropped().keys() - dropped))
+
+
+def take_news(scene: Scene, news: News, events: Sequence[Event], effects: Effects) -> None:
+    subject, track, change = scene.subject, scene.track, news.change
+    turns = [event for event in events if event.kind in OWNER_TURNS]
+    if track is None and scene.agent.per_owner:  # nothing has been saved about this owner yet
+        first = min((turn.at for turn in turns), default=scene.now)
+        track = subject.track = Track(min(first, scene.now) - 0.001, "first_turn")
+    for nudge in subject.nudges:
+        outcomes.take_events(scene, nudge, events)
+        if change:
+            outcomes.take_change(scene, nudge, change)
+        if news.newly_dropped:
+            outcomes.take_dropped_file(scene, nudge)
+    if track and track.changed_at != subject.activity.counted_from:
+        _start_anew(scene, track.changed_at)
+    if events:
+        _take_events(scene, events, turns, effects)
+    _audit(scene, change, events, effects)
+
+
+def stand(scene: Scene, reasons: Sequence[Reason]) -> None:
+    """Keeps reasons until a meaningful change ends them."""
+    subject = scene.subject
+    keys = {reason.key for reason in reasons}
+    kept = [reason for reason in subject.standing if reason.key not in keys]
+    subject.standing = [*kept, *reasons][-_STANDING_KEPT:]
+
+
+def show_audit_the_beliefs(scene: Scene, effects: Effects) -> None:
+    """At first sight, once the whole log is in, so that each entry can be traced to a turn."""
+    subject, track = scene.subject, scene.track
+    if track and not subject.audited:
+        subject.audited, entries = True, scene.entries
+        diff = Diff(added=tuple(entries))
+        lines = audit.take_beliefs(subject.audit, entries, diff, track.changed_at, True)
+        effects.ledger += [(subject.owner, line) for line in lines]
+
+
+def _start_anew(scene: Scene, changed_at: float) -> None:
+    subject = scene.subject
+    activity.count_from(subject.activity, changed_at)
+    evidence.forget_until(subject.pool, changed_at)
+    subject.standing = [reason for reason in subject.standing if reason.at > changed_at]
+    subject.backoff.unheeded, subject.backoff.quoted = 0, []
+
+
+def _take_events(
+    scene: Scene, events: Sequence[Event], turns: list[Event], effects: Effects
+) -> None:
+    subject, rules = scene.subject, scene.rules
+    if since_change := activity.take(subject.activity, events, turns, scene.now):
+        evidence.offer(subject.pool, since_change, rules.nudge.excluded)
+    for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
+        effects.turns[subject.owner, int(hour)] = count
+    if turns and scene.agent.first_owner != subject.owner:
+        scene.agent.many_owners = scene.agent.first_owner is not None
+        if scene.agent.first_owner is None:
+            scene.agent.first_owner = subject.owner
+    drops = quality.take_scores(subject.quality, events, rules.quality, scene.now)
+    stand(scene, [_not_in_the_future(d, scene.now) for d in drops if _is_unanswered(scene, d)])
+
+
+def _not_in_the_future(reason: Reason, now: float) -> Reason:
+    return msgspec.structs.replace(reason, at=min(reason.at, now))
+
+
+def _is_unanswered(scene: Scene, drop: Reason) -> bool:
+    track = scene.track
+    if track is None or drop.at > track.changed_at:
+        return True
+    # An mtime alone does not prove a change, so it cannot clear a conversation that is still live.
+    return track.source == "mtime" and scene.now - drop.at < scene.rules.quality.gap
+
+
+def _audit(scene: Scene, change: Change | None, events: Sequence[Event], effects: Effects) -> None:
+    subject, entries, excluded = scene.subject, scene.entries, scene.rules.nudge.excluded
+    lines: list[audit.LedgerLine] = []
+    if change and subject.audited and change.kind is not ChangeKind.ECHO:
+        # Tool rows and replies are often stamped a little after the write that they made.
+        cut = next((i for i, e in enumerate(events) if _is_later_turn(e, change.at)), len(events))
+        lines += audit.take_turns(subject.audit, events[:cut], entries, excluded) or []
+        lines += audit.take_beliefs(subject.audit, entries, change.diff, change.at, False)
+        events = events[cut:]
+    if events:
+        lines += audit.take_turns(subject.audit, events, entries, excluded) or []
+    effects.ledger += [(subject.owner, line) for line in lines]
+
+
+def _is_later_turn(event: Event, at: float) -> bool:
+    return event.at > at and event.kind in OWNER_TURNS

@@ -1,0 +1,1 @@
+"""Whether we may speak, what to say, and what came of it."""

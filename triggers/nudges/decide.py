@@ -1,0 +1,145 @@
+"""Records a nudge when one is called for and nothing holds it, and withdraws one that is not."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from triggers.beliefs.changes import SentText
+from triggers.beliefs.tracking import Track
+from triggers.domain.readings import Hold
+from triggers.domain.reasons import Reason
+from triggers.domain.settings import HOUR
+from triggers.nudges import delivery, holds
+from triggers.nudges.record import CONSTRAINTS, IDLE, MANUAL, Nudge, Outcome, Stage
+from triggers.nudges.wording import word
+from triggers.scene import Scene
+
+_REWORD_AFTER = HOUR  # a nudge that waits should not arrive with old numbers
+_ADDRESSEES_KEPT = 200
+_TEXTS_KEPT = 3
+
+
+def holds_on(scene: Scene, reasons: Sequence[Reason]) -> list[Hold]:
+    """Everything that stands between these reasons and the conversation."""
+    nudge = scene.subject.nudge
+    if nudge and nudge.stage is Stage.QUEUED:
+        found = [*holds.on_sending(scene, nudge.reasons), *filter(None, [nudge.held])]
+        return found or list(holds.on_budget(scene, reasons))
+    kinds = [reason.kind for reason in holds.worth_saying(scene, reasons) or reasons]
+    found = [*holds.on_sending(scene, kinds), *holds.on_budget(scene, reasons)]
+    # The longest wait explains most, and does not flicker with every turn of the conversation.
+    return sorted(found, key=lambda hold: _PRECEDENCE.get(hold.cause, 0))
+
+
+_PRECEDENCE = {"open_nudge": 1, "cooldown": 2, "nothing_new": 3, "daily_cap": 4}
+_PRECEDENCE |= {"quiet_hours": 5, "approval": 6, "busy": 7, "settling": 8}
+
+
+def decide(scene: Scene, track: Track, reasons: Sequence[Reason]) -> None:
+    subject = scene.subject
+    waiting = subject.nudge
+    if waiting and waiting.stage in (Stage.QUEUED, Stage.LEFT):
+        _review(scene, track, waiting, reasons)
+    reminder = subject.reminder
+    if reminder and reminder.stage is Stage.QUEUED and not scene.rules.constraints:
+        delivery.withdraw(reminder)
+    if reminder and reminder.stage in (Stage.SENDING, Stage.UNSURE):
+        return
+    if reasons and not holds_on(scene, reasons) and not (waiting and waiting.is_open):
+        merged = reminder is not None and reminder.stage is Stage.QUEUED
+        if reminder and merged:
+            delivery.withdraw(reminder)
+        extra = [_constraints(scene)] * (merged or reminder_is_due(scene))
+        subject.nudge = _record(scene, track, [*to_say(scene, reasons), *extra])
+    elif any(nudge.on_its_way for nudge in subject.nudges):
+        return
+    elif reminder_is_due(scene) and not reminder_holds(scene):
+        subject.reminder = _record(scene, track, [_constraints(scene)])
+
+
+def by_hand(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge | Hold:
+    """The operator's own nudge. It skips the budget, but never a hold that prevents harm."""
+    subject = scene.subject
+    if hold := next(holds.on_sending(scene, [MANUAL]), None):
+        return hold
+    if subject.nudge and subject.nudge.stage is Stage.QUEUED:
+        delivery.withdraw(subject.nudge)
+    if subject.nudge and subject.nudge.is_open:
+        return next(holds.on_budget(scene, reasons))
+    subject.nudge = _record(scene, track, with_manual(scene, reasons))
+    return subject.nudge
+
+
+def with_manual(scene: Scene, reasons: Sequence[Reason]) -> list[Reason]:
+    return [Reason(MANUAL, "Sent by the operator.", scene.now), *reasons]
+
+
+def to_say(scene: Scene, reasons: Sequence[Reason]) -> list[Reason]:
+    """Idleness comes last: the first reason is the one that set the moment."""
+    return sorted(holds.worth_saying(scene, reasons) or reasons, key=lambda r: r.kind == IDLE)
+
+
+def reminder_is_due(scene: Scene) -> bool:
+    activity, rules = scene.subject.activity, scene.rules
+    turns = activity.turns - activity.anchored_at_turn
+    return bool(rules.constraints) and (
+        turns >= rules.anchor.every or activity.compacted_since_anchor
+    )
+
+
+def reminder_holds(scene: Scene) -> list[Hold]:
+    return [
+        *holds.on_sending(scene, [CONSTRAINTS]),
+        *holds.daily_cap(scene.agent.reminded_at, scene.rules.anchor.max_per_day, scene.now),
+    ]
+
+
+def _constraints(scene: Scene) -> Reason:
+    return Reason(CONSTRAINTS, "The constraints are due to be repeated.", scene.now)
+
+
+def _review(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason]) -> None:
+    if nudge.reason == MANUAL or scene.blind:
+        return
+    if not any(reason.kind in nudge.reasons for reason in reasons) or not scene.policy.route:
+        delivery.withdraw(nudge)
+    elif nudge.stage is Stage.QUEUED and scene.now - nudge.worded_at > _REWORD_AFTER:
+        extra = [_constraints(scene)] * (CONSTRAINTS in nudge.reasons)
+        still = [reason for reason in to_say(scene, reasons) if reason.kind in nudge.reasons]
+        if still:
+            _word(scene, track, nudge, [*still, *extra])
+
+
+def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
+    agent, subject, activity = scene.agent, scene.subject, scene.subject.activity
+    kinds = tuple(dict.fromkeys(reason.kind for reason in reasons))
+    seed = repr((scene.policy.agent, subject.owner, scene.now, agent.nudge_counts))
+    nudge = Nudge(
+        id=blake2b(seed.encode(), digest_size=6).hexdigest(),
+        agent=scene.policy.agent,
+        owner=subject.owner,
+        session=activity.session,
+        reasons=kinds,
+        created_at=scene.now,
+        outcome=None if kinds == (CONSTRAINTS,) else Outcome.PENDING,
+        snapshot=track.digest,
+    )
+    _word(scene, track, nudge, reasons)
+    if CONSTRAINTS in kinds:
+        activity.anchored_at_turn, activity.compacted_since_anchor = activity.turns, False
+    if nudge.outcome is None:
+        agent.reminded_at = [*holds.within_a_day(agent.reminded_at, scene.now), scene.now]
+    else:
+        agent.nudged_at = [*holds.within_a_day(agent.nudged_at, scene.now), scene.now]
+    agent.nudge_counts[nudge.reason] = agent.nudge_counts.get(nudge.reason, 0) + 1
+    addressees = [*agent.addressees.items(), (nudge.id, subject.owner)]
+    agent.addressees = dict(addressees[-_ADDRESSEES_KEPT:])
+    return nudge
+
+
+def _word(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason]) -> None:
+    wording = word(scene, track, nudge.id, reasons)
+    earlier = [sent for sent in scene.agent.sent if sent.text != nudge.text]
+    scene.agent.sent = [*earlier, SentText(wording.text, wording.own_words)][-_TEXTS_KEPT:]
+    nudge.text, nudge.worded_at, nudge.consolidate = wording.text, scene.now, wording.consolidate
+    nudge.keys = tuple(reason.key for reason in wording.reasons if reason.key)
+    nudge.quoted = tuple(quote.at for quote in wording.quotes)

@@ -1,0 +1,176 @@
+"""What a nudge says. It quotes only this owner's turns and entries, and the user's config."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from triggers import audit, evidence
+from triggers.beliefs.tracking import Track
+from triggers.clock import counted, day, span
+from triggers.diagnosis import diagnose
+from triggers.domain.beliefs import Entry
+from triggers.domain.events import Quote, marker
+from triggers.domain.reasons import Reason
+from triggers.nudges.record import CONSTRAINTS, IDLE, MANUAL
+from triggers.scene import Scene
+from triggers.text.masking import mask, quotable
+
+if TYPE_CHECKING:
+    import jinja2
+
+_FINDINGS_SHOWN = 5
+_ENTRIES_SHOWN = 8
+_FILES_NAMED = 4
+_QUOTE = {"date": "2026-04-07", "text": "I moved to Lisbon."}
+_EXAMPLE = {
+    **dict.fromkeys(("id", "agent", "owner", "reason", "files", "age", "last_change"), "text"),
+    **dict.fromkeys(("turns", "cause", "diagnosis", "goal", "why"), "text"),
+    **{name: ["text"] for name in ("reasons", "unloaded", "constraints", "beliefs", "actions")},
+    "days": 21,
+    "quotes": [_QUOTE],
+    "findings": [{"kind": "", "summary": "", "entries": [""], "quotes": [_QUOTE], "facts": [""]}],
+}
+
+
+class Wording(msgspec.Struct, frozen=True):
+    text: str
+    own_words: str
+    quotes: tuple[Quote, ...]
+    reasons: tuple[Reason, ...]  # those that there was room for
+    consolidate: bool
+
+
+def word(scene: Scene, track: Track, nudge_id: str, reasons: Sequence[Reason]) -> Wording:
+    rules, activity = scene.rules, scene.subject.activity
+    kinds = list(dict.fromkeys(reason.kind for reason in reasons))
+    anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
+    findings = [r for r in reasons if r.kind not in (IDLE, MANUAL, CONSTRAINTS)][:_FINDINGS_SHOWN]
+    shown = {quote.at for finding in findings for quote in finding.quotes}
+    quotes = [] if kinds == [CONSTRAINTS] else [q for q in evidence_for(scene) if q.at not in shown]
+    diagnosis = diagnose(scene, track) if IDLE in kinds else None
+    values: dict[str, Any] = {
+        "id": nudge_id,
+        "agent": scene.policy.agent,
+        "owner": scene.subject.owner,
+        "reason": kinds[0],
+        "reasons": kinds,
+        "files": _file_names(track),
+        "age": span(scene.now - track.changed_at),
+        "days": int((scene.now - track.changed_at) // 86400),
+        "last_change": day(track.changed_at, rules.zone),
+        "turns": counted(activity.turns_since_change, "turn"),
+        "quotes": _dated(scene, quotes),
+        "findings": [_finding(scene, finding) for finding in findings],
+        "cause": diagnosis.cause.value if diagnosis else "",
+        "diagnosis": diagnosis.evidence if diagnosis else "",
+        "unloaded": _quoted_entries(scene, diagnosis.entries) if diagnosis else [],
+        "constraints": [mask(text) for text in rules.constraints] if anchoring else [],
+        "goal": mask(rules.anchor.goal) if anchoring else "",
+        "why": mask(rules.anchor.why) if anchoring else "",
+        "beliefs": _quoted_entries(scene, _relevant(scene)) if anchoring else [],
+        "actions": activity.actions if anchoring else [],
+    }
+    text = _render(rules.nudge.template, values).removeprefix(marker(nudge_id)).lstrip()
+    quoted = [*(quote.text for quote in quotes), *values["beliefs"], *values["constraints"]]
+    for finding in findings:
+        quoted += [*finding.entries, *finding.facts, *(quote.text for quote in finding.quotes)]
+    own_words = text
+    for part in quoted:
+        own_words = own_words.replace(part, " ")
+    return Wording(
+        f"{marker(nudge_id)} {text}",
+        own_words,
+        tuple(quotes),
+        tuple(r for r in reasons if r in findings or r.kind in (IDLE, MANUAL, CONSTRAINTS)),
+        bool(diagnosis and diagnosis.consolidate),
+    )
+
+
+def evidence_for(scene: Scene) -> list[Quote]:
+    """The turns since the last change that are most worth remembering, and not yet quoted."""
+    subject, rule = scene.subject, scene.rules.nudge
+    quoted = set(subject.backoff.quoted)
+    return evidence.choose(subject.pool, rule.events, scene.entries, quoted, rule.excluded)
+
+
+def check_template(source: str) -> None:
+    """Raises ValueError for a template that could not word a nudge."""
+    import jinja2
+
+    try:
+        _compile(source).render(_EXAMPLE)
+    except jinja2.TemplateSyntaxError as error:
+        raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
+    except Exception as error:  # a template is a program, and can fail as one
+        names = ", ".join(sorted(_EXAMPLE))
+        raise ValueError(f"the template fails: {error}. It may use: {names}") from None
+
+
+def _render(source: str | None, values: dict[str, Any]) -> str:
+    if source:
+        try:
+            return _compile(source).render(values).strip()
+        except Exception:  # such as quotes[0] with no quote: better our wording than no nudge
+            pass
+    return _compile(None).render(values).strip()
+
+
+@lru_cache(maxsize=32)
+def _compile(source: str | None) -> "jinja2.Template":
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import SandboxedEnvironment
+
+    if source is None:
+        source = resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")
+    environment = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
+    return environment.from_string(source)
+
+
+def _file_names(track: Track) -> str:
+    names = list(track.files)
+    more = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
+    return ", ".join(names[:_FILES_NAMED]) + more or "none saved yet"
+
+
+def _dated(scene: Scene, quotes: Iterable[Quote]) -> list[dict[str, str]]:
+    return [{"date": day(quote.at, scene.rules.zone), "text": quote.text} for quote in quotes]
+
+
+def _finding(scene: Scene, reason: Reason) -> dict[str, Any]:
+    return {
+        "kind": reason.kind,
+        "summary": reason.summary,
+        "entries": () if scene.shares_beliefs else reason.entries,
+        "quotes": _dated(scene, reason.quotes),
+        "facts": reason.facts,
+    }
+
+
+def _quoted_entries(scene: Scene, entries: Iterable[Entry]) -> list[str]:
+    if scene.shares_beliefs:
+        return []
+    untrusted, quoted = audit.untrusted_keys(scene.subject.audit), []
+    for entry in entries:
+        if entry.key not in untrusted and (
+            text := quotable(entry.text, scene.rules.nudge.excluded)
+        ):
+            quoted.append(text)
+        if len(quoted) == _ENTRIES_SHOWN:
+            break
+    return quoted
+
+
+def _relevant(scene: Scene) -> list[Entry]:
+    """Entries by how much they share with the goal, the constraints and the recent talk."""
+    rules = scene.rules
+    talk = (quote.text for quote in evidence.choose(scene.subject.pool, 8, (), (), ()))
+    topic = _long_words(" ".join((rules.anchor.goal, *rules.constraints, *talk)))
+    return sorted(scene.entries, key=lambda entry: -len(topic & _long_words(entry.text)))
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.casefold()))

@@ -1,0 +1,109 @@
+"""The thresholds and limits that decide for one agent."""
+
+import re
+from datetime import tzinfo
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+
+from triggers.audit import AuditRule
+from triggers.clock import QuietHours, Zone
+from triggers.domain.delivery import FollowUp
+from triggers.domain.settings import DAY, HOUR, MINUTE, Duration, Settings, about
+from triggers.quality import QualityRule
+
+
+class Template(str):
+    """A Jinja template. In the config it is the text itself, or the path of a file."""
+
+    __slots__ = ()
+
+
+class IdleRule(Settings, frozen=True, kw_only=True):
+    after: Annotated[Duration, about("Stale after this long with no change...")] = Duration(3 * DAY)
+    min_turns: Annotated[int, about("...and this many owner turns since.", ge=0)] = 10
+    max_turns: Annotated[int, about("Stale after this many owner turns, however soon.", ge=1)] = 300
+    max_age: Annotated[
+        Duration | None, about("Stale after this long with even one turn. Five times `after`.")
+    ] = None
+
+    @property
+    def longest(self) -> float:
+        return 5 * self.after if self.max_age is None else self.max_age
+
+
+class NudgeRule(Settings, frozen=True, kw_only=True):
+    settle: Annotated[Duration, about("Silence before an idle nudge.")] = Duration(15 * MINUTE)
+    cooldown: Annotated[Duration, about("Pause between nudges; doubles.")] = Duration(DAY)
+    max_cooldown: Annotated[Duration, about("Where the doubling stops.")] = Duration(7 * DAY)
+    max_per_day: Annotated[int, about("Nudges in 24 hours, across owners.", ge=0)] = 20
+    confirm_within: Annotated[
+        Duration, about("How long a sent nudge may take to show in the transcript.")
+    ] = Duration(10 * MINUTE)
+    events: Annotated[int, about("How many turns a nudge quotes.", ge=0, le=50)] = 8
+    exclude: Annotated[
+        tuple[str, ...], about("Regular expressions. Text that matches is never kept or quoted.")
+    ] = ()
+    template: Annotated[Template | None, about("Your own wording: Jinja, or its file.")] = None
+
+    def __post_init__(self) -> None:
+        for pattern in self.exclude:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"`exclude` has a bad pattern, {pattern!r}: {error}") from None
+
+    @property
+    def excluded(self) -> tuple[re.Pattern[str], ...]:
+        return _compiled(self.exclude)
+
+
+class AnchorRule(Settings, frozen=True, kw_only=True):
+    every: Annotated[int, about("Repeat the constraints after this many owner turns.", ge=1)] = 10
+    max_per_day: Annotated[int, about("Reminders in 24 hours, across owners.", ge=0)] = 20
+    goal: Annotated[str, about("What the agent is working towards.")] = ""
+    why: Annotated[str, about("The reason for that goal.")] = ""
+
+
+class DriftRule(Settings, frozen=True, kw_only=True):
+    after: Annotated[
+        Duration, about("Stale once the beliefs have differed from `truth` for this long.")
+    ] = Duration(HOUR)
+
+
+class Rules(Settings, frozen=True, kw_only=True):
+    idle: IdleRule = IdleRule()
+    quality: QualityRule = QualityRule()
+    nudge: NudgeRule = NudgeRule()
+    audit: AuditRule = AuditRule()
+    drift: DriftRule = DriftRule()
+    constraints: Annotated[tuple[str, ...], about("Rules to re-inject as the talk goes on.")] = ()
+    anchor: AnchorRule = AnchorRule()
+    timezone: Annotated[Zone | None, about("An IANA name. This machine's by default.")] = None
+    quiet_hours: Annotated[QuietHours | None, about("No nudges then: 22:00-07:00.")] = None
+    ignore: Annotated[tuple[str, ...], about("Keys and headings whose changes do not count.")] = ()
+    token_budget: Annotated[int, about("Warn when the beliefs outgrow this.", ge=1)] = 20_000
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self.timezone.info if self.timezone else None
+
+
+class Route(msgspec.Struct, frozen=True):
+    """What decisions need to know of an agent's channel."""
+
+    confirm: bool = True
+    pull: bool = False  # the agent asks for its nudge; nothing is sent
+    follow_ups: tuple[FollowUp, ...] = ()
+
+
+class Policy(msgspec.Struct, frozen=True):
+    agent: str
+    rules: Rules
+    route: Route | None  # None: only observed
+
+
+@lru_cache(maxsize=256)
+def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], ...]:
+    return tuple(re.compile(pattern, re.IGNORECASE) for pattern in patterns)

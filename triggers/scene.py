@@ -1,0 +1,44 @@
+"""One subject at one moment: what every decision is asked about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from triggers.beliefs.changes import heeded, identity
+from triggers.beliefs.tracking import Track
+from triggers.domain.beliefs import Entry
+from triggers.rules import Policy, Rules
+from triggers.state import Agent, Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    agent: Agent
+    subject: Subject
+    policy: Policy
+    now: float
+
+    @property
+    def rules(self) -> Rules:
+        return self.policy.rules
+
+    @property
+    def track(self) -> Track | None:
+        """None until the beliefs have been read once."""
+        return self.subject.track or self.agent.track
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """The beliefs that count: none that is ignored, and none that is our own echo."""
+        if self.track is None:
+            return ()
+        entries, echoed = heeded(self.track.entries, self.rules.ignore), self.track.echoed
+        return [entry for entry in entries if identity(entry) not in echoed] if echoed else entries
+
+    @property
+    def blind(self) -> tuple[str, ...]:
+        return self.agent.blind or (() if self.track else ("no beliefs have been received yet",))
+
+    @property
+    def shares_beliefs(self) -> bool:
+        """Whether an entry might be about someone else."""
+        return self.agent.many_owners and self.subject.track is None
