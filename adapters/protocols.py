@@ -31,6 +31,7 @@ class Paths(tuple[Path, ...]):
 class Context(msgspec.Struct, frozen=True):
     agent: str
     timezone: tzinfo | None = None  # of times that name no zone; None is this machine's
+    folder: Path = Path()  # of the config file
 
 
 class Reader(Protocol):
@@ -66,8 +67,11 @@ class Destination(Settings, frozen=True, kw_only=True):
 
     confirm: Annotated[bool, about("Whether the agent logs nudges, so they can be found.")] = True
 
-    def open(self, source: Source, context: Context) -> Channel:
-        """Does no I/O. Raises ValueError if it cannot serve this kind of source."""
+    def open(self, source: Source, context: Context) -> Channel | None:
+        """Does no I/O. None means that the agent asks for its nudges, so nothing is sent.
+
+        Raises ValueError if it cannot serve this kind of source.
+        """
         raise NotImplementedError
 
 
