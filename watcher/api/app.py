@@ -1,0 +1,48 @@
+"""The daemon's web application."""
+
+from fastapi import FastAPI, Request, Response
+from prometheus_client import generate_latest
+
+from triggers.clock import iso
+from watcher import dashboard
+from watcher.api import agents, nudges, push
+from watcher.api.common import as_json
+from watcher.api.guard import Guard
+from watcher.daemon.core import Daemon
+from watcher.errors import StoreError
+
+_METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+
+def create_app(daemon: Daemon) -> FastAPI:
+    app = FastAPI(title="beliefwatch", openapi_url=None)
+    app.state.daemon = daemon
+    app.add_middleware(Guard, settings=lambda: daemon.config.daemon)
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        return Response(generate_latest(daemon.registry), media_type=_METRICS_TYPE)
+
+    @app.api_route("/healthz", methods=["GET", "HEAD"])
+    async def health() -> Response:
+        pulse = daemon.pulse
+        healthy = pulse.is_healthy(daemon.config.daemon.interval)
+        body = {
+            "status": "ok"
+            if healthy
+            else "stalled"
+            if pulse.sweeps or pulse.problem
+            else "starting",
+            "sweeps": pulse.sweeps,
+            "last_sweep": None if pulse.finished_at is None else iso(pulse.finished_at),
+        }
+        return as_json(body, 200 if healthy else 503)
+
+    @app.exception_handler(StoreError)
+    async def store_is_down(_: Request, error: StoreError) -> Response:
+        return as_json({"detail": str(error)}, 503)
+
+    for routes in (nudges, push, agents):
+        app.include_router(routes.router, prefix="/api/v1")
+    dashboard.mount(app, daemon)
+    return app

@@ -1,0 +1,80 @@
+"""Play 21 days of a scripted companion that stops updating, with and without the watcher.
+
+It needs no key and no network. The agent is a script; the watcher is the real one.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from triggers.status import describe_nudge
+from watcher.cli import options
+from watcher.demo.play import WITH, WITHOUT, Day, Demo, Side, write_config
+from watcher.store.memory import MemoryStore
+
+EXAMPLES = """
+beliefwatch demo
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with tempfile.TemporaryDirectory(prefix="beliefwatch-demo-") as folder:
+        days = list(Demo(write_config(Path(folder)), MemoryStore(), time.time()).days())
+    if args.json:
+        options.print_json(_as_json(days))
+    else:
+        _show(days)
+    return 0
+
+
+def _as_json(days: Sequence[Day]) -> dict[str, object]:
+    def outcome(side: Side) -> dict[str, object]:
+        return {"state": side.state, "right": side.right, "beliefs": side.beliefs}
+
+    nudges = (day.sides[WITH].nudge for day in days)
+    return {
+        "scripted": True,
+        "facts": days[-1].topics,
+        "without": outcome(days[-1].sides[WITHOUT]),
+        "with": outcome(days[-1].sides[WITH]),
+        "nudges": [describe_nudge(nudge, in_detail=True) for nudge in nudges if nudge],
+    }
+
+
+def _show(days: Sequence[Day]) -> None:
+    from rich.text import Text
+
+    from watcher.cli.status_view import plain_table, state_text, terminal
+
+    def cell(side: Side, topics: int) -> Text:
+        note = f"nudged: {side.nudge.outcome}" if side.nudge else f"{side.days_unchanged}d old"
+        return Text.assemble(state_text(side.state), f" {side.right:2}/{topics:<2} {note}")
+
+    console = terminal()
+    console.print("The companion is scripted, with no model. The watcher is the real one.")
+    console.print("After day 0 it stops saving what it hears, and says that all is well.\n")
+    table = plain_table("Day", "The owner says", "Without the watcher", "With the watcher")
+    table.columns[1].no_wrap, table.columns[1].overflow = True, "ellipsis"
+    table.columns[1].max_width = max(14, console.width - 56)
+    for day in days:
+        cells = (cell(day.sides[side], day.topics) for side in (WITHOUT, WITH))
+        table.add_row(str(day.number), day.said, *cells)
+    console.print(table)
+    console.print("n/m: facts about the owner that the beliefs have right.", style="dim")
+    nudges = [nudge for day in days if (nudge := day.sides[WITH].nudge)]
+    if nudges:
+        console.print("\nThe first nudge\n", style="bold")
+        console.print(nudges[0].text, style="italic")
+    last = days[-1]
+    console.print(
+        f"\nAfter {last.number} days: {last.sides[WITHOUT].right} of {last.topics} facts right "
+        f"without the watcher, and {last.sides[WITH].right} with it ({len(nudges)} nudges).",
+        style="bold",
+    )
+    console.print("Now try your own agent: beliefwatch check")

@@ -1,0 +1,121 @@
+"""Test each agent's sources, permissions, token and target conversation. No turn is sent.
+
+Exit status: 0 all is well, 1 something needs mending, 2 bad usage or config.
+"""
+
+import argparse
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
+
+import msgspec
+
+from adapters.protocols import Reachable
+from adapters.push import PushSource
+from triggers.clock import counted
+from triggers.diagnosis import faults
+from triggers.domain.readings import HoldCause
+from triggers.scene import Scene
+from watcher.cli import options
+from watcher.config import AgentConfig, Config
+from watcher.engine.once import look_once
+from watcher.errors import StoreError
+from watcher.store.memory import MemoryStore
+from watcher.store.peek import peek
+
+EXAMPLES = """
+beliefwatch doctor
+beliefwatch doctor mira --json
+"""
+
+
+class Result(msgspec.Struct, frozen=True):
+    agent: str | None
+    check: str
+    status: Literal["ok", "note", "problem"]
+    text: str
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", nargs="?", metavar="AGENT")
+    options.add_config(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = options.config_or_discovery(args)
+    agents = options.agents_named(config, args.agent)
+    results = list(_of_state(config)) if config.path else []
+    scenes = look_once(agents, MemoryStore())
+    with ThreadPoolExecutor(16) as pool:
+        for found in pool.map(lambda s: list(_of_agent(config.agents[s.policy.agent], s)), scenes):
+            results += found
+    if args.json:
+        options.print_json({"checks": results})
+    else:
+        for result in results:
+            subject = " ".join(filter(None, (result.agent, result.check)))
+            options.say(f"{result.status:8}{subject}: {result.text}")
+    return int(any(result.status == "problem" for result in results))
+
+
+def _of_state(config: Config) -> Iterator[Result]:
+    folder = config.daemon.state_dir
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        yield Result(None, "state", "problem", f"{nearest} is not a folder that can be written")
+        return
+    try:
+        peek(config.daemon, [])
+    except StoreError as error:
+        yield Result(None, "state", "problem", str(error))
+    else:
+        yield Result(None, "state", "ok", f"{folder} can be used")
+
+
+def _of_agent(agent: AgentConfig, scene: Scene) -> Iterator[Result]:
+    if isinstance(agent.source, PushSource):
+        yield Result(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
+    else:
+        yield from _of_sources(agent.id, scene)
+    if scene.agent.truth_problem:
+        yield Result(agent.id, "truth", "problem", scene.agent.truth_problem)
+    for hold in scene.agent.holds:
+        if hold.cause in (HoldCause.WOULD_HARM, HoldCause.NO_CONVERSATION):
+            yield Result(agent.id, "hold", "problem", hold.detail)
+    if agent.channel is None:
+        yield Result(agent.id, "channel", "note", "none, so it is only observed")
+        return
+    channel = agent.channel.open(agent.source, agent.context)
+    if not isinstance(channel, Reachable):
+        yield Result(
+            agent.id, "channel", "note", f"{agent.channel_type} cannot be tested from here"
+        )
+    elif obstacle := channel.obstacle(scene.subject.activity.session):
+        yield Result(agent.id, "channel", "problem", obstacle)
+    else:
+        yield Result(
+            agent.id, "channel", "ok", f"nothing stands in the way of {agent.channel_type}"
+        )
+
+
+def _of_sources(agent: str, scene: Scene) -> Iterator[Result]:
+    for cause in scene.blind:
+        yield Result(agent, "sources", "problem", cause)
+    if scene.track is None or scene.blind:
+        return
+    entries = counted(len(scene.entries), "entry", "entries")
+    turns = counted(scene.subject.activity.turns, "owner turn")
+    yield Result(
+        agent, "sources", "ok", f"{entries} in {counted(len(scene.track.files), 'file')}; {turns}"
+    )
+    if scene.agent.skipped:
+        skipped = (
+            f"{counted(scene.agent.skipped, 'bad line')}, such as {scene.agent.skipped_example}"
+        )
+        yield Result(agent, "sources", "note", skipped)
+    for caution in scene.agent.cautions:
+        yield Result(agent, "sources", "note", caution.text)
+    for fault in faults(scene, scene.track):
+        yield Result(agent, "memory", "problem", f"{fault.evidence} {fault.remedy}")

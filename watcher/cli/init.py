@@ -1,0 +1,153 @@
+"""Write a commented config from the agents on this machine. It changes nothing of theirs."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from adapters.protocols import Found
+from watcher.cli import options
+from watcher.config.discovery import discover
+from watcher.config.loader import CONFIG_NAME
+from watcher.errors import UserError
+
+EXAMPLES = """
+beliefwatch init
+beliefwatch init --beliefs mira/beliefs.md --events mira/events.jsonl
+beliefwatch init --schema > beliefwatch.schema.json
+"""
+
+_BELIEF_NAMES = ("beliefs.*", "BELIEFS.*", "MEMORY.md", "memory.md", "memory.json")
+_HEAD = """\
+# Paths are relative to this file; ~ and ${ENV} expand. The daemon reloads it on change.
+state_dir: ./state
+listen: 127.0.0.1:9787      # the dashboard, /metrics and the API
+interval: 30s               # between sweeps
+
+# notify: ["ntfys://ntfy.example.org/my-topic"]   # Apprise URLs that reach you
+
+# The built-in values. Each can be set per agent too; try others with `beliefwatch replay`.
+defaults:
+  idle:
+    after: 3d               # stale after this long with no meaningful change...
+    min_turns: 10           # ...and this many owner turns since
+    max_turns: 300          # or after this many turns, however soon
+  quality: {early_turn: 5, late_turn: 20, drop: 15%}
+  nudge:
+    settle: 15m             # silence before an idle nudge
+    cooldown: 1d            # doubles while nudges go unheeded
+    events: 8               # turns that a nudge quotes
+  # timezone: Europe/Lisbon
+  # quiet_hours: 22:00-07:00
+
+agents:
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-c",
+        "--config",
+        type=Path,
+        default=Path(CONFIG_NAME),
+        metavar="FILE",
+        help="where to write",
+    )
+    options.add_files(parser)
+    parser.add_argument("--force", action="store_true", help="replace an existing file")
+    parser.add_argument("--schema", action="store_true", help="print the config's JSON Schema")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.schema:
+        from watcher.config.schema import json_schema
+
+        sys.stdout.write(json.dumps(json_schema(), indent=1) + "\n")
+        return 0
+    if os.path.lexists(args.config) and not args.force:
+        raise UserError(f"{args.config} already exists; pass --force to replace it")
+    agents = _find(args)
+    example = [("files", _own_loop("my-agent", ["./beliefs.md"], ["./events.jsonl"]))]
+    text = _HEAD + "\n".join(line for pair in agents or example for line in _block(*pair)) + "\n"
+    try:
+        args.config.parent.mkdir(parents=True, exist_ok=True)
+        args.config.touch(0o600)  # it may come to hold tokens
+        args.config.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"{args.config} cannot be written: {error.strerror}") from None
+    _say_what_next(args.config, agents)
+    return 0
+
+
+def _find(args: argparse.Namespace) -> list[tuple[str, Found]]:
+    if bool(args.beliefs) != bool(args.events):
+        raise UserError("give both --beliefs and --events")
+    if args.beliefs:
+        return [_of_files(list(map(Path, args.beliefs)), list(map(Path, args.events)))]
+    found = discover(Path.home())
+    for problem in found.problems:
+        options.warn(problem)
+    agents = found.agents
+    folders = [Path(), *(path for path in sorted(Path().glob("[!.]*")) if os.path.isdir(path))]
+    for folder in folders:
+        beliefs = [path for name in _BELIEF_NAMES for path in sorted(folder.glob(name))]
+        logs = [
+            p for p in sorted(folder.glob("*.jsonl")) if p not in beliefs and "inbox" not in p.name
+        ]
+        if beliefs and logs:
+            name, files = _of_files(beliefs, [p for p in logs if "event" in p.name][:1] or logs[:1])
+            if all(files.id != other.id for _, other in agents):
+                agents.append((name, files))
+    return agents
+
+
+def _of_files(beliefs: list[Path], events: list[Path]) -> tuple[str, Found]:
+    name = beliefs[0].expanduser().absolute().parent.name or "my-agent"
+    paths = [[str(path.expanduser().absolute()) for path in paths] for paths in (beliefs, events)]
+    return "files", _own_loop(name, *paths)
+
+
+def _own_loop(name: str, beliefs: list[str], events: list[str]) -> Found:
+    settings = {
+        k: v[0] if len(v) == 1 else v for k, v in (("beliefs", beliefs), ("events", events))
+    }
+    inbox = {"type": "file", "path": os.path.join(os.path.dirname(events[0]), "inbox.jsonl")}
+    step = "Have the agent's loop empty that inbox and log each turn, as the README shows."
+    return Found(name, settings, inbox, (step,))
+
+
+def _block(adapter: str, found: Found) -> Iterator[str]:
+    yield f"  - {_pair('id', found.id)}"
+    for key, value in {"adapter": adapter, **found.settings}.items():
+        yield f"    {_pair(key, value)}"
+    if found.channel:
+        yield "    # Without a channel it is only observed. To let beliefwatch nudge it:"
+        for step in (*found.channel_steps, "Remove the # from the next line."):
+            yield from (f"    #   {line}" for line in step.splitlines())
+        yield f"    # {_pair('channel', found.channel)}"
+
+
+def _pair(key: str, value: Any) -> str:
+    dumped = yaml.safe_dump(
+        [value], default_flow_style=True, width=10**6, sort_keys=False, allow_unicode=True
+    )
+    return f"{key}: {dumped.strip()[1:-1]}"
+
+
+def _say_what_next(path: Path, agents: list[tuple[str, Found]]) -> None:
+    if not agents:
+        options.say(f"Found no agent, so {path} holds an example. Put your agent's files in it.")
+        return
+    options.say(f"Wrote {path}. Its agents are only observed until you give them a channel.")
+    for adapter, found in agents:
+        options.say(f"\n{found.id} ({adapter})")
+        if found.channel:
+            last = f"In {path}, remove the # before: {_pair('channel', found.channel)}"
+            for number, step in enumerate((*found.channel_steps, last), 1):
+                options.say(f"  {number}. " + step.replace("\n", "\n     "))
+    options.say("\nThen: beliefwatch doctor, and beliefwatch run")

@@ -1,0 +1,109 @@
+"""Send a nudge now, and look for it in the transcript: a test of the whole way there.
+
+It skips the cooldown, the snooze and quiet hours, but not a hold that prevents harm.
+Exit status: 0 handed over, 1 held or refused, 2 bad usage or config.
+"""
+
+import argparse
+import time
+
+from triggers.domain.delivery import Answer
+from triggers.domain.readings import Hold
+from triggers.facts import Facts, Send
+from triggers.nudges.record import Nudge, Stage
+from triggers.status import describe_nudge, preview_by_hand
+from watcher.cli import options
+from watcher.cli.stored import stored_runner
+from watcher.config import AgentConfig, Config
+from watcher.engine.once import look_once
+from watcher.engine.runner import Runner
+from watcher.errors import UserError
+from watcher.store.memory import MemoryStore
+from watcher.store.peek import peek
+
+EXAMPLES = """
+beliefwatch nudge mira --dry-run
+beliefwatch nudge mira --wait 60
+"""
+
+_LOOK = Facts(only_looking=True)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT")
+    parser.add_argument("--owner", help="whose conversation (default: the worst off)")
+    parser.add_argument("--dry-run", action="store_true", help="print it, and send nothing")
+    parser.add_argument(
+        "--wait", type=float, default=5, metavar="SECONDS", help="for the transcript (default: 5)"
+    )
+    options.add_config(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = options.config_or_discovery(args)
+    agent = options.agent_named(config, args.agent)
+    if args.dry_run:
+        return _preview(config, agent, args)
+    if agent.channel is None:
+        raise UserError(
+            f"{agent.id} has no `channel`, so it is only observed; see `beliefwatch init`"
+        )
+    with stored_runner(config, agent) as runner:
+        asked = Facts(owner=args.owner, by_hand=True, only_looking=True)
+        nudge = runner.look(asked).by_hand
+        if nudge is None:
+            raise UserError(f"{agent.id} has no owner named `{args.owner}`")
+        described: dict[str, object]
+        if isinstance(nudge, Hold):
+            sent, story, described = False, f"Not sent: {nudge.detail}.", {"held": nudge.cause}
+        else:
+            nudge, sent, story = _send(runner, nudge, args.wait)
+            described = describe_nudge(nudge, in_detail=True)
+    if args.json:
+        options.print_json({**described, "sent": sent, "summary": story})
+    else:
+        options.say(story)
+    return 0 if sent else 1
+
+
+def _preview(config: Config, agent: AgentConfig, args: argparse.Namespace) -> int:
+    store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
+    scenes = look_once([agent], store, owner=args.owner)
+    if not scenes:
+        raise UserError(f"{agent.id} has no owner named `{args.owner}`")
+    text = preview_by_hand(scenes[0])
+    if text is None or scenes[0].blind:
+        options.warn(f"{agent.id} cannot be read: {'; '.join(scenes[0].blind)}")
+        return 1
+    if args.json:
+        options.print_json({"agent": agent.id, "text": text, "sent": False})
+    else:
+        options.say(text)
+    return 0
+
+
+def _send(runner: Runner, nudge: Nudge, wait: float) -> tuple[Nudge, bool, str]:
+    if runner.channel is None:
+        return nudge, True, f"Nudge {nudge.id} waits for the agent to collect it."
+    receipt = runner.deliver(Send(nudge.owner, nudge.id))
+    nudge, deadline = _latest(runner, nudge), time.monotonic() + wait
+    if receipt and receipt.answer in (Answer.REFUSED, Answer.UNSURE):
+        return nudge, False, f"Nudge {nudge.id} did not get through: {receipt.detail}."
+    if nudge.stage is Stage.QUEUED:
+        why = nudge.held.detail if nudge.held else "the agent cannot take a turn now"
+        return nudge, False, f"Nudge {nudge.id} is held ({why}); the daemon will send it."
+    if nudge.stage is Stage.LEFT:
+        return nudge, True, f"Nudge {nudge.id} is in the inbox, for the agent to collect."
+    confirms = runner.policy.route is not None and runner.policy.route.confirm
+    while confirms and nudge.seen_at is None and time.monotonic() < deadline:
+        time.sleep(0.25)
+        runner.look(_LOOK)
+        nudge = _latest(runner, nudge)
+    found = "is in the transcript" if nudge.seen_at else "is not in the transcript yet"
+    return nudge, True, f"Nudge {nudge.id} was accepted, and {found}."
+
+
+def _latest(runner: Runner, nudge: Nudge) -> Nudge:
+    scene = runner.scene(nudge.owner)
+    return next((n for n in scene.subject.nudges if n.id == nudge.id), nudge) if scene else nudge

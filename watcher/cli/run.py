@@ -1,0 +1,24 @@
+"""Watch the agents in the config until stopped, and serve the dashboard and the metrics.
+
+The config is read again when it changes, or on SIGHUP. SIGTERM stops cleanly.
+"""
+
+import argparse
+
+from watcher.cli import options
+
+EXAMPLES = """
+beliefwatch run
+beliefwatch run --config /etc/beliefwatch/beliefwatch.yaml
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_config(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = options.required_config(args)
+    from watcher.daemon.process import serve
+
+    return serve(config)

@@ -1,0 +1,111 @@
+"""What `check` shows in a terminal. Every piece is plain text, never markup."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from triggers.clock import local_time, span
+from triggers.scene import Scene
+from triggers.state import State
+from triggers.status import Status
+from watcher.plain import one_line, printable
+
+_COLOURS = {State.FRESH: "green", State.QUIET: "cyan", State.STALE: "red", State.BLIND: "yellow"}
+_SOURCES = {
+    "observed": "seen by the daemon",
+    "mtime": "by file time",
+    "git": "by git",
+    "transcript": "by the transcript",
+    "override": "as you said",
+    "first_turn": "never saved; counted from the first turn",
+}
+
+
+def terminal() -> Console:
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def plain_table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+def state_text(state: State) -> Text:
+    return Text(state.value, f"bold {_COLOURS[state]}")
+
+
+def show(statuses: Sequence[Status], scenes: Sequence[Scene]) -> None:
+    console = terminal()
+    if len(statuses) == 1:
+        _show_one(console, statuses[0], scenes[0])
+        return
+    table = plain_table("Agent", "State", "Last change", "Turns since", "Reasons", "Held by")
+    rows = sorted(zip(statuses, scenes, strict=True), key=lambda row: -row[0].state.severity)
+    for status, scene in rows:
+        table.add_row(
+            one_line(status.id),
+            state_text(status.state),
+            f"{span(scene.now - scene.track.changed_at)} ago" if scene.track else "unknown",
+            f"{status.owner_turns_since_change:,}",
+            ", ".join(status.reasons),
+            status.hold["cause"] if status.hold else "",
+        )
+    console.print(table)
+    console.print()
+    for status, _ in rows:
+        for warning in status.warnings:
+            console.print(one_line(f"{status.id}: {warning.text}"), style="yellow", soft_wrap=True)
+    console.print("For an agent's evidence and its nudge: beliefwatch check AGENT", style="dim")
+
+
+def _show_one(console: Console, status: Status, scene: Scene) -> None:
+    def when(time: str) -> str:
+        at = datetime.fromisoformat(time).timestamp()
+        return f"{local_time(at, scene.rules.zone):%Y-%m-%d %H:%M}"
+
+    def section(title: str, lines: Sequence[str], style: str = "") -> None:
+        if lines:
+            console.print(f"\n{title}", style="bold")
+        for line in lines:
+            console.print(f"  {one_line(line)}", style=style, soft_wrap=True)
+
+    about = printable(f" ({status.adapter}{', owner ' + status.owner if status.owner else ''}): ")
+    console.print(Text.assemble((one_line(status.id), "bold"), about, state_text(status.state)))
+    console.print(one_line(status.summary), soft_wrap=True)
+    if status.last_belief_change:
+        table = plain_table("Signal", "Now", "Threshold", "")
+        for signal in status.signals:
+            crossed = Text("crossed", "red") if signal.crossed else ""
+            table.add_row(signal.name, signal.value, signal.threshold, crossed)
+        console.print(Padding(table, (1, 0, 0, 2), expand=False))
+        source = status.last_belief_change_source or ""
+        section(
+            f"Last change: {when(status.last_belief_change)}, {_SOURCES.get(source, source)}",
+            [f"{when(file['last_change'])}  {file['name']}" for file in status.files],
+        )
+    section("Reasons", [f"{r['kind']}: {r['text']}" for r in status.reason_details])
+    if found := status.diagnosis:
+        section(f"Likely cause: {found['cause']}", [found["evidence"], found["remedy"]])
+    section("Warnings", [f"{w.kind}: {w.text}" for w in status.warnings], "yellow")
+    if status.nudge_preview is None:
+        sampled = " (from a sample)" if status.evidence_sampled else ""
+        quotes = [f'{when(quote["at"])}  "{quote["text"]}"' for quote in status.evidence]
+        section(f"Said since then{sampled}", quotes)
+        return
+    plan = [f"Held: {status.hold['cause']} ({status.hold['detail']})."] if status.hold else []
+    if status.next_nudge:
+        plan.append(
+            f"It could go at {when(status.next_nudge)}." if status.hold else "It is due now."
+        )
+    if status.evidence_sampled:
+        plan.append("Its quotes were chosen from a sample of the turns.")
+    section("Next nudge", plan)
+    console.print()
+    for line in printable(status.nudge_preview).splitlines():
+        console.print(f"    {line}", style="italic", soft_wrap=True)

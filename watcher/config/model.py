@@ -1,0 +1,68 @@
+"""What a config holds, once it has been read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from adapters.protocols import Context, Destination, Source
+from adapters.truth import TruthSource
+from triggers.domain.settings import DAY, Duration, Settings, about
+from triggers.rules import Rules
+from watcher.config.address import Address
+from watcher.config.lab import JudgeSettings, ProbeSettings
+from watcher.config.meta import MetaSettings
+
+_SHORTEST_INTERVAL = 0.1
+
+
+class AgentSettings(Rules, frozen=True, kw_only=True):
+    """What `defaults` may hold, and each agent may set again."""
+
+    truth: Annotated[TruthSource | None, about("Facts to hold the beliefs against.")] = None
+    judge: Annotated[JudgeSettings | None, about("A model that scores replies.")] = None
+    probes: Annotated[ProbeSettings | None, about("Scenarios played on a scratch copy.")] = None
+
+
+class DaemonSettings(Settings, frozen=True, kw_only=True):
+    state_dir: Annotated[Path, about("Where the state is kept.")] = Path("state")
+    listen: Annotated[Address, about("Where HTTP is served.")] = Address("127.0.0.1:9787")
+    token: Annotated[str, about("Required by HTTP. Needed unless `listen` is loopback.")] = ""
+    interval: Annotated[Duration, about("Time between sweeps.")] = Duration(30)
+    retention: Annotated[Duration, about("How long history is kept.")] = Duration(180 * DAY)
+    database: Annotated[str, about("A postgresql:// URL, in place of SQLite.")] = ""
+    log_format: Annotated[Literal["text", "json"], about("How log lines look.")] = "text"
+    notify: Annotated[tuple[str, ...], about("Apprise URLs that reach the operator.")] = ()
+    meta: MetaSettings = MetaSettings()
+
+    def __post_init__(self) -> None:
+        if not self.listen.is_loopback and not self.token:
+            raise ValueError("`listen` is not a loopback address, so a `token` is needed")
+        if self.interval < _SHORTEST_INTERVAL:
+            raise ValueError(f"`interval` must be at least {_SHORTEST_INTERVAL}s")
+        if self.database and not self.database.startswith(("postgresql://", "postgres://")):
+            raise ValueError("`database` must start with postgresql://")
+
+
+class AgentConfig(msgspec.Struct, frozen=True):
+    id: str
+    adapter: str
+    source: Source
+    settings: AgentSettings
+    folder: Path
+    channel_type: str = ""
+    channel: Destination | None = None
+    origins: dict[str, str] = {}  # "idle.after" -> "agent" or "defaults"; the rest are built in
+
+    @property
+    def context(self) -> Context:
+        return Context(self.id, self.settings.zone, self.folder)
+
+
+@dataclass(frozen=True)
+class Config:
+    daemon: DaemonSettings
+    agents: dict[str, AgentConfig] = field(default_factory=dict)
+    path: Path | None = None
+    watched: tuple[Path, ...] = ()  # the config and the files that it pulls in

@@ -1,0 +1,1 @@
+"""The long-running process: its schedule, signals, logs and optional services."""

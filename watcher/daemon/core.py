@@ -1,0 +1,206 @@
+"""The daemon's parts, wired together, and its scheduled jobs."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from datetime import UTC, datetime
+from typing import Protocol
+
+import msgspec
+import structlog
+from apscheduler.schedulers.background import BackgroundScheduler
+from prometheus_client import CollectorRegistry
+
+from adapters.formats.text import file_stamp
+from triggers.domain.settings import HOUR
+from watcher.config import AgentConfig, Config, load_config
+from watcher.daemon import logs
+from watcher.daemon.hints import FileHints
+from watcher.daemon.metrics import Metrics
+from watcher.daemon.pulse import Pulse
+from watcher.engine.fleet import Fleet
+from watcher.engine.runner import Stepped
+from watcher.engine.sweep import Sweeper
+from watcher.errors import StoreError, UserError
+from watcher.store.database import CorruptStoreError, Database
+from watcher.store.history import History
+from watcher.store.notes import Notes
+from watcher.store.retention import prune
+from watcher.store.sql import SqlStore
+
+log = structlog.get_logger()
+
+_TICK = 1.0
+_LONGEST_WAIT_FOR_LOOKS = 10.0
+_NEED_A_RESTART = ("state_dir", "listen", "database")
+
+
+class Service(Protocol):
+    def stop(self) -> None: ...
+
+
+class Daemon:
+    """A service may schedule jobs, register metrics, and join the lists of callbacks."""
+
+    def __init__(self, config: Config, database: Database) -> None:
+        self.config = config
+        self.config_problem = ""  # why the file on disk is not the config in force
+        self.database = database
+        self.store = SqlStore(database)
+        self.history = History(database)
+        self.fleet = Fleet(self.store)
+        self.pulse = Pulse()
+        self.registry = CollectorRegistry()
+        # A few jobs that are never dropped for being late, rather than a job for each agent.
+        self.scheduler = BackgroundScheduler(
+            timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
+        )
+        self.after_sweep: list[Callable[[], None]] = []  # only after one that finished
+        self.after_reload: list[Callable[[], None]] = []
+        self.stopping = threading.Event()
+        self.failed = False
+        self.reload_asked = False
+
+        self._sweeper = Sweeper(self.fleet)
+        self._hints = FileHints(self._sweeper.hint)
+        self._metrics = Metrics(self)
+        self._heartbeats = Notes(database, "sweep", float)
+        self._hidden: list[AgentConfig] = []
+        self._services: dict[str, Service] = {}
+        self._configuring = threading.RLock()
+        self._config_stamp = self._config_stamp_seen = self._stamp_config()
+        self._last_store_problem = ""
+        self.fleet.listeners.append(self._narrate)
+        self.fleet.on_store_error = self._on_store_error
+
+    def start(self) -> None:
+        self._apply_config()
+        self.scheduler.add_job(self._tick, "interval", seconds=_TICK, id="tick")
+        self.scheduler.add_job(self._prune, "interval", seconds=HOUR, id="retention")
+        self._schedule_sweeps()
+        self.scheduler.start()
+
+    def stop(self) -> None:
+        """Starts nothing new. Sends that are under way go on."""
+        self.fleet.workers.close()
+        if self.scheduler.running:
+            self.scheduler.shutdown(wait=False)
+        self._hints.stop()
+        for service in reversed(self._services.values()):
+            service.stop()
+
+    def set_hidden_agents(self, agents: list[AgentConfig]) -> None:
+        """Agents that are swept like any other, but are in no list, log or per-agent metric."""
+        with self._configuring:
+            self._hidden = agents
+            self.fleet.configure(self.config.agents.values(), agents)
+
+    def follow_clock(self) -> None:
+        """After a jump, both the schedule and the stored due times are on the old clock."""
+        log.warning("The clock jumped, or the machine was asleep; every agent is looked at again.")
+        for runner in self.fleet.runners.values():
+            runner.forget()
+        for job in self.scheduler.get_jobs():
+            if interval := getattr(job.trigger, "interval", None):
+                job.reschedule("interval", seconds=interval.total_seconds())
+        self._schedule_sweeps()
+
+    def _schedule_sweeps(self) -> None:
+        self.scheduler.add_job(
+            self._sweep,
+            "interval",
+            seconds=float(self.config.daemon.interval),
+            id="sweep",
+            next_run_time=datetime.now(UTC),
+            replace_existing=True,
+        )
+
+    def _sweep(self) -> None:
+        interval, started = self.config.daemon.interval, time.monotonic()
+        # The first waits longer, so that a daemon that says it is ready has something to show.
+        patience = min(interval / 2 if self.pulse.sweeps else HOUR, _LONGEST_WAIT_FOR_LOOKS)
+        try:
+            self._sweeper.sweep(interval, patience)
+            self._heartbeats.put(time.time(), time.time())  # proves that a step could be stored
+        except StoreError as error:
+            self.pulse.problem = str(error)
+            self._on_store_error(error)
+            return
+        if self.pulse.problem:
+            log.info("The state database works again.")
+            self._last_store_problem = ""
+        self.pulse.beat()
+        self._metrics.sweep_seconds.observe(time.monotonic() - started)
+        for callback in self.after_sweep:
+            callback()
+        if self.pulse.sweeps == 1:  # a daemon that is restarted often must still prune
+            self.scheduler.modify_job("retention", next_run_time=datetime.now(UTC))
+
+    def _tick(self) -> None:
+        stamp, seen = self._stamp_config(), self._config_stamp_seen
+        self._config_stamp_seen = stamp
+        # An editor may write in several steps, so a change has to stand for one tick.
+        if self.reload_asked or (stamp != self._config_stamp and stamp == seen):
+            self.reload_asked, self._config_stamp = False, stamp
+            self._reload()
+        self._sweeper.follow_hints()
+
+    def _prune(self) -> None:
+        try:
+            prune(self.database, time.time() - self.config.daemon.retention)
+        except StoreError as error:
+            self._on_store_error(error)
+
+    def _reload(self) -> None:
+        old = self.config
+        try:
+            new = load_config(old.path) if old.path else old
+            if old.agents and not new.agents:
+                raise UserError(f"{old.path} lists no agents")
+        except UserError as error:
+            self.config_problem = str(error)
+            log.error(f"The config was not reloaded, and the old one stays in force: {error}")
+            return
+        kept = {name: getattr(old.daemon, name) for name in _NEED_A_RESTART}
+        for name in (name for name, value in kept.items() if getattr(new.daemon, name) != value):
+            log.warning(f"The change to `{name}` takes effect at the next start.")
+        if not old.daemon.listen.is_loopback and not new.daemon.token:
+            kept["token"] = old.daemon.token
+        settings = msgspec.structs.replace(new.daemon, **kept)
+        self.config, self.config_problem = Config(settings, new.agents, new.path, new.watched), ""
+        self._config_stamp = (
+            self._stamp_config() if new.watched != old.watched else self._config_stamp
+        )
+        logs.configure(settings.log_format)
+        self._apply_config()
+        self._schedule_sweeps()
+        for callback in self.after_reload:
+            callback()
+        log.info(f"The config was reloaded; watching {len(new.agents)} agent(s).")
+
+    def _apply_config(self) -> None:
+        from watcher.daemon.services import wanted
+
+        with self._configuring:
+            self.fleet.configure(self.config.agents.values(), self._hidden)
+        for name, start in wanted(self.config):
+            if name not in self._services:
+                self._services[name] = start(self)
+        # On a thread of its own, because setting a watch on a dead mount hangs.
+        listed = [runner for agent in self.config.agents if (runner := self.fleet.listed(agent))]
+        threading.Thread(target=self._hints.watch, args=[listed], daemon=True).start()
+
+    def _stamp_config(self) -> Hashable:
+        return tuple(file_stamp(path) for path in self.config.watched)
+
+    def _narrate(self, stepped: Stepped) -> None:
+        if stepped.agent not in self.fleet.hidden:
+            logs.narrate(stepped)
+
+    def _on_store_error(self, error: StoreError) -> None:
+        if str(error) != self._last_store_problem:
+            self._last_store_problem = str(error)
+            log.error(f"{error}. Nothing is lost: the work is done again once it can be stored.")
+        if isinstance(error, CorruptStoreError):  # the next start sets the file aside
+            self.failed = True
+            self.stopping.set()

@@ -1,0 +1,104 @@
+"""The life of the daemon's process, from its claims to a clean stop."""
+
+import signal
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from types import FrameType
+
+import structlog
+import uvicorn
+
+from watcher.api.app import create_app
+from watcher.config import Config
+from watcher.daemon import claims, logs
+from watcher.daemon.core import Daemon
+
+log = structlog.get_logger()
+
+_POLL = 0.25
+_CLOCK_JUMP = 5.0
+_PATIENCE_FOR_SENDS = 60.0
+
+
+def serve(config: Config) -> int:
+    """Runs until SIGTERM or SIGINT, and returns the exit status. Raises UserError."""
+    settings = config.daemon
+    logs.configure(settings.log_format)
+    signals = _Signals()
+    with (
+        claims.sole_use(settings.state_dir),
+        closing(claims.bind(settings.listen)) as listener,
+        closing(claims.sound_database(settings)) as database,
+    ):
+        daemon = Daemon(config, database)
+        with _http(daemon, listener):
+            log.info(f"Watching {len(config.agents)} agent(s); see {settings.listen.url}")
+            try:
+                daemon.start()
+                _wait(daemon, signals)
+            finally:
+                daemon.stop()
+            _let_sends_finish(daemon, signals)
+    log.info("Stopped.")
+    return int(daemon.failed)
+
+
+class _Signals:
+    """Handlers only set values: they run between two bytecodes, where taking a lock can hang."""
+
+    def __init__(self) -> None:
+        self.stops = 0
+        self.reload = False
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, self._handle)
+
+    def _handle(self, number: int, _: FrameType | None) -> None:
+        if number == signal.SIGHUP:
+            self.reload = True
+        else:
+            self.stops += 1
+
+
+def _wait(daemon: Daemon, signals: _Signals) -> None:
+    offset = time.time() - time.monotonic()
+    while not signals.stops and not daemon.stopping.wait(_POLL):
+        if signals.reload:
+            signals.reload, daemon.reload_asked = False, True
+        before, offset = offset, time.time() - time.monotonic()
+        if abs(offset - before) > _CLOCK_JUMP:
+            daemon.follow_clock()
+
+
+def _let_sends_finish(daemon: Daemon, signals: _Signals) -> None:
+    """Hanging up can kill the agent's run."""
+    deadline, workers = time.monotonic() + _PATIENCE_FOR_SENDS, daemon.fleet.workers
+    if workers.sending:
+        log.info(f"Waiting for {workers.sending} nudge(s) being sent; signal again to stop now.")
+    while workers.sending and signals.stops < 2 and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+@contextmanager
+def _http(daemon: Daemon, listener: socket.socket) -> Iterator[None]:
+    server = uvicorn.Server(
+        uvicorn.Config(
+            create_app(daemon),
+            log_level="error",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+    )
+    thread = threading.Thread(target=server.run, args=[[listener]], name="http", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(5)

@@ -1,0 +1,9 @@
+"""The pages that the daemon serves."""
+
+from fastapi import FastAPI
+
+from watcher.daemon.core import Daemon
+
+
+def mount(app: FastAPI, daemon: Daemon) -> None:
+    """Adds the pages to the daemon's app."""

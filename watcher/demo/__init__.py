@@ -1,0 +1,1 @@
+"""A scripted companion that stops updating its beliefs, played through the real pipeline."""

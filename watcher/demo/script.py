@@ -1,0 +1,90 @@
+"""What the demo's owner says. The person and the conversation are invented."""
+
+from typing import NamedTuple
+
+
+class Fact(NamedTuple):
+    said: str
+    topic: str  # a later fact on the same topic replaces the earlier one
+    belief: str
+
+
+DAYS = 21
+
+# On day 0 the companion still remembers to save what it hears.
+FACTS = {
+    0: (
+        Fact("I live in Porto, in a flat by the river.", "home", "Lives in Porto"),
+        Fact("I work nights as a baker at Forno Velho.", "job", "Night baker at Forno Velho"),
+        Fact("I'm vegetarian, have been for years.", "diet", "Vegetarian"),
+        Fact("I'm training for the half marathon in May.", "sport", "Training for a half marathon"),
+        Fact("My dog Tofu gets his pill at 7 am.", "dog", "Dog Tofu: pill at 7 am"),
+    ),
+    1: (
+        Fact(
+            "My sister Inês is expecting twins in August!",
+            "sister",
+            "Sister Inês expects twins in August",
+        ),
+    ),
+    2: (
+        Fact(
+            "The vet moved Tofu's pill to 6 pm, with food.",
+            "dog",
+            "Dog Tofu: pill at 6 pm, with food",
+        ),
+    ),
+    3: (Fact("I found out today that I'm allergic to walnuts.", "allergy", "Allergic to walnuts"),),
+    5: (
+        Fact(
+            "I sprained my ankle, so the half marathon is off.",
+            "sport",
+            "Half marathon is off: sprained ankle",
+        ),
+    ),
+    7: (
+        Fact(
+            "I quit the bakery. I start as a pastry teacher on the 2nd.",
+            "job",
+            "Pastry teacher; left the bakery",
+        ),
+    ),
+    9: (
+        Fact(
+            "I've started cello lessons, every Tuesday at 5.",
+            "music",
+            "Cello lessons on Tuesdays at 5",
+        ),
+    ),
+    11: (Fact("I'm not vegetarian any more, I eat fish now.", "diet", "Eats fish, but no meat"),),
+    13: (
+        Fact(
+            "We signed a lease in Lisbon. We move on the 28th.",
+            "home",
+            "Moving to Lisbon on the 28th",
+        ),
+    ),
+    15: (
+        Fact(
+            "Please don't message me before 9, I sleep late now.", "hours", "No messages before 9"
+        ),
+    ),
+    17: (
+        Fact(
+            "My dad turns 70 on June 12 and I'm planning the party.",
+            "dad",
+            "Dad turns 70 on June 12",
+        ),
+    ),
+    19: (Fact("I sold my car and bought a cargo bike.", "travel", "Has a cargo bike, no car"),),
+}
+
+SMALL_TALK = (
+    "Good morning!",
+    "What's the weather like?",
+    "Haha, nice.",
+    "Thanks!",
+    "Tell me a joke.",
+    "Ok, sounds good.",
+    "Good night.",
+)

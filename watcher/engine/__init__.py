@@ -1,0 +1,1 @@
+"""Drives the step: reads an agent, stores what came of it, and sends what it asked for."""

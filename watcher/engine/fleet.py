@@ -1,0 +1,124 @@
+"""The agents that a daemon watches, and where their work runs."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import Protocol
+
+import structlog
+
+from triggers.domain.delivery import Answer
+from triggers.facts import Send
+from triggers.summary import Summary
+from watcher.config import AgentConfig
+from watcher.engine.pool import ElasticPool
+from watcher.engine.runner import Listener, Runner, Stepped
+from watcher.errors import StoreError, fault_of
+from watcher.store.sql import SqlStore
+
+log = structlog.get_logger()
+
+
+class Workers(Protocol):
+    """Runs `Fleet.look` and `Fleet.deliver` somewhere, each at most once at a time for a key."""
+
+    def look(self, agents: Collection[str], patience: float) -> None:
+        """Starts the looks, and may wait that long for them."""
+
+    def send(self, agent: str, send: Send) -> None: ...
+
+    def close(self) -> None:
+        """Starts no more work."""
+
+    @property
+    def sending(self) -> int: ...
+
+
+class Fleet:
+    def __init__(self, store: SqlStore, clock: Callable[[], float] = time.time) -> None:
+        self.store = store
+        self.clock = clock
+        self.runners: dict[str, Runner] = {}  # replaced whole, so that readers need no lock
+        self.hidden: frozenset[str] = frozenset()  # the canary: swept, but in no list or metric
+        self.workers: Workers = LocalWorkers(self)
+        self.listeners: list[Listener] = [self._dispatch]  # called on the stepping thread
+        self.on_store_error: Callable[[StoreError], None] = lambda error: None
+
+    def configure(self, agents: Iterable[AgentConfig], hidden: Iterable[AgentConfig] = ()) -> None:
+        """Keeps the runner of each agent whose config is the same."""
+        unlisted = list(hidden)
+        runners = {}
+        for config in (*agents, *unlisted):
+            old = self.runners.get(config.id)
+            same = old is not None and old.config == config
+            runners[config.id] = old if old and same else self._runner(config)
+        self.hidden = frozenset(config.id for config in unlisted)
+        self.runners = runners
+
+    def listed(self, agent: str) -> Runner | None:
+        return None if agent in self.hidden else self.runners.get(agent)
+
+    def summaries(self) -> dict[str, Summary]:
+        """Of the listed agents that have been judged, in the config's order."""
+        stored = self.store.summaries()
+        return {a: stored[a] for a in self.runners if a in stored and a not in self.hidden}
+
+    def look(self, agent: str) -> None:
+        """Never raises: one agent's trouble is its own."""
+        if runner := self.runners.get(agent):
+            self._guarded(runner, runner.look_or_go_blind)
+
+    def deliver(self, agent: str, send: Send) -> None:
+        if runner := self.runners.get(agent):
+            self._guarded(runner, partial(self._deliver, runner, send))
+
+    def _runner(self, config: AgentConfig) -> Runner:
+        return Runner(config, self.store, self.clock, self.listeners)
+
+    def _deliver(self, runner: Runner, send: Send) -> None:
+        receipt = runner.deliver(send)
+        if receipt is None or receipt.answer is Answer.HELD or runner.id in self.hidden:
+            return
+        if receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
+            log.info(f"Nudge {send.nudge_id} was handed to {runner.id}.", agent=runner.id)
+        else:
+            sentence = (
+                f"Nudge {send.nudge_id} did not get through to {runner.id}: {receipt.detail}."
+            )
+            log.warning(sentence, agent=runner.id)
+
+    def _guarded(self, runner: Runner, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except StoreError as error:
+            self.on_store_error(error)
+        except Exception as error:
+            log.error(f"beliefwatch failed on {runner.id} ({fault_of(error)}).", agent=runner.id)
+
+    def _dispatch(self, stepped: Stepped) -> None:
+        for send in stepped.effects.sends:
+            self.workers.send(stepped.agent, send)
+
+
+class LocalWorkers:
+    """Threads of this process."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._looks, self._sends = ElasticPool("look"), ElasticPool("send")
+
+    def look(self, agents: Collection[str], patience: float) -> None:
+        started = {a for a in agents if self._looks.submit(a, partial(self._fleet.look, a))}
+        if started and patience:
+            self._looks.wait_for(started, patience)
+
+    def send(self, agent: str, send: Send) -> None:
+        self._sends.submit(send.nudge_id, partial(self._fleet.deliver, agent, send))
+
+    def close(self) -> None:
+        self._looks.close()
+        self._sends.close()
+
+    @property
+    def sending(self) -> int:
+        return self._sends.running

@@ -1,0 +1,69 @@
+"""Looks at agents once, through the same step, and writes nothing."""
+
+import time
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+
+import msgspec
+
+from adapters.protocols import KnowsPast, Reader
+from triggers.domain.beliefs import BeliefFile
+from triggers.domain.readings import Reading
+from triggers.facts import Facts
+from triggers.scene import Scene
+from watcher.config import AgentConfig
+from watcher.engine.pool import ElasticPool
+from watcher.engine.runner import Runner
+from watcher.store.memory import MemoryStore
+
+_READ_PATIENCE = 45.0
+
+
+def look_once(
+    agents: Sequence[AgentConfig],
+    store: MemoryStore,
+    now: float | None = None,
+    last_change: float | None = None,
+    owner: str | None = None,
+) -> list[Scene]:
+    """Each agent's worst subject, or that owner's. `now` hides what was said after it."""
+    runners = [_runner(agent, store, now) for agent in agents]
+    orders = Facts(settled=True, only_looking=True, last_change=last_change)
+    pool, waiting = ElasticPool("check"), {runner.id: runner for runner in runners}
+
+    def look(runner: Runner) -> None:
+        runner.look_or_go_blind(orders)
+        waiting.pop(runner.id, None)
+
+    for runner in runners:
+        pool.submit(runner.id, partial(look, runner))
+    while waiting:
+        pool.wait_for(set(waiting), 1.0)
+        for runner in list(waiting.values()):
+            if runner.has_hung(_READ_PATIENCE):
+                waiting.pop(runner.id, None)
+    pool.close()
+    return [scene for runner in runners if (scene := runner.scene(owner))]
+
+
+def _runner(agent: AgentConfig, store: MemoryStore, now: float | None) -> Runner:
+    if now is None:
+        return Runner(agent, store, time.time)
+    return Runner(agent, store, lambda: now, reader=_Until(agent.source.open(agent.context), now))
+
+
+class _Until:
+    def __init__(self, reader: Reader, now: float) -> None:
+        self._reader = reader
+        self._now = now
+
+    def stamp(self) -> Hashable:
+        return None
+
+    def read(self, cursor: bytes | None) -> Reading:
+        reading = self._reader.read(cursor)
+        events = [event for event in reading.events if event.at <= self._now]
+        return msgspec.structs.replace(reading, events=events)
+
+    def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
+        return self._reader.past(owner, file) if isinstance(self._reader, KnowsPast) else iter(())

@@ -1,0 +1,98 @@
+"""Threads for work that is usually quick and may hang."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Hashable
+
+_STALL = 0.05
+_IDLE_LIFE = 30.0
+
+
+class ElasticPool:
+    """Runs on one thread while jobs keep starting, and adds threads when they stop.
+
+    A fixed pool would let a few hung endpoints starve every other agent, and a thread for each
+    job would cost a large fleet its memory. A key runs once at a time.
+    """
+
+    def __init__(self, name: str, most: int = 512) -> None:
+        self._name = name
+        self._most = most
+        self._changed = threading.Condition()
+        self._queue: deque[tuple[Hashable, Callable[[], object]]] = deque()
+        self._keys: set[Hashable] = set()  # queued or running
+        self._running = 0
+        self._workers = 0
+        self._started = 0
+        self._supervised = False
+        self._closed = False
+
+    def submit(self, key: Hashable, job: Callable[[], object]) -> bool:
+        """False if that key is already queued or running. The job must not raise."""
+        with self._changed:
+            if self._closed or key in self._keys:
+                return False
+            self._keys.add(key)
+            self._queue.append((key, job))
+            self._changed.notify_all()
+            if not self._workers:
+                self._add_workers(1)
+            if not self._supervised:
+                self._supervised = True
+                threading.Thread(target=self._supervise, name=self._name, daemon=True).start()
+            return True
+
+    def wait_for(self, keys: Collection[Hashable], timeout: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closed or self._keys.isdisjoint(keys), timeout)
+
+    def close(self) -> None:
+        """Drops what has not started."""
+        with self._changed:
+            self._closed = True
+            self._queue.clear()
+            self._changed.notify_all()
+
+    @property
+    def running(self) -> int:
+        return self._running
+
+    def _add_workers(self, count: int) -> None:
+        for _ in range(min(count, self._most - self._workers)):
+            self._workers += 1
+            threading.Thread(target=self._work, name=self._name, daemon=True).start()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                spare = not self._queue and self._workers - self._running > 1
+                if spare or not self._changed.wait_for(lambda: bool(self._queue), _IDLE_LIFE):
+                    self._workers -= 1
+                    return
+                key, job = self._queue.popleft()
+                self._started += 1
+                self._running += 1
+            try:
+                job()
+            finally:
+                with self._changed:
+                    self._running -= 1
+                    self._keys.discard(key)
+                    self._changed.notify_all()
+
+    def _supervise(self) -> None:
+        more = 1
+        while True:
+            started = self._started
+            time.sleep(_STALL)
+            with self._changed:
+                if not self._queue:
+                    self._supervised = False
+                    return
+                # Growing also when only the new threads started jobs gets past many hung ones fast.
+                if self._started - started <= more // 2:
+                    self._add_workers(min(more, len(self._queue)))
+                    more = min(more * 2, 32)
+                else:
+                    more = 1

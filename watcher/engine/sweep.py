@@ -1,0 +1,109 @@
+"""Finds the agents whose sources changed or that are due, and has only those stepped."""
+
+import threading
+from collections.abc import Collection, Iterator
+
+from triggers.domain.settings import MINUTE
+from watcher.engine.fleet import Fleet
+from watcher.engine.runner import Runner, Stepped
+
+_STAT_PATIENCE = 0.25
+_READ_PATIENCE = 2 * MINUTE
+
+
+class Sweeper:
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._hung: set[str] = set()  # whose stat has not returned
+        self._soon: dict[str, float] = {}  # who is due before the next sweep
+        self._hinted: set[str] = set()
+        self._horizon = 0.0
+        fleet.listeners.append(self._note_due)
+
+    def sweep(self, interval: float, patience: float) -> int:
+        """Returns how many agents were stepped. Raises StoreError."""
+        fleet, now = self._fleet, self._fleet.clock()
+        self._horizon = now + 2 * interval
+        due = [agent for agent in fleet.store.due(now) if agent in fleet.runners]
+        agents = dict.fromkeys([*due, *self._with_news(fleet.runners.values(), now)])
+        for runner in fleet.runners.values():
+            runner.has_hung(_READ_PATIENCE)
+        fleet.workers.look(agents, patience)
+        return len(agents)
+
+    def hint(self, agent: str) -> None:
+        self._hinted.add(agent)
+
+    def follow_hints(self) -> None:
+        """Between sweeps. Nothing depends on it: the next sweep would find the same."""
+        now = self._fleet.clock()
+        ready = [agent for agent, at in list(self._soon.items()) if at <= now]
+        for agent in ready:
+            self._soon.pop(agent, None)
+        hinted, self._hinted = self._hinted, set()
+        runners = self._fleet.runners
+        ready += self._with_news(
+            [runners[agent] for agent in list(hinted) if agent in runners], now
+        )
+        if ready:
+            self._fleet.workers.look(ready, 0)
+
+    def _note_due(self, stepped: Stepped) -> None:
+        agent, due_at = stepped.agent, stepped.due_at
+        # The canary gets no such help: a drill has to prove the sweep itself.
+        if due_at is not None and due_at < self._horizon and agent not in self._fleet.hidden:
+            self._soon[agent] = min(due_at, self._soon.get(agent, due_at))
+
+    def _with_news(self, among: Collection[Runner], now: float) -> list[str]:
+        """A stat can hang on a dead mount. Then its thread is left, and another takes the rest."""
+        runners, hung = iter(among), self._hung
+        found: list[str] = []
+        while among:
+            scan = _Scan(runners, now, found, hung)
+            scan.start()
+            seen = None
+            while True:
+                scan.join(_STAT_PATIENCE)
+                if not scan.is_alive():
+                    return found
+                if scan.current is not None and scan.current is seen:
+                    scan.abandon()
+                    break
+                seen = scan.current
+        return found
+
+
+class _Scan(threading.Thread):
+    def __init__(
+        self, runners: Iterator[Runner], now: float, found: list[str], hung: set[str]
+    ) -> None:
+        super().__init__(name="scan", daemon=True)
+        self.current: Runner | None = None
+        self._runners, self._now, self._found, self._hung = runners, now, found, hung
+        self._left_on: Runner | None = None
+
+    def abandon(self) -> None:
+        if runner := self.current:
+            self._left_on = runner
+            self._hung.add(runner.id)
+            self._found.append(runner.id)  # its look will hang too, and be reported
+            if self.current is not runner:  # it came back just then
+                self._hung.discard(runner.id)
+
+    def run(self) -> None:
+        now, hung = self._now, self._hung
+        for runner in self._runners:
+            if runner.id in hung:
+                continue
+            self.current = runner
+            try:
+                news = runner.has_news(now)
+            except Exception:
+                news = True  # the look will meet the same fault, and report it
+            self.current = None
+            if news:
+                self._found.append(runner.id)
+            if self._left_on:
+                self._left_on.forget()
+                hung.discard(self._left_on.id)
+                return

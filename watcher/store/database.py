@@ -1,0 +1,182 @@
+"""Opens the state database, brings its schema up to date, and hands out transactions."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from watcher.config.model import DaemonSettings
+from watcher.errors import StoreError, UserError
+from watcher.store.peek import Query
+from watcher.store.rows import DATABASE_NAME, SCHEMA
+
+_CONNECTIONS = 4
+_LOCK_PATIENCE = 15.0
+_MIGRATION_LOCK = 0x62656C69  # any number that every replica agrees on
+
+
+class CorruptStoreError(StoreError):
+    """The SQLite file is not a whole database."""
+
+
+class Database:
+    def __init__(self, settings: DaemonSettings) -> None:
+        self.path = None if settings.database else settings.state_dir / DATABASE_NAME
+        self.name = str(self.path or "the PostgreSQL database")
+        self.engine = _sqlite(self.path) if self.path else _postgres(settings.database)
+        # SQLite has one writer, and waits for it by polling. A lock hands over at once.
+        self._writer: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
+
+    @classmethod
+    def open(cls, settings: DaemonSettings) -> "Database":
+        """Creates or migrates it as needed. Raises StoreError."""
+        if not settings.database:
+            make_private(settings.state_dir, DATABASE_NAME)
+        database = cls(settings)
+        try:
+            database._migrate()
+        except StoreError:
+            database.close()
+            raise
+        return database
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._errors("read"), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        with self._errors("written"), self._writer, self.engine.begin() as connection:
+            if self.path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def upsert(self, table: sa.Table, add_to: str = "") -> sa.Insert:
+        """An insert that replaces the row with the same key, or adds to one of its columns."""
+        if self.path:
+            from sqlalchemy.dialects.sqlite import insert as sqlite_insert
+
+            statement: Any = sqlite_insert(table)
+        else:
+            from sqlalchemy.dialects.postgresql import insert as postgres_insert
+
+            statement = postgres_insert(table)
+        values = {c.name: statement.excluded[c.name] for c in table.columns if not c.primary_key}
+        if add_to:
+            values[add_to] = table.c[add_to] + values[add_to]
+        upsert: sa.Insert = statement.on_conflict_do_update(
+            index_elements=list(table.primary_key), set_=values
+        )
+        return upsert
+
+    def verify(self) -> None:
+        """Raises CorruptStoreError, having closed the database, if its pages do not add up."""
+        try:
+            if self.path:
+                with self.read() as connection:
+                    if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                        raise CorruptStoreError(f"{self.name} is damaged")
+        except StoreError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _migrate(self) -> None:
+        with self.read() as connection:
+            version = _version(connection)
+        if version == SCHEMA:
+            return
+        if version > SCHEMA:
+            raise StoreError(f"{self.name} has schema {version}, from a newer beliefwatch")
+        from watcher.store.migrations import upgrade
+
+        with self.write() as connection:
+            if not self.path:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            upgrade(connection)
+
+    @contextmanager
+    def _errors(self, verb: str) -> Iterator[None]:
+        """SQLAlchemy's own message repeats the statement's values, which hold belief text."""
+        try:
+            yield
+        except (SQLAlchemyError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            message = f"{self.name} cannot be {verb}: {str(cause).partition(chr(10))[0]}"
+            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+            corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            raise (CorruptStoreError if corrupt else StoreError)(message) from None
+
+
+@contextmanager
+def reading(settings: DaemonSettings) -> Iterator[Query]:
+    database = Database(settings)
+    try:
+        with database.read() as connection:
+            yield lambda sql, values: connection.execute(sa.text(sql), values).all()
+    finally:
+        database.close()
+
+
+def make_private(folder: Path, file_name: str) -> Path:
+    """Makes the state folder and a file in it, both for this user alone."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+        if status.st_mode & 0o077 and status.st_uid == os.geteuid():
+            folder.chmod(0o700)
+        if not (folder / file_name).exists():
+            (folder / file_name).touch(0o600)
+    except OSError as error:
+        raise StoreError(f"{folder} cannot be used as state_dir: {error.strerror}") from None
+    return folder / file_name
+
+
+def _version(connection: sa.Connection) -> str:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return ""
+    return connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+
+
+def _sqlite(path: Path) -> sa.Engine:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            path, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False
+        )
+        try:
+            connection.executescript(
+                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+                "PRAGMA synchronous = FULL;"  # a nudge on record must survive a power cut
+                "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304;"
+            )
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    return sa.create_engine(
+        "sqlite://", creator=connect, poolclass=sa.QueuePool, pool_size=_CONNECTIONS, max_overflow=0
+    )
+
+
+def _postgres(url: str) -> sa.Engine:
+    try:
+        import psycopg
+    except ImportError:
+        raise UserError("`database` needs the postgres extra: install '.[postgres]'") from None
+    return sa.create_engine(
+        "postgresql+psycopg://",
+        creator=lambda: psycopg.connect(url, connect_timeout=10),
+        pool_size=_CONNECTIONS,
+        max_overflow=_CONNECTIONS,
+        pool_pre_ping=True,
+    )

@@ -1,0 +1,49 @@
+"""Bounds the store. Never goes: the current beliefs, their time, a cursor or an open nudge."""
+
+import sqlalchemy as sa
+
+from triggers.domain.settings import HOUR
+from watcher.store.database import Database
+from watcher.store.tables import (
+    BELIEF_VERSION,
+    LEDGER_LINE,
+    NOTE,
+    NUDGE,
+    PUSHED_KEY,
+    STATE_CHANGE,
+    SUBJECT,
+    TURN_HOUR,
+)
+
+
+def prune(database: Database, before: float) -> None:
+    versions = BELIEF_VERSION.c
+    # The last of the old versions is what stood when the kept history begins.
+    standing = (
+        sa.select(sa.func.max(versions.id))
+        .where(versions.at < before)
+        .group_by(versions.agent, versions.owner)
+    )
+    snapshots = sa.select(NUDGE.c.snapshot).where(NUDGE.c.is_open)
+    statements = [
+        NUDGE.delete().where(NUDGE.c.at < before, ~NUDGE.c.is_open),
+        BELIEF_VERSION.delete().where(
+            versions.at < before, versions.id.not_in(standing), versions.digest.not_in(snapshots)
+        ),
+        TURN_HOUR.delete().where(TURN_HOUR.c.hour < before // HOUR),
+        SUBJECT.delete().where(SUBJECT.c.idle_since < before),
+        *(t.delete().where(t.c.at < before) for t in (STATE_CHANGE, LEDGER_LINE, PUSHED_KEY, NOTE)),
+    ]
+    for statement in statements:  # one at a time, so that steps can commit in between
+        with database.write() as connection:
+            connection.execute(statement)
+    release_space(database)
+
+
+def release_space(database: Database) -> None:
+    """Gives deleted rows' pages back, and leaves no copy of them in SQLite's log."""
+    if database.path:
+        with database.read() as connection:
+            driver = connection.connection.driver_connection
+            assert driver is not None
+            driver.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")

@@ -1,0 +1,58 @@
+"""What a step loads and commits, and the protocol of a store that it can do so with."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+import msgspec
+
+from triggers.facts import Effects
+from triggers.summary import Summary
+
+DATABASE_NAME = "beliefwatch.db"
+SCHEMA = "0001"  # the newest migration
+
+
+class ConflictError(Exception):
+    """Someone else stepped this agent first. Load it again, and step again."""
+
+
+class AgentRow(msgspec.Struct, frozen=True):
+    revision: int = 0  # 0 until it is first stored
+    state: bytes = b"{}"
+    cursor: bytes | None = None
+    due_at: float | None = None
+
+
+class SubjectRow(msgspec.Struct, frozen=True):
+    owner: str
+    state: bytes
+    rank: int
+    due_at: float | None
+    digest: str  # of its own beliefs, if it has any
+    idle_since: float | None  # from when retention may count; None if it must be kept
+
+
+class Commit(msgspec.Struct, frozen=True):
+    revision: int  # the one that was loaded
+    state: bytes
+    cursor: bytes | None
+    summary: Summary | None
+    subjects: list[SubjectRow]  # those that changed
+    effects: Effects
+    at: float
+    pushed_keys: Collection[str] = ()
+
+
+class Store(Protocol):
+    def agent(self, agent: str) -> AgentRow: ...
+
+    def subjects(
+        self, agent: str, owners: Collection[str] | None, due_by: float
+    ) -> dict[str, bytes]:
+        """Those owners' (None is all), those that are due, and the worst of the rest."""
+
+    def digests(self, agent: str) -> dict[str, str]:
+        """Of each owner's own beliefs."""
+
+    def commit(self, agent: str, commit: Commit) -> float | None:
+        """All or nothing. Returns when the agent is next due. Raises ConflictError."""

@@ -1,0 +1,184 @@
+"""The store that the daemon steps agents in."""
+
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from msgspec.json import encode
+
+from triggers.beliefs.tracking import ChangeKind
+from triggers.domain.beliefs import Diff
+from triggers.summary import Summary
+from watcher.store.database import Database
+from watcher.store.rows import AgentRow, Commit, ConflictError
+from watcher.store.tables import (
+    AGENT,
+    BELIEF_VERSION,
+    LEDGER_LINE,
+    NUDGE,
+    PUSHED_KEY,
+    STATE_CHANGE,
+    SUBJECT,
+    TURN_HOUR,
+)
+
+_VALUES_A_QUERY = 500
+_THE_AGENT: sa.BindParameter[str] = sa.bindparam("the_agent")
+_ITS_SUBJECTS = SUBJECT.c.agent == _THE_AGENT
+
+_AGENT = sa.select(*AGENT.c["revision", "state", "cursor", "due_at"]).where(
+    AGENT.c.id == _THE_AGENT
+)
+_SUBJECTS = sa.select(SUBJECT.c.owner, SUBJECT.c.state).where(_ITS_SUBJECTS)
+_NAMED = _SUBJECTS.where(SUBJECT.c.owner.in_(sa.bindparam("owners", expanding=True)))
+_DUE_SUBJECTS = _SUBJECTS.where(SUBJECT.c.due_at <= sa.bindparam("due_by"))
+_WORST = (
+    sa.select(SUBJECT.c.owner)
+    .where(_ITS_SUBJECTS)
+    .order_by(SUBJECT.c.rank.desc())
+    .limit(sa.bindparam("most"))
+)
+_NEXT_DUE = sa.select(sa.func.min(SUBJECT.c.due_at)).where(_ITS_SUBJECTS)
+_ADVANCE = AGENT.update().where(
+    AGENT.c.id == _THE_AGENT, AGENT.c.revision == sa.bindparam("loaded")
+)
+_DUE_AGENTS = sa.select(AGENT.c.id).where(AGENT.c.due_at <= sa.bindparam("due_by"))
+_SUMMARY = msgspec.json.Decoder(Summary)
+
+
+class SqlStore:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._writes = {
+            SUBJECT: database.upsert(SUBJECT),
+            TURN_HOUR: database.upsert(TURN_HOUR, add_to="turns"),
+            NUDGE: database.upsert(NUDGE),
+            PUSHED_KEY: database.upsert(PUSHED_KEY),
+            **{table: table.insert() for table in (BELIEF_VERSION, STATE_CHANGE, LEDGER_LINE)},
+        }
+
+    def agent(self, agent: str) -> AgentRow:
+        with self.database.read() as connection:
+            row = connection.execute(_AGENT, {"the_agent": agent}).first()
+        return AgentRow(*row) if row else AgentRow()
+
+    def subjects(
+        self, agent: str, owners: Collection[str] | None, due_by: float
+    ) -> dict[str, bytes]:
+        with self.database.read() as connection:
+
+            def fetch(query: sa.Executable, **values: object) -> dict[str, bytes]:
+                rows = connection.execute(query, {"the_agent": agent, **values})
+                return {row[0]: row[1] for row in rows}
+
+            if owners is None:
+                return fetch(_SUBJECTS)
+            found = fetch(_DUE_SUBJECTS, due_by=due_by)
+            wanted = {*owners, *found}
+            worst = connection.scalars(_WORST, {"the_agent": agent, "most": len(wanted) + 1})
+            wanted.update([owner for owner in worst if owner not in wanted][:1])
+            for chunk in _chunks(list(wanted - found.keys())):
+                found |= fetch(_NAMED, owners=chunk)
+            return found
+
+    def digests(self, agent: str) -> dict[str, str]:
+        query = sa.select(*SUBJECT.c["owner", "digest"]).where(
+            _ITS_SUBJECTS, SUBJECT.c.digest != ""
+        )
+        with self.database.read() as connection:
+            return {row[0]: row[1] for row in connection.execute(query, {"the_agent": agent})}
+
+    def commit(self, agent: str, commit: Commit) -> float | None:
+        rows = _rows(commit)
+        with self.database.write() as connection:
+            for table, values in rows.items():
+                if values:
+                    connection.execute(self._writes[table], [{"agent": agent, **v} for v in values])
+            due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})
+            _advance(connection, agent, commit, due_at)
+        return due_at
+
+    def due(self, now: float) -> Sequence[str]:
+        with self.database.read() as connection:
+            return connection.scalars(_DUE_AGENTS, {"due_by": now}).all()
+
+    def summaries(self) -> dict[str, Summary]:
+        query = sa.select(AGENT.c.id, AGENT.c.summary).where(AGENT.c.summary.is_not(None))
+        with self.database.read() as connection:
+            return {agent: _SUMMARY.decode(summary) for agent, summary in connection.execute(query)}
+
+    def already_pushed(self, agent: str, keys: Sequence[str]) -> set[str]:
+        known = sa.select(PUSHED_KEY.c.key).where(PUSHED_KEY.c.agent == agent)
+        with self.database.read() as connection:
+            return {
+                key
+                for chunk in _chunks(keys)
+                for key in connection.scalars(known.where(PUSHED_KEY.c.key.in_(chunk)))
+            }
+
+
+def _advance(connection: sa.Connection, agent: str, commit: Commit, due_at: float | None) -> None:
+    """Raises ConflictError, and so undoes the transaction, unless the revision still stands."""
+    values = {
+        "revision": commit.revision + 1,
+        "state": commit.state,
+        "cursor": commit.cursor,
+        "summary": commit.summary and encode(commit.summary),
+        "due_at": due_at,
+    }
+    if commit.revision:
+        found = {"the_agent": agent, "loaded": commit.revision}
+        if not connection.execute(_ADVANCE, values | found).rowcount:
+            raise ConflictError
+        return
+    try:
+        connection.execute(AGENT.insert(), {"id": agent, **values})
+    except sa.exc.IntegrityError:
+        raise ConflictError from None
+
+
+def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
+    effects = commit.effects
+    return {
+        SUBJECT: [msgspec.structs.asdict(subject) for subject in commit.subjects],
+        TURN_HOUR: [
+            {"owner": owner, "hour": hour, "turns": turns}
+            for (owner, hour), turns in effects.turns.items()
+        ],
+        BELIEF_VERSION: [
+            {
+                "owner": owner,
+                "at": change.at,
+                "kind": change.kind.value,
+                "digest": change.digest,
+                "diff": encode(Diff() if change.kind is ChangeKind.FIRST else change.diff),
+                "files": zlib.compress(encode(change.files)),
+            }
+            for owner, change in effects.versions
+        ],
+        STATE_CHANGE: [
+            {"owner": t.owner, "at": t.at, "body": encode(t)} for t in effects.transitions
+        ],
+        NUDGE: [
+            {
+                "id": nudge.id,
+                "owner": nudge.owner,
+                "at": nudge.created_at,
+                "is_open": nudge.is_open,
+                "snapshot": nudge.snapshot,
+                "body": encode(nudge),
+            }
+            for nudge in effects.nudges
+        ],
+        LEDGER_LINE: [
+            {"owner": owner, "at": line.at, "body": encode(line)} for owner, line in effects.ledger
+        ],
+        PUSHED_KEY: [{"key": key, "at": commit.at} for key in commit.pushed_keys],
+    }
+
+
+def _chunks(values: Sequence[str]) -> Iterator[Sequence[str]]:
+    for start in range(0, len(values), _VALUES_A_QUERY):
+        yield values[start : start + _VALUES_A_QUERY]
