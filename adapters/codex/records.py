@@ -42,8 +42,9 @@ class Records:
         if not isinstance(payload, dict):  # early versions wrote items with no envelope
             if "record_type" in record or "instructions" in record:
                 return []
-            notes.foreign = self._project is not None and "cwd" not in notes.extra
-            return self._item(record, notes)
+            events = self._item(record, notes)
+            notes.foreign = bool(events and self._project and "cwd" not in notes.extra)
+            return events
         if kind == "response_item":
             return self._item(payload, notes)
         if kind == "event_msg":

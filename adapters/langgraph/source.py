@@ -113,6 +113,11 @@ class LangGraphReader:
                 reading.beliefs = self._store.beliefs(api, sorted(owners))
             except SourceError as error:
                 reading.blind += (str(error),)
+        if threads and reading.beliefs is not None and not any(reading.beliefs.values()):
+            text = (
+                "The store has no item under `namespace` and `key`; check them against the graph."
+            )
+            reading.cautions += (Caution("no_beliefs", text),)
         if not reading.more:
             _forget(state, threads)
         # Failed threads linger on any server. `send` holds if a nudge is ever due for one.

@@ -180,6 +180,12 @@ def test_an_unknown_dialect_is_blind_or_warned_of(home):
     assert [caution.kind for caution in home.read().cautions] == ["no_owner_turns"]
 
 
+def test_an_unknown_envelope_is_not_taken_for_another_project(home):
+    (home.project / "AGENTS.md").write_text("- Use pnpm.\n")
+    (home.day / "rollout-new.jsonl").write_text('{"kind": "turn", "body": {}}\n' * 3)
+    assert "not understood" in home.read(project=home.project).blind[0]
+
+
 def test_instructions_past_the_limit_or_behind_an_override_do_not_load(home):
     (home.root / "AGENTS.md").write_text("- global.\n" * 2)
     (home.root / "config.toml").write_text("project_doc_max_bytes = 55\n")

@@ -149,6 +149,12 @@ def test_a_document_in_one_string_is_many_entries(server):
     assert [entry.text for entry in file.entries] == ["Likes green tea.", "Has a cat."]
 
 
+def test_a_namespace_that_matches_nothing_is_warned_of(server):
+    server.add("t1", "human", "one")
+    server.put(["memories", "ana"], "k", {"fact": "a"})
+    assert [c.kind for c in server.read(namespace=("memory", "{owner}")).cautions] == ["no_beliefs"]
+
+
 def test_a_listing_that_a_write_shifted_is_not_taken_for_lost_beliefs(server, monkeypatch):
     monkeypatch.setattr(store, "PAGE", 2)
     for key in "abb":
@@ -244,6 +250,7 @@ def test_what_is_not_understood_is_blind_with_the_servers_version(server):
 def test_one_broken_thread_hides_no_other_and_is_tried_again(server):
     server.add("t1", "human", "one")
     server.add("t2", "human", "two")
+    server.put(["notes"], "k", {"fact": "a"})
     server.overrides["/threads/t1/history", True] = 500, {}
     reading = server.read()
     assert ([event.text for event in reading.events], len(reading.cautions)) == (["two"], 1)

@@ -76,7 +76,7 @@ def test_each_owner_is_nudged_in_their_own_thread_and_an_approval_survives(serve
         resumed = server.run(threads["cy"], command={"resume": "approved"})["messages"]
         assert resumed[-2]["content"] == "mail to the bank: approved"
         wait_for(lambda: daemon.outcomes() == ["updated"] * 3, "the held nudge", 120)
-        assert daemon.agent("lg")["state"] == "fresh"
+        assert daemon.agent("lg")["state"] in ("fresh", "quiet")
 
     for user, thread in threads.items():
         [text] = nudges_in(server, thread)

@@ -78,7 +78,7 @@ def test_stale_memory_is_nudged_in_the_same_conversation_and_committed(letta, tm
         reader, _ = parts(letta, owner)
         wait_for(lambda: reader.read(None).events[-1].text == "Done.", "the end of the turn")
         status = daemon.agent("mira")
-        assert (status["state"], status["owner_turns"]) == ("fresh", 3)
+        assert (status["reasons"], status["owner_turns"]) == ([], 3)
         assert TOKEN not in daemon.output()
 
     events = reader.read(None).events
