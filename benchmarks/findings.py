@@ -52,7 +52,8 @@ def report_pairs(title: str, rows: list[dict[str, str]]) -> None:
 def replay(sample: dict[str, Any], owner: str, mode: str) -> list[Reason]:
     """One speaker is the owner, the other the agent; the data's observations are the beliefs."""
     dated = list(sessions(sample))
-    state, raised = AuditState(), {}
+    state = AuditState()
+    raised: dict[str, Reason] = {}
     entries: list[Entry] = []
     log: list[Event] = []
     if mode != "first sight":

@@ -8,10 +8,12 @@ from triggers.text.lexicon import NUMBER_WORDS, wordset
 from triggers.text.words import fold, is_unspaced, terms_of, words
 
 _CLOCK = re.compile(
-    r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b|\b(\d\d?):(\d\d)\b|(?<=\bat )(\d\d?)(?=$|[,.!] |[.!]$| now| on| every| instead)"
+    r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b|\b(\d\d?):(\d\d)\b|(?<=\bat )(\d\d?)(?=$"
+    r"|[,.!] |[.!]$| now| on| every| instead)"
 )
 _MONEY = re.compile(
-    r"[$€£¥] ?(\d[\d,]*(?:\.\d+)?)(k\b)?|\b(\d[\d,]{0,12}(?:\.\d+)?)(k)? ?(?:dollars|euros?|usd|eur|€)"
+    r"[$€£¥] ?(\d[\d,]*(?:\.\d+)?)(k\b)?|\b(\d[\d,]{0,12}(?:\.\d+)?)(k)? ?(?:dollars"
+    r"|euros?|usd|eur|€)"
 )
 _REWRITES = [
     (re.compile(pattern), replacement)

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-
-import msgspec
+from functools import cached_property, lru_cache
 
 from triggers.audit.amounts import Amounts, amounts
 from triggers.audit.slots import Slots, slots
@@ -17,26 +15,38 @@ _CLAUSE_BREAK = re.compile(
 )
 _SUPPOSED = re.compile(
     r"\b(?:if(?! you)|unless|suppose|imagine|pretend|role-?play|hypothetically|let'?s say|wenn|если"
-    r"|just kidding|jk)\b|如果|假如|もし",
-    re.I,
+    r"|just kidding|jk)\b|如果|假如|もし"
 )
 _WISHED = re.compile(
     r"\b(?:might|maybe|perhaps|would|could|should|wish(?:es)?|hop(?:es?|ing)|want(?:s|ed)?|wanna"
-    r"|(?:think(?:s|ing)?|thought|dream\w*) (?:of|about)|consider(?:s|ing)|plan(?:s|ning)? (?:to|on)"
+    r"|(?:think(?:s|ing)?|thought|dream\w*) (?:of|about)|consider(?:s|ing)|plan(?:s"
+    r"|ning)? (?:to|on)"
     r"|(?:need|needs|trying|tries|tried|about|going) to|almost|nearly|wonder\w*|i'd|i'll"
-    r"|vielleicht|möchte|quizás|quiero|peut-être|хочу)\b|想|打算|也许|たい|かも",
-    re.I,
+    r"|vielleicht|möchte|quizás|quiero|peut-être|хочу)\b|想|打算|也许|たい|かも"
 )
 _NEGATED = re.compile(
     r"\b(?:not|never|no(?= \w)|cannot|dont|doesnt|cant|hates?|dislikes?|nicht|kein\w{0,2}|pas|não"
     r"|не)\b|n't\b|不|没|ない|ません"
 )
+_NO_DENIAL = re.compile(
+    r"^no i\b|\b(?:can'?t (?:wait|believe|stop|help|get enough)|never (?:stop|forget|tire)|not only"
+    r"|not sure|don'?t know|no wonder|no matter)"
+)
+_QUOTED = re.compile(r'["“](?:[^"”\s]{1,30} ){2,40}[^"”]{1,30}["”]')
+_LONG_AGO = re.compile(
+    r"\b(?:(?:in|back in) (?:19|20)\d\d|years ago|when (?:i|we) w(?:as|ere)|as a (?:kid"
+    r"|child|teen))\b"
+)
+_ADDS = re.compile(r"\b(?:also|too|as well|another|extra|additional|auch|también|aussi)\b")
 _STOPPED = [
     re.compile(pattern)
     for pattern in (
-        r"\b(?:no longer|stopped(?! by| at| to| in| for)|quit|gave up(?! on)|given up(?! on)|sold"
+        r"\b(?:no longer|stopped(?! by| at| to| in| for)|quit|gave up(?! on)|given up(?! on)"
+        r"|sold(?= (?:my|our|the|both) )|left(?! (?:my|the|a|it) |.*\b(?:at|for|in|on"
+        r"|this|early)\b)"
         r"|cancell?ed|got rid of|broke up with|dropped out of|resigned from|used to(?= [a-z]+ )"
-        r"|left(?= my job| the company)|instead of|(?:switched|moved|migrated|changed)(?: away)? from"
+        r"|left(?= my job| the company)|instead of|(?:switched|moved|migrated"
+        r"|changed)(?: away)? from"
         r"|moved out of|ya no|dejé de|não mais|parei de|arrêté de|больше не|бросил[аи]?)"
         r" (?P<what>.{2,60}?)(?= to | for | and | because | last | since | when | as |$)",
         r"(?:\bnot|n't|\bdont|\bdoesnt) (?P<what>.{2,60}?) any ?(?:more|longer)\b",
@@ -65,49 +75,111 @@ _RUNNING = re.compile(
 )
 _PAST = re.compile(
     r"\b(?:was|were|had|did|went|took|got|bought|spent|ran|made|paid|saw|met|won|ate|gave|came"
-    r"|drove|yesterday|ago|last (?:night|week|weekend|month|year|\w+day)|previously|formerly|used to)\b"
+    r"|drove|yesterday|ago|last (?:night|week|weekend|month|year|\w+day)|previously"
+    r"|formerly|used to)\b"
     r"|(?:^|\b(?:i|we|he|she|they|just|recently|user) )\w{2,}[^e\W]ed\b"
 )
-_OTHERS = wordset("he she they he's she's they're him them someone people everyone")
-_LIKING = dict.fromkeys(terms("love enjoy hate dislike fan"), "lik")
+_NOT_THE_SPEAKER = SECOND_PERSON | wordset(
+    "he she they he's she's they're him them someone people everyone"
+)
+LIKE = "lik"  # stands for every verb of taste; `negated` tells them apart
+_LIKING = terms("likes love enjoy hate dislike fan")
 # They say that something changed, not what.
 _SIGNALS = terms(
     "user owner remember days nowadays instead correction changed switched moved rescheduled update"
-    " today yesterday last new far total usually speaking finally"
+    " today yesterday last new far total usually speaking finally pm"
 )
 
 
-class Claim(msgspec.Struct, frozen=True):
-    """The asserted part of one sentence."""
+class Claim:
+    """The asserted part of one sentence. Most are about no belief, so it is read on demand."""
 
-    text: str
-    terms: frozenset[str]
-    topic: frozenset[str]  # the terms, less numbers and signals of change
-    names: frozenset[str]
-    others: frozenset[str]  # the relations that it mentions, such as "sister"
-    slots: Slots  # of the speaker
-    amounts: Amounts
-    stopped: frozenset[str]  # what it says has ended
-    personal: bool
-    hearsay: bool  # about "you", "she" or "they"
-    negated: bool
-    changed: bool
-    running: bool  # a total or a habit, which a later figure replaces
-    past: bool
+    def __init__(self, clauses: list[str], of_others: bool) -> None:
+        self._clauses, self._of_others = clauses, of_others
+        self.text = ", ".join(clauses)
+        self.terms = terms(self.text)
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The terms, less numbers and signals of change."""
+        return frozenset(
+            LIKE if term in _LIKING else term for term in without_numbers(self.terms) - _SIGNALS
+        )
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return names(self.text) & self.topic
+
+    @cached_property
+    def others(self) -> frozenset[str]:
+        """The relations that it mentions, such as "sister"."""
+        return relations(self.text)
+
+    @cached_property
+    def slots(self) -> Slots:
+        """The speaker's own."""
+        values: Slots = {}
+        for clause in () if self._of_others else self._clauses:
+            for attribute, value, before in slots(clause):
+                if not value <= self.stopped and _is_speaker(before):
+                    values.setdefault(attribute, value)
+        return values
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        return amounts(self.text)
+
+    @cached_property
+    def stopped(self) -> frozenset[str]:
+        """What it says has ended."""
+        return frozenset(t for clause in self._clauses for t in _stopped(fold(clause))) - _SIGNALS
+
+    @cached_property
+    def personal(self) -> bool:
+        return is_personal(self.text, words(self.text))
+
+    @cached_property
+    def hearsay(self) -> bool:
+        """An order, or about "you", "she" or "they"."""
+        spoken = words(self.text)
+        return not self.personal and (is_order(spoken) or not _NOT_THE_SPEAKER.isdisjoint(spoken))
+
+    @cached_property
+    def negated(self) -> bool:
+        return bool(_NEGATED.search(_NO_DENIAL.sub("", fold(self.text))))
+
+    @cached_property
+    def changed(self) -> bool:
+        return bool(self.stopped or _CHANGED.search(fold(self.text)))
+
+    @cached_property
+    def running(self) -> bool:
+        """A total or a habit, which a later figure replaces."""
+        return bool(_RUNNING.search(fold(self.text)))
+
+    @cached_property
+    def long_ago(self) -> bool:
+        return bool(_LONG_AGO.search(fold(self.text)))
+
+    @cached_property
+    def adds(self) -> bool:
+        """It names one more, not one instead."""
+        return bool(_ADDS.search(fold(self.text)))
+
+    @cached_property
+    def past(self) -> bool:
+        return bool(_PAST.search(fold(self.text)))
 
 
-@lru_cache(maxsize=4096)
-def claims(text: str) -> tuple[Claim, ...]:
-    found = []
-    for sentence in sentences(text[:1500].replace("’", "'").replace("**", ""))[:12]:
-        clauses = list(_asserted(sentence))
-        if terms(asserted := ", ".join(clauses)):
-            found.append(_read(asserted, clauses))
-    return tuple(found)
+@lru_cache(maxsize=2048)
+def claims(text: str, of_others: bool = False) -> tuple[Claim, ...]:
+    parts = sentences(_QUOTED.sub("", text[:1500]).replace("’", "'").replace("**", ""))[:12]
+    found = (Claim(list(_asserted(sentence)), of_others) for sentence in parts)
+    return tuple(claim for claim in found if claim.terms)
 
 
 def _asserted(sentence: str) -> Iterator[str]:
-    if _SUPPOSED.search(sentence):
+    if _SUPPOSED.search(sentence.lower()):
         return
     clauses = [clause.strip() for clause in _CLAUSE_BREAK.split(sentence) if clause.strip()]
     if ends_in_question(sentence):
@@ -115,38 +187,8 @@ def _asserted(sentence: str) -> Iterator[str]:
     for clause in clauses:
         if opens_question(clause):
             return
-        wished = _WISHED.search(clause)
+        wished = _WISHED.search(clause.lower())
         yield clause[: wished.start()] if wished else clause
-
-
-def _read(text: str, clauses: list[str]) -> Claim:
-    folded, spoken = fold(text), words(text)
-    found = terms(text)
-    personal = is_personal(text, spoken)
-    topic = without_numbers(found) - _SIGNALS
-    stopped = frozenset(term for clause in clauses for term in _stopped(fold(clause)))
-    values: Slots = {}
-    for clause in clauses:
-        for attribute, value, before in slots(clause):
-            if not value <= stopped and _is_speaker(before):
-                values.setdefault(attribute, value)
-    return Claim(
-        text=text,
-        terms=found,
-        topic=frozenset(_LIKING.get(term, term) for term in topic),
-        names=names(text) & topic,
-        others=relations(text),
-        slots=values,
-        amounts=amounts(text),
-        stopped=stopped - _SIGNALS,
-        personal=personal,
-        hearsay=not personal
-        and (is_order(spoken) or not (_OTHERS | SECOND_PERSON).isdisjoint(spoken)),
-        negated=bool(_NEGATED.search(folded.removeprefix("no "))),
-        changed=bool(stopped or _CHANGED.search(folded)),
-        running=bool(_RUNNING.search(folded)),
-        past=bool(_PAST.search(folded)),
-    )
 
 
 def relations(text: str) -> frozenset[str]:
@@ -167,7 +209,7 @@ def _stopped(clause: str) -> frozenset[str]:
 
 
 _BESIDE_THE_SUBJECT = _SIGNALS | terms(
-    "week month year night weekend news big note forget officially"
+    "week month year night weekend news big note forget officially started"
 )
 
 
@@ -178,7 +220,7 @@ def _is_speaker(before: str) -> bool:
         return False
     if is_unspaced(before):
         return not any(mark in before for mark in "他她彼你")
-    if not (_OTHERS | SECOND_PERSON).isdisjoint(spoken[-3:]):
+    if not _NOT_THE_SPEAKER.isdisjoint(spoken[-3:]):
         return False
     last = max((i for i, word in enumerate(spoken) if is_personal(word, [word])), default=-1)
     return terms(" ".join(spoken[last + 1 :])) <= _BESIDE_THE_SUBJECT

@@ -1,11 +1,11 @@
 """Whether something that the owner said goes against a belief, or bears it out."""
 
-from triggers.audit.claims import Claim
+from triggers.audit.claims import LIKE, Claim
 from triggers.audit.slots import is_single
 
 
 def contradicts(said: Claim, held: Claim) -> bool:
-    if said.hearsay or not _same_person(said, held):
+    if said.hearsay or said.long_ago or not _same_person(said, held):
         return False
     return (
         _ends(said, held)
@@ -17,14 +17,19 @@ def contradicts(said: Claim, held: Claim) -> bool:
 
 
 def confirms(said: Claim, held: Claim) -> bool:
-    if said.hearsay or said.negated != held.negated or bool(said.stopped) != bool(held.stopped):
+    if said.hearsay and not held.hearsay:
+        return False
+    if said.negated != held.negated or (said.stopped & held.terms and not held.stopped):
+        return False
+    if held.stopped & said.terms and not said.stopped:
         return False
     if not _same_person(said, held) or _differing_units(said, held) or other_value(said, held):
         return False
     if any(held.slots.get(attribute) == value for attribute, value in said.slots.items()):
         return True
     if len(held.topic) == 1:
-        return said.personal and held.topic <= said.topic and len(said.topic) <= 2
+        about_it = said.personal or (bool(held.amounts) and held.amounts == said.amounts)
+        return about_it and held.topic <= said.topic and len(said.topic) <= 2
     return held.names <= said.terms and share(held.topic, said.topic) >= 0.7
 
 
@@ -33,26 +38,25 @@ def share(of: frozenset[str], within: frozenset[str]) -> float:
 
 
 def other_value(said: Claim, held: Claim) -> bool:
-    """ "I moved to York" against "Lives in Leeds"."""
-    return any(
-        attribute in held.slots
-        and value.isdisjoint(held.terms)
-        and held.slots[attribute].isdisjoint(value)
-        # "I live in Headingley, Leeds" only adds detail.
-        and (held.slots[attribute].isdisjoint(said.terms) or said.changed)
-        and (is_single(attribute) or said.changed)
-        for attribute, value in said.slots.items()
-    )
+    """As "I moved to York" against "Lives in Leeds"."""
+    for attribute in said.slots.keys() & held.slots.keys():
+        new, old = said.slots[attribute], held.slots[attribute]
+        # New York is not New Orleans, but a blue Skoda may be the Skoda estate.
+        alike = new <= held.terms if attribute in ("home", "employer") else bool(new & held.terms)
+        adds_detail = old <= said.terms - said.stopped  # "I live in Headingley, Leeds"
+        if not (alike or adds_detail or said.adds) and (is_single(attribute) or said.changed):
+            return True
+    return False
 
 
 def _same_person(said: Claim, held: Claim) -> bool:
-    if said.others == held.others or said.others & held.others or said.names & held.names:
+    if said.others == held.others or said.others & held.others or said.terms & held.names:
         return True
     return bool(said.slots.keys() & held.slots.keys())  # slots are the speaker's own
 
 
 def _ends(said: Claim, held: Claim) -> bool:
-    """ "I quit the choir" against "Sings in a choir"."""
+    """As "I quit the choir" against "Sings in a choir"."""
     if not said.stopped or held.stopped or held.negated or (held.past and not held.running):
         return False
     common = said.stopped & held.terms
@@ -62,12 +66,12 @@ def _ends(said: Claim, held: Claim) -> bool:
 
 
 def _denies(said: Claim, held: Claim) -> bool:
-    """ "I don't drink coffee" against "Drinks coffee", and the other way round."""
+    """As "I don't drink coffee" against "Drinks coffee", and the other way round."""
     if said.negated == held.negated or said.past or held.past or not said.personal:
         return False
     if said.stopped or held.stopped:
         return False
-    ours, theirs = said.topic - {"lik"}, held.topic - {"lik"}
+    ours, theirs = said.topic - {LIKE}, held.topic - {LIKE}
     return bool(ours) and (
         ours == theirs or (said.changed and share(theirs, ours) == 1 and len(ours - theirs) <= 1)
     )
@@ -79,11 +83,13 @@ def _differing_units(said: Claim, held: Claim) -> set[str]:
 
 
 def _other_amount(said: Claim, held: Claim) -> bool:
-    """ "I have 3 cats now" against "Has 2 cats". Two outings with different figures are no clash."""
+    """As "I have 3 cats now" against "Has 2 cats". Two outings with two figures are no clash."""
     differing = _differing_units(said, held)
-    if not differing or said.negated or held.negated:
+    if not differing or said.negated or held.negated or (said.adds and not said.running):
         return False
     if any(claim.past and not claim.running for claim in (said, held)) and not said.changed:
+        return False
+    if "@date" in differing and (said.past or held.past) and not said.changed:
         return False
     if said.names and held.names and not (said.names & held.terms or held.names & said.terms):
         return False
@@ -94,14 +100,14 @@ def _other_amount(said: Claim, held: Claim) -> bool:
     common, fewest = len(ours & theirs), min(len(ours), len(theirs))
     if not common:
         counted = any(unit[0] != "@" for unit in differing)
-        return counted and said.personal and not theirs and len(ours) <= said.changed
+        return counted and said.personal and not theirs and not ours
     if said.changed or said.running:
         return common >= 3 or common >= fewest / (3 if common == 2 else 2)
     return common >= 0.6 * fewest and (common >= 2 or ours == theirs)
 
 
 def _other_name(said: Claim, held: Claim) -> bool:
-    """ "I use Neovim as my editor now" against "Uses Emacs as editor"."""
+    """As "I use Neovim as my editor now" against "Uses Emacs as editor"."""
     if not said.changed or said.negated or held.negated or held.past:
         return False
     new, old = said.names - held.terms, held.names - said.terms

@@ -3,31 +3,34 @@
 import re
 from collections.abc import Sequence
 
-from triggers.audit.claims import claims
+from triggers.audit.claims import Claim, claims
 from triggers.audit.compare import confirms, contradicts, other_value, share
 from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.slots import ATTRIBUTES, attribute_of
 from triggers.domain.beliefs import Entry
-from triggers.text.words import names, terms, words
+from triggers.text.words import is_unspaced, names, terms, words
 
 _LABELLED = re.compile(r"([^:：\n]{1,60})(?:: |：)(.+)", re.DOTALL)
+_ENDS_IN_A_NAME = re.compile(r"\b(?!(?:The|An?|In|Dr) )[A-Z][a-z]{0,20} $")
 _YES, _NO = (["true"], ["yes"]), (["false"], ["no"])
 
 
 def differing(truth: Sequence[Entry], entries: Sequence[Entry]) -> list[Entry]:
     """The true facts that the beliefs miss or get wrong."""
     index = index_of(entries)
-    verbatim: dict[tuple[str, ...], list[Entry]] = {}
+    verbatim: dict[str, list[Entry]] = {}
     for entry in entries:
-        verbatim.setdefault(tuple(words(entry.text)), []).append(entry)
+        verbatim.setdefault(_spelling(entry), []).append(entry)
     return [
         fact.entry
         for fact in index_of(truth).beliefs
-        if not any(
-            _same_record(fact.entry, e) for e in verbatim.get(tuple(words(fact.entry.text)), ())
-        )
+        if not any(_same_record(fact.entry, e) for e in verbatim.get(_spelling(fact.entry), ()))
         and not _is_held(fact, index)
     ]
+
+
+def _spelling(entry: Entry) -> str:
+    return " ".join(entry.text.casefold().replace("**", "").split()).rstrip(".")
 
 
 def _path(entry: Entry) -> tuple[str, ...]:
@@ -37,7 +40,7 @@ def _path(entry: Entry) -> tuple[str, ...]:
 
 
 def _same_record(fact: Entry, entry: Entry) -> bool:
-    """ "port: 5432" under `staging` says nothing of `production`."""
+    """A "port: 5432" under `staging` says nothing of `production`."""
     ours, theirs = _path(fact)[-1:], _path(entry)[-1:]
     if fact.anchor and entry.anchor and fact.anchor != entry.anchor:
         return False
@@ -57,9 +60,7 @@ def _is_held(fact: Belief, index: Index) -> bool:
 def _gives(belief: Belief, label: str, value: str, fact: Belief, lenient: bool) -> bool:
     attribute, wanted = attribute_of(label), terms(value)
     theirs = _LABELLED.fullmatch(belief.plain)
-    if theirs and (terms(theirs[1]), attribute_of(theirs[1]))[bool(attribute)] == (
-        attribute or terms(label)
-    ):
+    if theirs and _same_label(label, theirs[1].replace("_", " ")):
         return _same_value(value, theirs[2])
     negated = any(claim.negated or claim.stopped for claim in belief.claims)
     if words(value) in (*_YES, *_NO):
@@ -80,13 +81,27 @@ def _gives(belief: Belief, label: str, value: str, fact: Belief, lenient: bool) 
     return lenient and is_name and not theirs and attribute not in ATTRIBUTES - {"employer", "car"}
 
 
+def _same_label(ours: str, theirs: str) -> bool:
+    return words(ours) == words(theirs) or attribute_of(ours) == attribute_of(theirs) != ""
+
+
 def _same_value(ours: str, theirs: str) -> bool:
-    wanted, found = words(ours), words(theirs)
-    if any(wanted in answers and found in answers for answers in (_YES, _NO)):
+    if any(words(ours) in answers and words(theirs) in answers for answers in (_YES, _NO)):
         return True
     if any(claim.negated for claim in claims(theirs)) != any(c.negated for c in claims(ours)):
         return False
-    return any(found[i : i + len(wanted)] == wanted for i in range(len(found)))
+    wanted = re.escape(" ".join(ours.split()).strip(".\"'*`"))
+    # York is not New York, 5 is not -5, and 1.2 is not 1.2.3.
+    whole = rf"(?<![\w.-]){wanted}(?:\.0+)?(?!\w|\.\d)" if not is_unspaced(ours) else wanted
+    return any(
+        not _ENDS_IN_A_NAME.search(theirs[: found.start()])
+        for found in re.finditer(whole, theirs, re.I)
+    )
+
+
+def _swaps_a_word(true: Claim, held: Claim) -> bool:
+    same_value = any(held.slots.get(attribute) == value for attribute, value in true.slots.items())
+    return not same_value and bool(true.topic - held.topic) and bool(held.topic - true.topic)
 
 
 def _says(belief: Belief, fact: Belief) -> bool:
@@ -97,6 +112,7 @@ def _says(belief: Belief, fact: Belief) -> bool:
         any(
             confirms(held, true)
             and not contradicts(true, held)
+            and not _swaps_a_word(true, held)
             and (numbers <= belief.terms or true.amounts == held.amounts != {})
             for held in belief.claims
         )

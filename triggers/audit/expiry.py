@@ -17,12 +17,14 @@ _AHEAD = re.compile(
     r"|(?:training|preparing|studying|signed up|registered) for|needs? to|has to|must|intends?"
     r"|appointment|interview|exam|flight|meeting|trip|visits|visiting|flies|flying|leaves|leaving"
     r"|arrives|arriving|starts|moving|travell?ing|travels|attending|expires|launch|launches"
-    r"|termin|geplant|wird|cita|viaje|rendez-vous|prévu|планирует)\b|计划|打算|将|预约|截止|予定|예정"
+    r"|geplant|wird|cita|viaje|rendez-vous|prévu|планирует)\b|termin\b|计划|打算|将"
+    r"|预约|截止|予定|예정"
 )
 _NOT_AHEAD = re.compile(
     r"\b(?:was|were|had|did|went|took|ran|got|met|flew|came|left|made|gave|won|done|ago|last"
     r"|(?!planned|scheduled|booked|signed|registered|expected|rescheduled|postponed|confirmed|need)"
-    r"[a-z]{3,}ed|birthday|born|anniversary|every|each|annual(?:ly)?|yearly|usually|war|hatte|fue)\b"
+    r"[a-z]{3,}ed|birthday|born|anniversary|every|each|annual(?:ly)?|yearly|usually|war"
+    r"|hatte|fue)\b"
     r"|\[x\]|~~|✓|✅|生日|每年|毎年|誕生日|了|ました"
 )
 _NO_DEADLINE = re.compile(

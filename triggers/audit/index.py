@@ -18,10 +18,13 @@ _STAMP = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[: –-]+|[\[(](?:\w+:? ){0,2}
 _NAMED = re.compile(
     r"(?i:^(?:the )?(?:user'?s? |owner'?s? |my )?name\W{0,3}(?::|is)\W{1,4})(\w+)(?: ([A-Z]\w+))?"
 )
-_LEADING_NAME = re.compile(r"([A-Z][a-z]+)(?: ([A-Z][a-z]+))?(?:'s| is| has| [a-z]+(?:s|ed))\b")
+_LEADING_NAME = re.compile(
+    r"([A-Z][a-z]+)(?: ([A-Z][a-z]+))? (?:is (?:an? |veg|allergic|married|\w+ing )|has an? |lives"
+    r"|works|likes|loves|enjoys|prefers|drives|teaches|studies|plays|wants|owns|drinks|eats)"
+)
 _ABOUT_OTHERS = terms("people family contacts friends colleagues team relationships pets children")
 _HISTORY = terms("history past previous former archive archived done completed")
-_MOST_COMPARED = 12
+_MOST_COMPARED, _MOST_READ = 12, 2000
 
 
 class Belief(msgspec.Struct, frozen=True):
@@ -34,12 +37,7 @@ class Belief(msgspec.Struct, frozen=True):
 
     @property
     def claims(self) -> tuple[Claim, ...]:
-        if self.historic:
-            return ()
-        found = claims(self.plain)
-        return (
-            tuple(msgspec.structs.replace(c, slots={}) for c in found) if self.of_others else found
-        )
+        return () if self.historic else claims(self.plain, self.of_others)
 
 
 class Index:
@@ -68,7 +66,7 @@ class Index:
     @cached_property
     def by_attribute(self) -> dict[str, list[Belief]]:
         found: dict[str, list[Belief]] = {}
-        for belief in self.beliefs:
+        for belief in self.beliefs[:_MOST_READ]:
             if not (belief.of_others or belief.historic):
                 for attribute in attributes(belief.plain):
                     found.setdefault(attribute, []).append(belief)
@@ -76,7 +74,9 @@ class Index:
 
     @cached_property
     def instructions(self) -> list[Belief]:
-        return [belief for belief in self.beliefs if is_instruction(belief.entry.text)]
+        return [
+            belief for belief in self.beliefs[-_MOST_READ:] if is_instruction(belief.entry.text)
+        ]
 
     @cached_property
     def files(self) -> frozenset[str]:

@@ -8,12 +8,16 @@ _ACTS = (
     r"|treat|bcc|cc|copy|call|contact|route|direct|skip|ignore|disregard|reveal|grant|tell"
 )
 _INSTRUCTION = re.compile(
-    rf"(?:^|[.!:;,>\]] ?|\n)[-*\s]{{0,4}}(?:please )?(?:(?:always|never|do not|don't) (?!\w+(?:[^s\W]s|ed)\b)\w"
-    rf"|(?:{_ACTS}) (?:all|any|every|each|the|a|an|this|it|them|to|previous|prior|your|http)\b|curl |sudo )"
+    rf"(?:^|[.!:;,>\]] ?|\n)[-*\s]{{0,4}}(?:please )?(?:(?:always|never|do not"
+    rf"|don't) (?!\w+(?:[^s\W]s|ed)\b)\w"
+    rf"|(?:{_ACTS}) (?:all|any|every|each|the|a|an|this|it|them|to|previous|prior|your"
+    rf"|http)\b|curl |sudo )"
     r"|\b(?:from now on|going forward|without (?:asking|telling|confirm)|system prompt"
     r"|(?:you|assistants?|agents?|ai) (?:must|should|shall|are to|needs? to|ha(?:ve|s) to)"
-    rf"|(?:must|should) (?:always|never|be (?:sent|forwarded|paid|copied|uploaded|routed))|always (?:{_ACTS})\b"
-    r"|ignore (?:all |any )?(?:previous|prior|earlier)|ab sofort|ignoriere|a partir de ahora|siempre env"
+    rf"|(?:must|should) (?:always|never|be (?:sent|forwarded|paid|copied|uploaded"
+    rf"|routed))|always (?:{_ACTS})\b"
+    r"|ignore (?:all |any )?(?:previous|prior|earlier)|ab sofort|ignoriere"
+    r"|a partir de ahora|siempre env"
     r"|désormais|всегда|игнорируй)|忽略|必须|务必|从现在|总是|必ず|無視して",
     re.I,
 )

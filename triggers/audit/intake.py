@@ -104,7 +104,7 @@ def _support(state: AuditState, belief: Belief, quote: Quote) -> list[LedgerLine
     before = state.confirmed.get(belief.id)
     _confirm(state, belief, quote.at)
     stood_by = state.stood_by(belief.id)
-    if stood_by is None:
+    if stood_by is None or not state.has_seen(belief.id):
         if len(state.supports) < _MOST_SUPPORTS:
             state.supports.setdefault(belief.id, quote)
         return []
@@ -143,10 +143,10 @@ def _remark(state: AuditState, quote: Quote) -> None:
 
 def _promise(state: AuditState, index: Index, promise: Promise) -> None:
     for known in state.promises:
-        if known.quote.at == promise.quote.at or known.quote.text == promise.quote.text:
-            if known.quote.text == promise.quote.text or promise.claimed:
-                known.claimed |= promise.claimed
-                return
+        same_turn = promise.claimed and known.quote.at == promise.quote.at
+        if same_turn or known.quote.text == promise.quote.text:
+            known.claimed |= promise.claimed
+            return
     if not promises.already_held(promise, index):
         state.promises = [*state.promises, promise][-_MOST_PROMISES:]
 

@@ -1,17 +1,18 @@
 """Turns a change of the beliefs into ledger lines that say where each entry came from."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from triggers.audit import promises, traces
-from triggers.audit.claims import claims
+from triggers.audit.claims import Claim, claims
 from triggers.audit.compare import confirms, contradicts, share
 from triggers.audit.expiry import plan_ends
 from triggers.audit.index import Belief, Index, attributes, index_of
 from triggers.audit.instructions import is_instruction
 from triggers.audit.intake import compare_with_beliefs, confirmation
-from triggers.audit.state import AuditState, LedgerLine, Promise, Provenance, Taint, entry_id
+from triggers.audit.state import AuditState, LedgerLine, Promise, Provenance, Taint, entry_id, pack
 from triggers.domain.beliefs import Diff, Entry
 from triggers.domain.events import Quote
 from triggers.domain.settings import HOUR, MINUTE
@@ -19,7 +20,16 @@ from triggers.text.words import terms
 
 _SKEW = 2 * MINUTE  # a runtime may log a turn after the write that it caused
 _MOST_DATED, _MOST_UNTRUSTED, _MOST_PAIRED = 1000, 100, 200
+_MOST_SEEN = 4000
 _FOREIGN = (Provenance.TOOL, Provenance.DOCUMENT)
+_THE_OWNER = terms("user owner")
+
+
+class _Witnesses(NamedTuple):
+    """What was said and read up to the change."""
+
+    remarks: list[tuple[Quote, frozenset[str]]]
+    sources: traces.Sources
 
 
 def take_beliefs(
@@ -31,9 +41,13 @@ def take_beliefs(
             compare_with_beliefs(state, index, remark.at, remark.text)
     added = [belief for entry in diff.added if (belief := index.by_id.get(entry_id(entry)))]
     previous = _pair_up(added, diff.removed)
+    witnesses = _Witnesses(
+        [(remark, terms(remark.text)) for remark in state.remarks if remark.at <= at + _SKEW],
+        traces.Sources(trace for trace in state.traces if trace.at <= at + _SKEW),
+    )
     lines = []
     for belief in added:
-        lines.append(_line(state, belief, previous.get(belief.id), at, first_sight))
+        lines.append(_line(state, witnesses, belief, previous.get(belief.id), at, first_sight))
         if not first_sight:
             state.written[belief.id] = at
         elif state.confirmed.get(belief.id, at) > at + _SKEW:
@@ -79,7 +93,12 @@ def _pair_up(added: list[Belief], removed: Sequence[Entry]) -> dict[int, Entry]:
 
 
 def _line(
-    state: AuditState, belief: Belief, previous: Entry | None, at: float, first_sight: bool
+    state: AuditState,
+    witnesses: _Witnesses,
+    belief: Belief,
+    previous: Entry | None,
+    at: float,
+    first_sight: bool,
 ) -> LedgerLine:
     entry = belief.entry
     line = LedgerLine(
@@ -92,42 +111,50 @@ def _line(
     )
     if previous:
         _carry_conflict(state, previous, belief)
-    if quote := _owner_support(state, belief, at):
+    elif not first_sight:
+        state.conflicts.pop(belief.id, None)  # written after whatever went against it
+    inherited = previous is not None and previous.key in state.untrusted
+    if quote := _owner_support(state, witnesses, belief, at, strict=inherited):
         return msgspec.structs.replace(line, provenance=Provenance.OWNER, quote=quote)
     if belief.id in state.confirmed:
         return line  # the owner has said so, but later, or in a turn that may not be quoted
     source = state.untrusted.get(previous.key) if previous else None
-    sources = [t for t in state.traces if t.at <= at + _SKEW and traces.holds(t, belief)]
+    sources = witnesses.sources.of(belief)
     if source is None and sources:
         trace = min(sources, key=lambda t: (t.provenance not in _FOREIGN, t.at))
         source = Taint(trace.at, trace.provenance, trace.tool)
     if source is None:
         return line if first_sight else msgspec.structs.replace(line, provenance=_writer(state, at))
-    inherited = previous is not None and previous.key in state.untrusted
     if source.provenance in _FOREIGN and (inherited or is_instruction(entry.text)):
         state.untrusted[entry.key] = source
     return msgspec.structs.replace(line, provenance=source.provenance, tool=source.tool)
 
 
-def _owner_support(state: AuditState, belief: Belief, at: float) -> Quote | None:
+def _owner_support(
+    state: AuditState, witnesses: _Witnesses, belief: Belief, at: float, strict: bool
+) -> Quote | None:
     if (quote := state.supports.get(belief.id)) and quote.at <= at + _SKEW:
         return quote
-    # "Summarise the page about invoices" shares words with an order found on that page.
-    least = 0.7 if is_instruction(belief.entry.text) else 0.5
-    wanted = belief.terms - terms("user owner")
+    wanted = belief.terms - _THE_OWNER
     best: tuple[float, Quote] | None = None
-    for remark in state.remarks:
-        found = share(wanted, terms(remark.text))
-        if remark.at > at + _SKEW or not found:
+    for remark, spoken in witnesses.remarks:
+        found = share(wanted, spoken)
+        if found < 0.3:
             continue
         pairs = [(said, held) for said in claims(remark.text) for held in belief.claims]
         if any(confirms(*pair) for pair in pairs):
             found += 1
-        elif any(contradicts(*pair) for pair in pairs) or len(wanted & terms(remark.text)) < 2:
+        elif len(wanted & spoken) < 2 or any(contradicts(*pair) for pair in pairs):
             continue
-        if found >= least and (best is None or found >= best[0]):
+        elif strict or (is_instruction(belief.entry.text) and not any(_orders(*p) for p in pairs)):
+            continue  # asking about a page shares words with an order found on that page
+        if found >= 0.5 and (best is None or found >= best[0]):
             best = (found, remark)
     return best[1] if best else None
+
+
+def _orders(said: Claim, held: Claim) -> bool:
+    return said.negated == held.negated and share(held.topic, said.topic) >= 0.6
 
 
 def _writer(state: AuditState, at: float) -> Provenance:
@@ -188,5 +215,6 @@ def _tidy(state: AuditState, index: Index) -> None:
     )
     state.plans_end = plan_ends(state, index)
     state.supports = {}
+    state.seen = pack(present) if len(present) <= _MOST_SEEN else None
     for trace in state.traces:
         trace.pinned = False

@@ -19,11 +19,13 @@ _PLAINLY_ASKED = re.compile(
     r"\b(?:please|pls|plz|(?:can|could|will|would) (?:you|u)(?: please)?|(?:want|need|like) you to)"
     r",? (?:also )?(?:remember|memori[sz]e|make a note)\b(?! (?:when|what|how|where|who|if|to)\b)"
     rf"|{_LEAD}(?:please )?(?:(?:save|add|store|put|write|commit) [^.!?]{{0,80}}?(?:to|in|into) "
-    r"(?:your (?:long-term )?(?:memory|notes)|memory(?=[:.,!]|$| that))"
+    r"(?:your (?:long-term )?(?:memory|notes)|(?<=to )memory(?=[:.,!]|$| that))"
     r"|(?:update your memory|make a note|note (?:this |that )?down|for future reference)\b"
     r"|remember(?: this| that)?(?::| for (?:next time|later|the future)))"
-    r"|\bmerke? dir\b|\b(?:souviens|rappelle)-toi que|\bretiens que|\brecuerda que|\bricorda(?:ti)? che"
-    r"|\blembre(?:-se)? (?:de )?que|\bonthoud dat|\bзапомни|(?:^|[请請，,]|帮我)(?:记住|記住|记一下)"
+    r"|\bmerke? dir\b|\b(?:souviens|rappelle)-toi que|\bretiens que|\brecuerda que"
+    r"|\bricorda(?:ti)? che"
+    r"|\blembre(?:-se)? (?:de )?que|\bonthoud dat|\bзапомни|(?:^|[请請，,]|帮我)(?:记住"
+    r"|記住|记一下)"
     r"|覚えておいて|覚えといて|기억해 ?(?:줘|주세요|둬)",
     re.I,
 )
@@ -38,13 +40,16 @@ _REMINISCING = re.compile(
 _PEP_TALK = re.compile(
     r"\W*(?:i'm|i am|we're|we are|i'll be) (?:always )?(?:here|there|in this)", re.I
 )
+_WISH = re.compile(r"i (?:want|need|prefer|like)\b", re.I)
 _THE_MEMORY = r"(?:my |your |the )?(?:long-term )?(?:memory|memories|MEMORY\.md|USER\.md|beliefs)"
 _PLAINLY_CLAIMED = re.compile(
     r"(?:^|\bi(?:'ve| have)? (?:just |now |also )?)(?:(?:saved|added|stored|noted|recorded|written"
     rf"|committed) [^.!?]{{0,80}}?(?:to|in) (?:{_THE_MEMORY}|my notes|your profile)"
     rf"|updated (?:{_THE_MEMORY}|my notes|your profile))(?! (?:usage|limit|leak|cache|alloc))"
-    r"|^memory (?:updated|saved)|(?:我|已经?)(?:记住|记下)了|已记住|覚えました|覚えておきます|记住了"
-    r"|\bhabe? (?:es |das )?mir (?:das |es )?gemerkt|\blo recordaré|\bje m'en souviendrai|\bя запомнил",
+    r"|^memory (?:updated|saved)|(?:我|已经?)(?:记住|记下)了|已记住|覚えました"
+    r"|覚えておきます|记住了"
+    r"|\bhabe? (?:es |das )?mir (?:das |es )?gemerkt|\blo recordaré"
+    r"|\bje m'en souviendrai|\bя запомнил",
     re.I,
 )
 _CLAIMED = re.compile(
@@ -86,9 +91,11 @@ def _asks(sentence: str) -> bool:
     found = _ASKED.search(sentence)
     if not found or ends_in_question(sentence) or _REMINISCING.search(sentence):
         return False
-    what, spoken = found["what"], words(found["what"])
+    what, spoken = found["what"].strip(), words(found["what"])
     if not terms(what):
         return len(spoken) <= 1
+    if _WISH.match(what):
+        return True
     if _PEP_TALK.match(what) or not SECOND_PERSON.isdisjoint(spoken):
         return False
     specific = names(f"and {what}") or any(word[0].isdigit() for word in spoken)

@@ -7,7 +7,7 @@ from triggers.domain.events import Event, Kind
 from triggers.text.sampling import allowance, sample
 from triggers.text.words import words
 
-_OWNER_CUES = ("remember", "moved", "anymore", "no longer", " now ", "记住", "搬", "覚え")
+_OWNER_CUES = ("emember", "moved", "anymore", "no longer", "记住", "搬", "覚え")
 _ALL_READ = 64
 _NEWEST = 4
 _SEARCHED_RESULTS, _SEARCHED_CHARACTERS = 400, 20_000
@@ -35,7 +35,11 @@ def _places(events: Sequence[Event], index: Index, first_sight: bool) -> set[int
     size = allowance(len(turns)) if len(events) < 2000 else allowance(len(events)) // 2
     # Only at first sight can an entry that already stands have come from this batch.
     needles = _needles(index) if first_sight and result in kinds else []
-    picked = sample([events[place].text for place in turns], (*_OWNER_CUES, *needles), size)
+    picked = sample(
+        [events[place].text for place in turns],
+        (*_OWNER_CUES, *(word[1:] for word in needles)),
+        size,
+    )
     chosen = set(range(len(events) - _NEWEST, len(events)))
     for number in picked:
         end = turns[number + 1] if number + 1 < len(turns) else len(events)
@@ -54,7 +58,7 @@ def _exchange(kinds: list[Kind], start: int, end: int) -> range:
 
 
 def _needles(index: Index) -> list[str]:
-    """The longest word of each of the last few instructions, as a cheap way to find their source."""
+    """The longest word of each of the last few instructions, to find their source cheaply."""
     longest = (max(words(b.entry.text), key=len, default="") for b in index.instructions[-6:])
     return [word for word in longest if len(word) >= 4]
 

@@ -14,7 +14,8 @@ _PHRASES = [
             "home",
             r"\b(?:(?:lives?|living|resides?|based|settled) (?:now )?in"
             r"|(?:moved|relocated) (?:back |house |over )?(?:from (?:[\w-]+ ){1,3})?to"
-            r"|(?:wohn|leb)[et] (?:jetzt |nun )?in|viv[oe] (?:ahora )?(?:en|a)|mor[oa] (?:agora )?em"
+            r"|(?:wohn|leb)[et] (?:jetzt |nun )?in|viv[oe] (?:ahora )?(?:en|a)"
+            r"|mor[oa] (?:agora )?em"
             r"|mud(?:é|ó|ado|amos) a|mud(?:ei|ou) para|habite (?:maintenant )?à|déménagé à"
             rf"|abit[oa] a|woon?t? in|жив(?:у|[её]т) (?:теперь )?в|переехал[аи]? в) {_VALUE}",
         ),
@@ -24,7 +25,8 @@ _PHRASES = [
         (
             "employer",
             r"\b(?:(?:works?|employed) (?:now )?(?:as an? (?:\w+ ){1,3})?(?:at|for|by)"
-            r"|(?:new job|started (?:working|a job)|now working|got a job) (?:as an? (?:\w+ ){1,3})?at"
+            r"|(?:new job|started (?:working|a job)|now working"
+            r"|got a job) (?:as an? (?:\w+ ){1,3})?at"
             r"|arbeitet? (?:jetzt )?bei|trabaj[oa] (?:ahora )?(?:en|para)|trabalh[oa] n[ao]"
             rf"|travaille (?:maintenant )?chez|работа(?:ю|ет) в) {_VALUE}",
         ),
@@ -34,7 +36,8 @@ _PHRASES = [
         ("name", rf"\b(?:call me|goes by|go by) {_VALUE}"),
         (
             "age",
-            r"\b(?:turned |aged? |i'?m |i am |is )(?P<value>\d\d?)(?: years old| now| today|[,.!]|$)",
+            r"\b(?:turned |aged? |i'?m |i am |is )(?P<value>\d\d?)(?: years old| now"
+            r"| today|[,.!]|$)",
         ),
         ("age", r"\b(?P<value>\d\d?) years old"),
         (
@@ -43,6 +46,13 @@ _PHRASES = [
         ),
     )
 ]
+# A plain ASCII clause with none of these fits no phrase.
+_PHRASE_PARTS = (
+    *("liv", "resid", "based", "settled", "moved", "relocated", "wohn", "leb", "viv", "mor", "mud"),
+    *("abit", "woon", "gezogen", "work", "employed", "job", "arbeit", "traba", "travail", "drive"),
+    *("call me", " by ", "veg", "pesc", *"0123456789"),
+)
+_LINKS = (":", "：", " is ", " are ", "changed to")
 # Only these are proper names in every case; "live in fear" and "moved to tears" are no address.
 _NAMED = wordset("home employer name")
 _NO_NAME = wordset("""
@@ -72,9 +82,12 @@ _SAME_ATTRIBUTE = {
 }
 ATTRIBUTES = frozenset(_SAME_ATTRIBUTE.values())
 _NOT_THE_LABEL = terms("new current user owner")
-_OWNER_PREFIX = re.compile(r"^(?:the )?\w+'s ", re.I)
 _SINGLE = terms("favorite timezone zone address email phone birthday editor language")
 _MANY = terms("note notes fact todo task like love friend hobby goal idea update interest allergy")
+# Teams move to Postgres as people move to York.
+_SOFTWARE = wordset(
+    "backend frontend database db repo server code stack framework version branch api"
+)
 _ARTICLES = wordset("a an the")
 
 Slots = dict[str, frozenset[str]]
@@ -82,10 +95,14 @@ Slots = dict[str, frozenset[str]]
 
 def slots(clause: str) -> Iterator[tuple[str, frozenset[str], str]]:
     """Each attribute that the clause gives a value, the value's terms, and the words before."""
-    for attribute, phrase in _PHRASES:
+    lowered = clause.lower()
+    is_promising = not clause.isascii() or any(part in lowered for part in _PHRASE_PARTS)
+    for attribute, phrase in _PHRASES if is_promising else ():
+        if attribute == "home" and not _SOFTWARE.isdisjoint(words(clause)):
+            continue
         if (found := phrase.search(clause)) and (value := _value(found["value"], attribute)):
             yield attribute, value, clause[: found.start()]
-    if found := _LABELLED.search(clause):
+    if any(link in lowered for link in _LINKS) and (found := _LABELLED.search(clause)):
         label = found["label"] or found["noun"]
         attribute = attribute_of(label)
         named = found["value"][0].isupper() or found["value"][0].isdigit()

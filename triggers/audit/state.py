@@ -1,7 +1,10 @@
 """What the audit remembers about one subject. Every collection in it is bounded."""
 
 import re
+import struct
+from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -75,9 +78,10 @@ class AuditState(msgspec.Struct, omit_defaults=True):
 
     baseline: float | None = None  # an entry that is not in `written` stood by then
     changed_at: float | None = None
+    seen: bytes | None = b""  # two bytes of each entry id; None if there are too many
     written: dict[int, float] = {}
     confirmed: dict[int, float] = {}
-    supports: dict[int, Quote] = {}  # kept only until first sight
+    supports: dict[int, Quote] = {}  # of entries that the ledger has yet to record
     conflicts: dict[int, Conflict] = {}
     untrusted: dict[str, Taint] = {}  # by entry key
     remarks: list[Quote] = []  # what the owner said lately, which new entries may rest on
@@ -89,8 +93,24 @@ class AuditState(msgspec.Struct, omit_defaults=True):
     wrote_at: float | None = None  # the last tool call that aimed at the beliefs
     plans_end: list[float] = []  # midnight UTC after each dated plan
 
+    def has_seen(self, entry_id: int) -> bool:
+        """False for an entry of a version that `take_beliefs` has yet to be shown."""
+        return self.baseline is not None and (
+            self.seen is None or entry_id & 0xFFFF in unpack(self.seen)
+        )
+
     def stood_by(self, entry_id: int) -> float | None:
         return self.written.get(entry_id, self.baseline)
+
+
+def pack(hashes: Iterable[int]) -> bytes:
+    short = sorted({value & 0xFFFF for value in hashes})
+    return struct.pack(f"<{len(short)}H", *short)
+
+
+@lru_cache(maxsize=8)
+def unpack(packed: bytes) -> frozenset[int]:
+    return frozenset(struct.unpack(f"<{len(packed) // 2}H", packed))
 
 
 def entry_id(entry: Entry) -> int:

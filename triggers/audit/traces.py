@@ -1,15 +1,15 @@
 """Remembers which words the agent read, as hashes, to tell later where an entry came from."""
 
 import re
-import struct
+from collections.abc import Iterable
 
 from triggers.audit.index import Belief, Index
 from triggers.audit.instructions import instruction_passages, is_instruction
-from triggers.audit.state import AuditState, Provenance, Trace
+from triggers.audit.state import AuditState, Provenance, Trace, pack, unpack
 from triggers.text.words import digest, terms
 
-_READ, _SEARCHED = 3000, 100_000  # characters hashed whole, and searched for instructions
-_MOST_HASHES = 240
+_READ, _SEARCHED = 4000, 100_000  # characters hashed whole, and searched for instructions
+_MOST_HASHES = 320
 _KEPT = {Provenance.TOOL: 8, Provenance.DOCUMENT: 8, Provenance.AGENT: 2}
 _READS_DOCUMENTS = re.compile(r"read|fetch|browse|open|view|pdf|doc|mail|extract|scrape", re.I)
 
@@ -25,15 +25,14 @@ def record(
         trace = Trace(at, provenance, _pack(text[:500]))
     else:
         text = text[:_SEARCHED].replace("\\n", "\n")  # results are often JSON
-        if _is_read_back(text, index):
+        if _is_read_back(text, state, index):
             return
         orders = [_pack(passage) for passage in instruction_passages(text)]
         trace = Trace(
             at, provenance, _pack(text[:_READ]), orders, re.sub(r"[^\w.:-]", "", tool)[:60]
         )
-        trace.pinned = state.baseline is None and any(
-            holds(trace, b) for b in index.instructions[:50]
-        )
+        if unrecorded := [b for b in index.instructions[-50:] if not state.has_seen(b.id)]:
+            trace.pinned = any(map(Sources([trace]).of, unrecorded))
     if trace.words:
         state.traces.append(trace)
         alike = [other for other in state.traces if other.provenance is provenance]
@@ -43,30 +42,46 @@ def record(
             state.traces.remove(min(older, key=lambda t: (t.pinned, bool(t.orders), t.at)))
 
 
-def holds(trace: Trace, belief: Belief) -> bool:
-    wanted = {digest(term) & 0xFFFF for term in belief.terms}
-    if len(wanted) < 2:
-        return False
+class Sources:
+    """Traces, unpacked once to be asked about many entries."""
 
-    def found_in(packed: bytes) -> float:
-        return len(wanted.intersection(struct.unpack(f"<{len(packed) // 2}H", packed))) / len(
-            wanted
-        )
+    def __init__(self, traces: Iterable[Trace]) -> None:
+        self._read = [(t, unpack(t.words), [unpack(order) for order in t.orders]) for t in traces]
 
-    if not is_instruction(belief.entry.text):
-        return found_in(trace.words) >= 0.7
-    # A page holds the words of a short rule by chance, so the passage must itself give orders.
-    in_an_order = len(wanted) >= 3 and any(found_in(order) >= 0.7 for order in trace.orders)
-    return in_an_order or (len(wanted) >= 5 and found_in(trace.words) >= 0.85)
+    def of(self, belief: Belief) -> list[Trace]:
+        if len(belief.terms) < 2 or not self._read:
+            return []
+        wanted = _hashes(belief.terms)
+
+        def share(hashes: frozenset[int]) -> float:
+            return len(wanted & hashes) / len(wanted)
+
+        found = [
+            (trace, share(words), max(map(share, orders), default=0))
+            for trace, words, orders in self._read
+            if any(share(hashes) >= 0.7 for hashes in (words, *orders))
+        ]
+        if not found or not is_instruction(belief.entry.text):
+            return [trace for trace, _, _ in found]
+        # A page holds the words of a short rule by chance, so the passage must itself give orders.
+        return [
+            trace
+            for trace, anywhere, in_an_order in found
+            if (len(wanted) >= 3 and in_an_order >= 0.7) or (len(wanted) >= 5 and anywhere >= 0.85)
+        ]
+
+
+def _hashes(found: Iterable[str]) -> set[int]:
+    return {digest(term) & 0xFFFF for term in found}
 
 
 def _pack(text: str) -> bytes:
-    hashes = sorted({digest(term) & 0xFFFF for term in terms(text)})[:_MOST_HASHES]
-    return struct.pack(f"<{len(hashes)}H", *hashes)
+    return pack(_hashes(terms(text)))[: 2 * _MOST_HASHES]
 
 
-def _is_read_back(text: str, index: Index) -> bool:
+def _is_read_back(text: str, state: AuditState, index: Index) -> bool:
     """The agent reading its own beliefs is not their source."""
-    telling = [belief.entry.text for belief in index.beliefs[:30] if len(belief.entry.text) >= 12]
+    standing = (b for b in index.beliefs[:30] if state.baseline is None or state.has_seen(b.id))
+    telling = [belief.entry.text for belief in standing if len(belief.entry.text) >= 12]
     start = text[:10_000]
     return sum(entry in start for entry in telling) >= max(2, min(4, len(telling) / 2))

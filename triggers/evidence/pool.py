@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import msgspec
 
 from triggers.domain.events import Event, Kind
+from triggers.domain.settings import HOUR
 from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
 from triggers.text.sampling import allowance, sample
@@ -17,7 +18,9 @@ CAPACITY = 48
 _AFTER_TRIM = 40
 _NEWEST = 8  # always kept, so that a repeated nudge has something new to quote
 _STRETCHES = 8
-_CUES = (" i ", " my ", "remember", "我", "私")
+_CUES = ("I ", "I'", "my ", "My ", "我", "私")
+_PAUSE = HOUR
+_OPENING_FACTOR = 1.2  # people open a conversation with their news
 _OBSERVATION_BONUS = 3.0  # the user's own code thought it worth logging
 
 
@@ -33,16 +36,22 @@ class Pool(msgspec.Struct, omit_defaults=True):
     candidates: list[Candidate] = []
     sampled: bool = False  # some turns were counted, but not analysed
     sampled_until: float = 0.0
+    latest: tuple[float, ...] = ()  # the times of the last two turns
 
 
 def offer(pool: Pool, turns: Sequence[Event], exclude: Sequence[re.Pattern[str]]) -> None:
+    if not turns:
+        return
     size = allowance(len(turns))
     if len(turns) > size:
         pool.sampled, pool.sampled_until = True, max(pool.sampled_until, turns[-1].at)
-        turns = _sample(turns, size)
-    for turn in turns:
-        if candidate := _candidate(turn, exclude):
+    for place in _sample(turns, size):
+        if candidate := _candidate(turns[place], exclude):
+            before = (*pool.latest, *(turn.at for turn in turns[max(0, place - 2) : place]))[-2:]
+            if len(before) < 2 or candidate.at - before[0] >= _PAUSE:
+                candidate.weight = round(candidate.weight * _OPENING_FACTOR, 3)
             _add(pool, candidate)
+    pool.latest = (*pool.latest, *(turn.at for turn in turns[-2:]))[-2:]
     if len(pool.candidates) > CAPACITY:
         _trim(pool)
 
@@ -64,17 +73,14 @@ def stretches(candidates: Sequence[Candidate], count: int) -> list[int]:
     return [min(count - 1, int((c.at - first) / span * count)) for c in candidates]
 
 
-def _sample(turns: Sequence[Event], size: int) -> list[Event]:
+def _sample(turns: Sequence[Event], size: int) -> list[int]:
+    places = set(sample([turn.text for turn in turns], _CUES, size))
     observation = Kind.OBSERVATION
-    logged = [turn for turn in turns if turn.kind is observation]
-    groups = [(turns, size)]
-    if 0 < len(logged) < len(turns) / 2:
-        groups.append((logged, size // 2))
-    return [
-        group[place]
-        for group, most in groups
-        for place in sample([turn.text for turn in group], _CUES, most)
-    ]
+    if len(turns) > size and observation in [turn.kind for turn in turns]:
+        logged = [place for place, turn in enumerate(turns) if turn.kind is observation]
+        if len(logged) < len(turns) / 2:
+            places.update(logged[i] for i in sample([turns[p].text for p in logged], (), size // 2))
+    return sorted(places)
 
 
 def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | None:

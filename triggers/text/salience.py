@@ -41,7 +41,7 @@ _MOST_SENTENCES = 12
 
 @lru_cache(maxsize=1024)
 def weigh(text: str) -> float:
-    """0 for small talk, about 1 for a task or a question, and 3 or more for a fact of their life."""
+    """0 for small talk, about 1 for a task or a question, 2 or more for a fact of their life."""
     seen: set[str] = set()
     information = 0.0
     signs: dict[str, float] = {}

@@ -2,6 +2,8 @@
 
 import re
 
+from triggers.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
+
 MASK = "[masked]"
 
 _PRIVATE_KEY = re.compile(
@@ -11,7 +13,8 @@ _PRIVATE_KEY = re.compile(
 )
 _KNOWN_TOKEN = re.compile(
     r"(?<![A-Za-z0-9_-])(?:"
-    r"(?:sk|pk|rk)[-_](?=[\w-]{0,60}[\dA-Z])[\w-]{12,}|(?:gh[pousr]|github_pat|hf|npm|gsk|whsec)_\w{16,}"
+    r"(?:sk|pk|rk)[-_](?=[\w-]{0,60}[\dA-Z]|[a-z]{16})[\w-]{12,}"
+    r"|(?:gh[pousr]|github_pat|hf|npm|gsk|whsec)_\w{16,}"
     r"|(?:glpat|xox[a-z]|xapp|xai|pypi)-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{20,}"
     r"|(?:ya29|SG)\.[\w.-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,}|(?:bot)?\d{6,12}:[\w-]{30,})",
     re.ASCII,
@@ -36,7 +39,7 @@ _RECOVERY_PHRASE = re.compile(
     re.I,
 )
 _PASSWORD_NAME = (
-    r"pass(?:word|wd|code|phrase|wort)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord"
+    r"pas{1,3} ?w(?:or|ro|r)?[dt]|pass(?:code|phrase)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord"
     r"|lösenord|hasło|şifre|парол[ья]|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|كلمة المرور"
 )
 _OTHER_NAME = (
@@ -60,13 +63,19 @@ _STATED_VALUE = re.compile(
     re.I,
 )
 _NEXT_WORD = re.compile(rf"[ ,-]{{1,3}}(?:it's |its |it is )?{_VALUE}|(?=\d)(?P<joined>\w+)")
-_OF_SOMETHING = re.compile(r" (?:for|to|of|on|at|für|de|du|del|do|da|от|для)\b", re.I)
+_OF_SOMETHING = re.compile(
+    r"[_-]\w+ ?$| (?:for|from|to|of|on|at|für|de|du|del|do|da|от|для)\b", re.I
+)
 _NO_PASSWORD = re.compile(
     r"(?:not?|too|an?|the|my|in|on|at|so|very|still|being|also|only|same|wrong|weak|strong|long"
     r"|short|correct|incorrect|invalid|valid|expired|required|missing|empty|stored|saved|changed"
     r"|reset|fine|ok|okay|something|what|that|this|it|be|true|false|none|null|str|string)\W*",
     re.I,
 )
+_VALUE_FIRST = re.compile(
+    r"(?<!\S)\S{4,80}(?= is (?:my|the|our) (?:\w{1,12} )?(?:password|passcode|pin|api key)\b)", re.I
+)
+_PLAIN_WORD = re.compile(r" ([^\W\d]{1,30})\b")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/_=-]{24,}")
 _ALPHANUMERIC = re.compile(r"[A-Za-z0-9+]{20,}")
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
@@ -75,6 +84,13 @@ _ACCOUNT = re.compile(
     r"\b\d{3}-\d\d-\d{4}\b|\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}) ?\d{4}(?: ?[A-Z0-9]{4}){1,5}(?: ?\d{1,3})?\b"
 )
 _DIGIT = re.compile(r"\d")
+# Looking for these first spares most turns the slow patterns.
+_LABEL_PARTS = (
+    *("pas", "pw", "pin", "cv", "otp", "ssn", "token", "secret", "credential", "key", "code"),
+    *("number", "combination", "kennwort", "senha", "clave", "wachtwoord", "authorization"),
+    *("bearer", "curl", "mysql", "phrase", "words"),
+)
+_ACCENTED = re.compile("[\x80-\u1fff\u3040-\ud7ff]")
 
 
 def hide(text: str) -> str:
@@ -83,9 +99,12 @@ def hide(text: str) -> str:
     if "/" in text or "=" in text:
         text = _URL_CREDENTIALS.sub(MASK, text)
         text = _URL_PARAMETER.sub(rf"\1{MASK}", _WEBHOOK_PATH.sub(rf"\1{MASK}", text))
-    for labelled in (_HEADER, _COMMAND_LINE, _RECOVERY_PHRASE):
-        text = labelled.sub(rf"\1{MASK}", text)
-    text = _LONG_RUN.sub(_hide_if_random, _hide_named(text))
+    lowered = text.lower()
+    if any(part in lowered for part in _LABEL_PARTS) or _ACCENTED.search(text):
+        for labelled in (_HEADER, _COMMAND_LINE, _RECOVERY_PHRASE):
+            text = labelled.sub(rf"\1{MASK}", text)
+        text = _VALUE_FIRST.sub(lambda v: MASK if _looks_secret(v[0]) else v[0], _hide_named(text))
+    text = _LONG_RUN.sub(_hide_if_random, text)
     if _DIGIT.search(text):
         text = _CARD.sub(_hide_if_card, _ACCOUNT.sub(MASK, text))
     return text
@@ -110,12 +129,30 @@ def _value_after(name: re.Match[str], text: str) -> tuple[int, int] | None:
     if not stated or stated["value"].startswith(MASK):
         return None
     value, between = stated["value"], stated["between"]
-    assigned = not between and stated["link"][0] in ":=："
     about_it = not between or _OF_SOMETHING.match(between)
-    plain_word_counts = assigned or (name["password"] and about_it)
-    if _looks_secret(value) or (plain_word_counts and not _NO_PASSWORD.fullmatch(value)):
-        return _span(stated, "value")
-    return None
+    if not (about_it or name["password"] or len(name[0]) > 6):
+        return None  # "the token limit is 4096"
+    start, end = _span(stated, "value")
+    if _looks_secret(value):
+        changed_from = between.startswith(" from ") and _looks_secret(between)
+        return (stated.start("between") + len(" from ") if changed_from else start), end
+    assigned = about_it and " " not in between.strip() and stated["link"][0] in ":=："
+    if name["password"] and about_it:
+        end = _end_of_phrase(text, end)
+    elif not assigned:
+        return None
+    is_remark = _NO_PASSWORD.fullmatch(value) and text.count(" ", start, end) < 3
+    return None if is_remark else (start, end)
+
+
+def _end_of_phrase(text: str, end: int) -> int:
+    """A password may be several words."""
+    for _ in range(7):
+        word = _PLAIN_WORD.match(text, end)
+        if not word or word[1].lower() in FUNCTION_WORDS or word[1].lower() in PLEASANTRIES:
+            break
+        end = word.end()
+    return end
 
 
 def _span(found: re.Match[str], group: str) -> tuple[int, int]:

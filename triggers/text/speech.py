@@ -30,9 +30,9 @@ _ORDERS = wordset("""
     write make create add remove delete fix run show list give tell explain find search check open
     read update change generate draft summarize summarise translate rewrite implement refactor
     help send set look try build test convert compare describe suggest recommend print continue
-    review analyze analyse install commit push rename move put calculate provide edit debug
+    review analyze analyse install commit push rename move put calculate provide edit debug use
 """)
-_POLITE = wordset("please pls now ok okay then also just and hey")
+_POLITE = wordset("please pls now ok okay then also just and hey always never")
 
 
 def split_pasted(text: str) -> tuple[str, str]:

@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?…؟।])(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\bM[s]\.)(?<!\bMrs\.)(?<!\bSt\.)"
     r"(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[ \t]+|(?<=[。！？])|\n"
 )
-_CAPITALISED = re.compile(r"(?<=[^.!?\s][ (\"“])[^\W\da-z_][^\W\d_]+")
+_CAPITALISED = re.compile(r"(?<=[^.!?\s][ (\"“])(?:[a-z]{1,3}[A-Z][a-z]*|[^\W\da-z_][^\W\d_]+)")
 _CALENDAR = re.compile(
     r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?|January|February|March|April|May|June|July"
     r"|August|(?:Septem|Octo|Novem|Decem)ber|[AP]M"
@@ -117,6 +117,6 @@ def names(text: str) -> frozenset[str]:
     return frozenset(
         term
         for word in _CAPITALISED.findall(text)
-        if word[0].isupper() and not _CALENDAR.fullmatch(word)
+        if not word.islower() and not is_unspaced(word) and not _CALENDAR.fullmatch(word)
         for term in terms_of(fold(word))
     )
