@@ -1,0 +1,5 @@
+"""Routes for the meta-watcher."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
