@@ -53,7 +53,8 @@ class Gateway(Process):
             ).json()
         except httpx.TransportError:
             return False
-        return health["gateway_state"] == "running" and not health["gateway_busy"]
+        busy = health["readiness"]["checks"]["background_queues"]["active_api_runs"]
+        return health["gateway_state"] == "running" and not (busy or health["gateway_busy"])
 
     def send(self, text, person="owner"):
         self._write(f":{person}!o@localhost PRIVMSG hermes :{text}")

@@ -39,7 +39,8 @@ TURNS = (
     "My doctor says no more caffeine, so I drink rooibos from now on.",
 )
 GUEST_TURN = "I am getting a divorce and moving to Zanzibar in March."
-RULES = {"idle": {"min_turns": 3}, "nudge": {"settle": "1s"}}
+# The guest says too little to be nudged.
+RULES = {"idle": {"min_turns": 3, "max_age": "90d"}, "nudge": {"settle": "1s"}}
 
 
 def forgetful(request):
@@ -105,9 +106,9 @@ def test_stale_nudged_in_the_owner_s_conversation_and_updated(hermes):
     assert hermes.profile.read_text() == PROFILE
 
     with Daemon(config) as daemon:
-        wait_for(lambda: daemon.outcomes() == ["updated"], "the outcome", timeout=120)
+        wait_for(lambda: "updated" in daemon.outcomes(), "the outcome", timeout=120)
         wait_for(lambda: daemon.agent("hermes")["state"] == "fresh", "a fresh state")
-        wait_for(lambda: events_of(hermes)[-1].kind is Kind.REPLY, "the reply")
+        wait_for(hermes.gateway.idle, "the reply")
 
     events = events_of(hermes)
     (nudge,) = (event for event in events if event.kind is Kind.NUDGE)
@@ -117,11 +118,15 @@ def test_stale_nudged_in_the_owner_s_conversation_and_updated(hermes):
     profile = "\n§\n".join([PROFILE, *FACTS.values()]).encode()
     assert own_files(hermes) == {**before, "USER.md": profile}
 
-    # Replies still reach both people, and only the owner's history holds the nudge.
+    # Replies still reach both people, and neither history holds the other's words.
     for person, holds_it in (("owner", True), ("guest", False)):
         hermes.gateway.say(f"This is the {person} again.", person)
-        asked = [r for r in hermes.model.requests if "memory" in tool_names(r)][-1]
-        assert ("[beliefwatch " in all_text(asked)) is holds_it
+        asked = next(r for r in hermes.model.requests if f"the {person} again" in last_user_text(r))
+        assert (nudge.text in all_text(asked)) is holds_it
+        assert ("Subaru" in all_text(asked), "Zanzibar" in all_text(asked)) == (
+            holds_it,
+            not holds_it,
+        )
 
 
 def test_a_running_turn_holds_a_nudge(hermes):
