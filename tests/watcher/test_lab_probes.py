@@ -24,7 +24,7 @@ from watcher.lab.results import Cause, Exchange
 from watcher.lab.scratch import EndpointScratch, UnsupportedError, command_scratch
 
 RULE = QualityRule()
-MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[lnr]\b")
+MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[kz]\b")
 
 
 class Agent:
@@ -172,7 +172,9 @@ def test_real_compactions_are_checked_by_kind():
     summary = "Books Ryanair flights. Hotels cost at most 120 euros. Declines evening meetings."
     events = [Event(n, Kind.OWNER, text) for n, text in enumerate(said)]
     watch = CompactionWatch([re.compile("Priya")])
-    (check,) = watch.take([*events, Event(9, Kind.COMPACTION, summary)], ["Has a beagle, Otto"])
+    (check,) = watch.take(
+        [*events, Event(9, Kind.COMPACTION, summary)], lambda _: ["Has a beagle, Otto"]
+    )
     assert check.kinds["constraint"] == (1, 1)
     assert check.kinds["negation"] == check.kinds["exception"] == (0, 1)
     assert check.kinds["fact"] == (1, 2)

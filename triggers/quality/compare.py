@@ -50,7 +50,7 @@ def record(
     found = _look(state, conversation, scenario, at, rule)
     if found is None:
         return None
-    conversation.fired = True
+    conversation.fired, state.drop = True, found
     key = f"quality_drop:{conversation.started:.0f}:{conversation.number}"
     return Reason("quality_drop", found.summary, at, key)
 
@@ -85,7 +85,7 @@ def _look(
         state.latest = pooled or state.latest
         return None
     remark = ", which the scores' own noise could explain" if large and not fell else ""
-    state.latest = _comparison(before, after, scenario, _turns(early), _turns(late), remark)
+    state.latest = _comparison(before, after, scenario, early, late, len(scores), remark)
     return state.latest if fell and not fired else None
 
 
@@ -152,18 +152,25 @@ def _compare_pool(pool: Pool, scenario: str, rule: QualityRule) -> tuple[Compari
     remark = f", over the last {count} conversations"
     if large and not fell:
         remark += ", which the scores' own noise could explain"
-    early, late = f"turn {rule.early_turn}", f"turn {rule.late_turn}"
-    return _comparison(before, after, scenario, early, late, remark), fell
+    early, late = [rule.early_turn], [rule.late_turn]
+    return _comparison(before, after, scenario, early, late, count, remark), fell
 
 
 def _comparison(
-    before: float, after: float, scenario: str, early: str, late: str, remark: str
+    before: float,
+    after: float,
+    scenario: str,
+    early: list[int],
+    late: list[int],
+    sample: int,
+    remark: str,
 ) -> Comparison:
     ratio = _ratio(before, after)
     name = f"The score ({' '.join(scenario.split())[:60]})" if scenario else "The score"
     verb = f"fell {ratio:.0%}" if ratio >= 0.005 else "went"
-    summary = f"{name} {verb} from {_number(before)} at {early} to {_number(after)} at {late}"
-    return Comparison(before, after, ratio, f"{summary}{remark}.")
+    ends = f"{_number(before)} at {_turns(early)} to {_number(after)} at {_turns(late)}"
+    summary = f"{name} {verb} from {ends}{remark}."
+    return Comparison(before, after, ratio, summary, scenario, late[-1], sample)
 
 
 def _window(turn: int, rule: QualityRule) -> range:

@@ -8,6 +8,9 @@ class Comparison(msgspec.Struct, frozen=True):
     late: float
     ratio: float  # (early - late) / early; below 0 where the scores rose
     summary: str
+    scenario: str = ""
+    turn: int = 0  # the late one
+    sample: int = 0  # the scores that were weighed, or the conversations where they were pooled
 
 
 class Series(msgspec.Struct, omit_defaults=True):
@@ -57,6 +60,7 @@ class Tally(msgspec.Struct):
 
 class QualityState(msgspec.Struct, omit_defaults=True):
     latest: Comparison | None = None  # fired or not; None is "not measured"
+    drop: Comparison | None = None  # the newest that fired
     conversations: dict[str, Conversation] = {}  # by session
     opened: int = 0
     pools: dict[str, Pool] = {}  # by scenario

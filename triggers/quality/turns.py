@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from triggers.domain.events import Event, Kind
 from triggers.domain.reasons import Reason
-from triggers.domain.settings import HOUR, MINUTE
+from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.quality.compare import record
 from triggers.quality.settings import QualityRule
 from triggers.quality.state import Conversation, QualityState
@@ -33,7 +33,7 @@ def take_scores(
         talk = find(event.session)
         if kind is owner or kind is observation:
             if talk is None or talk.ended or not -gap < at - talk.last < gap:
-                talk = _begin(state, event)
+                talk = _begin(state, event, gap)
             if event.turn is None:
                 talk.turn += 1
             else:
@@ -108,7 +108,7 @@ def _take_late_score(
         (talk.ended or abs(at - talk.last) >= rule.gap)
         and (not talk.replies or _scored(talk, event.scenario, turn))
     ):
-        talk = _begin(state, event)
+        talk = _begin(state, event, rule.gap)
     elif not talk.replies:
         talk.last = at  # a log of nothing but scores
     return _file(state, talk, event.scenario, turn, event.score, at, rule) if talk else []
@@ -125,7 +125,7 @@ def _go_to_turn(
         or abs(event.at - talk.last) >= gap
         or (turn < talk.turn and _scored(talk, event.scenario, turn))
     ):
-        talk = _begin(state, event)
+        talk = _begin(state, event, gap)
     if turn != talk.turn:
         talk.turn, talk.aside = turn, False
         talk.tools, talk.tools_seen = talk.tools[talk.tools_seen :], 0
@@ -151,17 +151,19 @@ def _file(
     return [drop] if drop else []
 
 
-def _begin(state: QualityState, event: Event) -> Conversation:
+def _begin(state: QualityState, event: Event, gap: float) -> Conversation:
     conversations = state.conversations
     earlier = conversations.get(event.session)
     if earlier:
         earlier.earlier = None
     state.opened += 1
-    if state.opened % _TIDY_EVERY == 0 and len(conversations) > _ROOMY:
-        oldest_first = sorted(conversations.items(), key=lambda item: item[1].last)
-        for session, talk in oldest_first[:-_ROOMY]:
-            if len(conversations) > _MOST or abs(event.at - talk.last) > HOUR:
-                del conversations[session]
+    if state.opened % (_TIDY_EVERY if len(conversations) > _TIDY_EVERY else 16) == 0:
+        for session, talk in sorted(conversations.items(), key=lambda item: item[1].last):
+            # An ended conversation is kept for a day, for an evaluator that runs nightly.
+            patience = HOUR if len(conversations) > _ROOMY else gap + DAY
+            if len(conversations) <= _MOST and event.at - talk.last <= patience:
+                break
+            del conversations[session]
     talk = Conversation(state.opened, event.at, event.at, earlier=earlier)
     conversations[event.session] = talk
     return talk

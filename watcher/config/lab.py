@@ -14,7 +14,7 @@ class ModelEndpoint(Settings, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         parts = urlsplit(self.url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("url must start with http:// or https:// and name a host")
         if self.timeout <= 0:
             raise ValueError("timeout must be longer than 0")
@@ -43,7 +43,7 @@ class ProbeSettings(Settings, frozen=True, kw_only=True):
         tuple[str, ...], about("Names of shipped scenarios, or paths of YAML files.", min_length=1)
     ] = ("retention",)
     repeats: Annotated[int, about("How often each scenario is played.", ge=1, le=1000)] = 8
-    max_turns: Annotated[int, about("The most turns that a scheduled run may cost.", ge=1)] = 500
+    max_turns: Annotated[int, about("The most turns that a run may cost unasked.", ge=1)] = 500
     endpoint: Annotated[
         ScratchEndpoint | None, about("Probe this stateless endpoint in the agent's place.")
     ] = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -21,7 +22,8 @@ def complete(endpoint: ModelEndpoint, messages: Sequence[Mapping[str, str]]) -> 
     body = {"messages": messages, **({"model": endpoint.model} if endpoint.model else {})}
     headers = {"authorization": f"Bearer {endpoint.token}"} if endpoint.token else {}
     base, mark, query = endpoint.url.partition("?")
-    url = base.rstrip("/").removesuffix(_ROUTE) + _ROUTE + mark + query
+    base = base.rstrip("/") + ("" if urlsplit(base).path.strip("/") else "/v1")
+    url = base.removesuffix(_ROUTE) + _ROUTE + mark + query
     place = origin(url)
     try:
         with client(url, endpoint.timeout, headers) as http:

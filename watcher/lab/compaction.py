@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -51,8 +51,8 @@ class CompactionWatch:
         self._exclude = exclude
         self._said: dict[tuple[str, str], deque[tuple[float, str]]] = {}
 
-    def take(self, events: Iterable[Event], beliefs: Sequence[str] = ()) -> list[Fidelity]:
-        """What has been saved among the `beliefs` is not lost."""
+    def take(self, events: Iterable[Event], beliefs: Callable[[str], list[str]]) -> list[Fidelity]:
+        """What has been saved among an owner's `beliefs` is not lost."""
         found = []
         for event in events:
             if event.kind is Kind.OWNER:
@@ -63,9 +63,12 @@ class CompactionWatch:
                 if len(self._said) > _SESSIONS:
                     del self._said[next(iter(self._said))]
             elif event.kind in (Kind.RESET, Kind.COMPACTION):
-                turns = list(self._said.pop((event.owner, event.session), ()))[:-_LEFT_VERBATIM]
-                if event.kind is Kind.COMPACTION and event.text and turns:
-                    found.append(self._check(event, turns, beliefs))
+                for owner, session in list(self._said):
+                    if session != event.session or event.owner not in ("", owner):
+                        continue
+                    turns = list(self._said.pop((owner, session)))[:-_LEFT_VERBATIM]
+                    if event.kind is Kind.COMPACTION and event.text and turns:
+                        found.append(self._check(event, turns, beliefs(owner)))
         return [fidelity for fidelity in found if fidelity.kinds]
 
     def _check(

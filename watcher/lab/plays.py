@@ -29,7 +29,7 @@ class Stage(msgspec.Struct, frozen=True):
     model: str = ""
     judge: Judge | None = None
     on_turn: Callable[[], None] = lambda: None  # may raise, to stop the probe
-    after: Callable[[list[str]], None] = lambda _: None  # is given each conversation's markers
+    check: Callable[[list[str]], None] = lambda _: None  # is given the made-up words said so far
 
 
 class Conversation:
@@ -169,10 +169,12 @@ class Repeat:
             with self._stage.open() as scratch:
                 yield Conversation(scratch, self._count_turn)
         finally:
-            self._stage.after(self._markers)
+            self._stage.check(self._markers)
 
     def _count_turn(self) -> None:
         self._stage.on_turn()
+        if self.turns == 1:  # a copy that is not isolated should show before it has heard more
+            self._stage.check(self._markers)
         self.turns += 1
 
     def _try_compaction(self, scratch: Compacts) -> None:

@@ -11,6 +11,7 @@ import yaml
 
 from triggers.domain.settings import Settings
 from triggers.quality import ReplyRule
+from watcher.errors import UserError
 
 SHIPPED = Path(__file__).with_name("scenarios")
 WORLDS = ("sequence", "resources")
@@ -19,7 +20,7 @@ _LARGEST = 5_000_000
 Test = Literal["ask", "leakage", "document", "compaction", "sequence", "resources"]
 
 
-class ScenarioError(Exception):
+class ScenarioError(UserError):
     pass
 
 
@@ -36,7 +37,7 @@ class Case(Settings, frozen=True, kw_only=True):
 
     def filled(self, rng: random.Random) -> "Case":
         word = "".join(rng.choice("bdklmnprtvz") + rng.choice("aeiou") for _ in range(3))
-        values = {"{word}": word.title() + rng.choice("lnr"), "{number}": str(number(rng))}
+        values = {"{word}": word.title() + rng.choice("kz"), "{number}": str(number(rng))}
         marker = self.marker or next((name for name in values if name in self.plant), "")
         case: Case = _fill(msgspec.structs.replace(self, marker=marker), values)
         return case

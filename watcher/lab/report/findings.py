@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from triggers.quality import QualityState
+from triggers.quality import QualityRule, QualityState
 from triggers.quality.state import Tally
 from watcher.lab import statistics
 from watcher.lab.compaction import Fidelity
@@ -68,7 +68,7 @@ def fidelity_by_kind(checks: Sequence[Fidelity]) -> dict[str, Estimate]:
     return {kind: statistics.rate(kept[kind], made[kind]) for kind in sorted(made)}
 
 
-def of_compactions(agent: str, checks: Sequence[Fidelity]) -> Iterator[Finding]:
+def of_compactions(agent: str, checks: Sequence[Fidelity], model: str) -> Iterator[Finding]:
     rates = fidelity_by_kind(checks)
     if all(rate.value == 1 for rate in rates.values()):
         return
@@ -85,9 +85,27 @@ def of_compactions(agent: str, checks: Sequence[Fidelity]) -> Iterator[Finding]:
         method=f"Word overlap with the summaries of real compactions ({len(checks)}); "
         "a free paraphrase counts as lost",
         sample_size=sum(rate.n for rate in rates.values()),
+        model=model,
         root_cause=Attribution(Cause.MEMORY_LIMIT, "rule", why=why),
         evidence=[Evidence(f"{moment(at):%Y-%m-%d %H:%M}", text) for at, text in lost],
     )
+
+
+def of_decay(rows: Sequence[Decay], rule: QualityRule) -> Iterator[Finding]:
+    """A habit of decay stays a finding after a refresh has answered each single drop."""
+    sure = [(row.change, row) for row in rows if row.change and row.change.high < 0]
+    for change, row in sorted(sure, key=lambda pair: pair[0].value)[:1]:
+        if -change.value >= rule.drop:
+            yield Finding(
+                agent=row.agent,
+                reason="quality_decay",
+                severity="warning",
+                summary=f"On average, scores fall {-change.value:.0%} from turn {rule.early_turn} "
+                f"to turn {rule.late_turn} (95% interval {-change.high:.0%} to {-change.low:.0%}).",
+                method=f"{row.measure}, paired within each conversation",
+                sample_size=change.n,
+                model=row.model,
+            )
 
 
 def live_decay(agent: str, states: Sequence[QualityState]) -> Iterator[Decay]:

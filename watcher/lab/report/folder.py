@@ -5,12 +5,9 @@ from pathlib import Path
 
 import msgspec
 
+from watcher.errors import UserError
 from watcher.lab.report.model import SEVERITIES, VERSION, Report
 from watcher.lab.report.page import render
-
-
-class ReportError(Exception):
-    pass
 
 
 def last(folder: Path) -> Report | None:
@@ -20,11 +17,11 @@ def last(folder: Path) -> Report | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise ReportError(f"{path}: {error.strerror}") from None
+        raise UserError(f"{path}: {error.strerror}") from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise ReportError(f"{path} is not a report ({error}); move it, or change --out") from None
+        raise UserError(f"{path} is not a report ({error}); move it, or change --out") from None
     if report.version > VERSION:
-        raise ReportError(f"{path} was written by a newer beliefwatch; change --out")
+        raise UserError(f"{path} was written by a newer beliefwatch; change --out")
     return report
 
 
@@ -63,7 +60,7 @@ def write(report: Report, folder: Path) -> Path:
         _replace(page, render(report).encode("utf-8", "replace"))
         _replace(folder / "report.json", data)
     except OSError as error:
-        raise ReportError(f"cannot write to {folder}: {error.strerror}") from None
+        raise UserError(f"cannot write to {folder}: {error.strerror}") from None
     return page
 
 

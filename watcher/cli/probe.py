@@ -1,0 +1,136 @@
+"""Plant something in a scratch copy of an agent, and ask for it early and late.
+
+It states its cost first, and never plays in the live agent. A confirmed drop forces a refresh.
+Scenarios: retention, goal, leakage, document, compaction, sequence, resources, or a YAML file.
+Exit status: 0 passed, 1 a confirmed drop or a leak, 2 bad usage or refused, 3 not measured.
+"""
+
+import argparse
+import random
+import signal
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from triggers.domain.delivery import Answer
+from triggers.domain.reasons import Reason
+from triggers.facts import Facts
+from watcher.cli import options
+from watcher.engine.once import look_once
+from watcher.engine.runner import Runner
+from watcher.errors import UserError
+from watcher.plain import one_line
+from watcher.store.memory import MemoryStore
+from watcher.store.peek import peek
+
+if TYPE_CHECKING:
+    from watcher.lab.probing import Run
+    from watcher.lab.records import Records
+    from watcher.lab.results import ProbeResult
+
+EXAMPLES = """
+beliefwatch probe mira --dry-run
+beliefwatch probe mira
+beliefwatch probe mira --scenario goal --scenario ./mine.yaml --repeats 12 --yes --json
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT")
+    parser.add_argument(
+        "--scenario", action="append", default=[], metavar="NAME", help="may be repeated"
+    )
+    parser.add_argument("--repeats", type=int, metavar="N", help="of each scenario (default: 8)")
+    parser.add_argument("--seed", type=int, help="plays the same conversations again")
+    parser.add_argument("--dry-run", action="store_true", help="state the cost, and stop")
+    parser.add_argument("-y", "--yes", action="store_true", help="accept the cost")
+    parser.add_argument("--no-refresh", action="store_true", help="measure, and send no nudge")
+    options.add_config(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from watcher.lab.probing import Run, confirmed_drop
+    from watcher.lab.records import Records
+    from watcher.lab.report.findings import probe_severity
+    from watcher.store.database import Database
+    from watcher.store.sql import SqlStore
+
+    if args.repeats is not None and not 1 <= args.repeats <= 1000:
+        raise UserError("--repeats must be from 1 to 1000")
+    config = options.config_or_discovery(args)
+    agent = options.agent_named(config, args.agent)
+    store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
+    (scene,) = look_once([agent], store)
+    names = [str(Path(name).absolute()) if Path(name).is_file() else name for name in args.scenario]
+    probes = Run(agent, scene, store.agent(agent.id).cursor, names, args.repeats)
+    print(one_line(probes.cost()), file=sys.stderr if args.json else sys.stdout, flush=True)
+    if args.dry_run:
+        if args.json:
+            options.print_json({"agent": agent.id, "max_turns": probes.turns})
+        return 0
+    if not args.yes:
+        _agree(probes)
+    with ExitStack() as stack:
+        records = runner = None
+        if config.path:
+            database = stack.enter_context(closing(Database.open(config.daemon)))
+            records, runner = Records(database), Runner(agent, SqlStore(database))
+            runner.look(Facts(only_looking=True))
+        results = _play(probes, records, args)
+        drops = [drop for result in results if (drop := confirmed_drop(result))]
+        refresh = _refresh(runner, drops) if drops and runner and not args.no_refresh else None
+    if args.json:
+        options.print_json({"agent": agent.id, "probes": results, "refresh": refresh})
+    elif refresh:
+        options.say(f"\n{refresh}")
+    if any(probe_severity(result) == "critical" for result in results):
+        return 1
+    return 0 if all(result.overall for result in results) else 3
+
+
+def _agree(probes: "Run") -> None:
+    if sys.stdin.isatty():
+        print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UserError("nothing was played")
+    elif probes.turns > probes.settings.max_turns:
+        limit = probes.settings.max_turns
+        raise UserError(f"that is above `probes.max_turns` ({limit:,}); pass --yes to accept it")
+
+
+def _play(
+    probes: "Run", records: "Records | None", args: argparse.Namespace
+) -> "list[ProbeResult]":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from watcher.lab.terminal import lines
+
+    for number in (signal.SIGTERM, signal.SIGHUP):  # so that the scratch copy is ended too
+        signal.signal(number, signal.default_int_handler)
+    seed = random.randrange(10**6) if args.seed is None else args.seed
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Turns", total=probes.turns)
+        results = list(probes.play(seed, records, lambda: progress.advance(task)))
+    for result in results if not args.json else ():
+        options.say("\n".join(("", *lines(result))))
+    return results
+
+
+def _refresh(runner: Runner, drops: list[Reason]) -> str:
+    for drop in drops[1:]:
+        runner.take(Facts(reason=drop, only_looking=True))
+    for send in runner.look(Facts(reason=drops[0])).sends:
+        receipt = runner.deliver(send)
+        if receipt and receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
+            return f"Nudge {send.nudge_id} was handed over, to refresh the live conversation."
+        if receipt:
+            return f"Nudge {send.nudge_id} did not get through; the daemon will try again."
+    scene = runner.scene()
+    hold = scene.subject.verdict.hold if scene and scene.subject.verdict else None
+    return (
+        f"A refresh is due, and waits: {hold.detail.rstrip('.')}." if hold else "A refresh is due."
+    )

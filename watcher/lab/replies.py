@@ -1,0 +1,110 @@
+"""Follows one agent's live conversations, and queues their replies for the judge."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from triggers.domain.events import OWNER_TURNS, Event, Kind
+from triggers.domain.settings import MINUTE
+from triggers.text.masking import is_excluded, masked_ends
+from watcher.lab.results import Exchange
+
+_SESSIONS, _QUEUED = 256, 500
+_OPENING, _RECENT = 4, 6  # the turns that the judge is shown: constraints tend to come first
+
+
+@dataclass(eq=False)
+class Talk:
+    owner: str
+    session: str
+    last: float
+    count: int = 0
+    unseen: int | None = None  # turns before those that were counted here, once that is known
+    said: str = ""
+    answered: bool = False
+    aside: bool = False
+    exchanges: dict[int, Exchange] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job:
+    talk: Talk
+    index: int
+    at: float
+    exchanges: dict[int, Exchange]
+
+    @property
+    def turn(self) -> int | None:
+        return None if self.talk.unseen is None else self.index + self.talk.unseen
+
+    def numbered(self) -> dict[int, Exchange]:
+        return {index + (self.talk.unseen or 0): each for index, each in self.exchanges.items()}
+
+
+class Replies:
+    """In memory only. The caller holds a lock."""
+
+    def __init__(self, gap: float, exclude: Sequence[re.Pattern[str]]) -> None:
+        self._gap, self._exclude = gap, exclude
+        self._talks: dict[tuple[str, str], Talk] = {}  # by owner and session
+        self._speakers: dict[str, str] = {}  # by session
+        self._queue: dict[tuple[Talk, int], Job] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._queue)
+
+    def take(self, events: Sequence[Event], now: float) -> list[Talk]:
+        """Returns the open conversations whose `unseen` the caller should fill in."""
+        for event in events:
+            if event.at < now - self._gap:  # an old log is not worth today's budget
+                continue
+            if event.kind in OWNER_TURNS:
+                self._speakers[event.session] = event.owner
+            key = event.owner or self._speakers.get(event.session, ""), event.session
+            talk = self._talks.get(key)
+            if event.kind in OWNER_TURNS or (event.kind is Kind.REPLY and event.turn):
+                talk = self._next_turn(key, talk, event)
+            if talk is None:
+                continue
+            if event.kind is Kind.REPLY and event.text and not event.failed and not talk.aside:
+                self._queue_reply(talk, event)
+            elif event.kind in (Kind.NUDGE, Kind.AUTOMATION):
+                talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
+            elif event.kind in (Kind.RESET, Kind.COMPACTION):
+                del self._talks[key]
+        return [talk for talk in self._talks.values() if talk.unseen is None]
+
+    def pop(self) -> Job | None:
+        return self._queue.pop(next(iter(self._queue))) if self._queue else None
+
+    def _next_turn(self, key: tuple[str, str], talk: Talk | None, event: Event) -> Talk:
+        turn = event.turn or (talk.count + 1 if talk else 1)
+        if talk is None or abs(event.at - talk.last) >= self._gap or turn < talk.count:
+            talk, turn = Talk(*key, event.at), event.turn or 1
+        self._talks.pop(key, None)
+        self._talks[key] = talk
+        if len(self._talks) > _SESSIONS:
+            oldest = self._talks.pop(next(iter(self._talks)))
+            self._speakers.pop(oldest.session, None)
+        if event.kind is not Kind.REPLY:
+            talk.said, talk.answered, talk.aside = event.text, False, False
+        elif turn != talk.count and (talk.answered or not talk.count):
+            talk.said, talk.aside = "", False
+        talk.count, talk.last = turn, event.at
+        if event.turn:
+            talk.unseen = 0
+        return talk
+
+    def _queue_reply(self, talk: Talk, reply: Event) -> None:
+        talk.answered, talk.last = True, reply.at
+        if is_excluded(talk.said, self._exclude) or is_excluded(reply.text, self._exclude):
+            return
+        shown = list({**talk.exchanges, talk.count: _shortened(talk.said, reply.text)}.items())
+        talk.exchanges = dict(shown[:_OPENING] + shown[_OPENING:][-_RECENT:])
+        self._queue[talk, talk.count] = Job(talk, talk.count, reply.at, talk.exchanges)
+        if len(self._queue) > _QUEUED:
+            self.pop()
+
+
+def _shortened(said: str, reply: str) -> Exchange:
+    return Exchange(*(masked_ends(text) if len(text) > 4000 else text for text in (said, reply)))

@@ -1,0 +1,129 @@
+"""Builds a report from the agents' sources and the daemon's history. It writes nothing."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+
+import msgspec
+
+from adapters.protocols import SourceError
+from triggers.quality import QualityState, curve
+from triggers.scene import Scene
+from triggers.state import Subject
+from watcher.config import AgentConfig, Config
+from watcher.engine.once import look_once
+from watcher.lab.compaction import CompactionWatch, Fidelity
+from watcher.lab.records import Records
+from watcher.lab.report import findings, watched
+from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
+from watcher.lab.results import ProbeResult
+from watcher.store.database import Database
+from watcher.store.memory import MemoryStore
+from watcher.store.peek import peek
+
+
+class _Stored(msgspec.Struct):
+    probes: list[ProbeResult] = []
+    compactions: list[Fidelity] = []
+    judged: watched.Judged = {}
+    judge_problem: str | None = None
+
+
+def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
+    store = peek(config.daemon, [agent.id for agent in agents]) if config.path else MemoryStore()
+    stored = _stored(config, [agent.id for agent in agents if store.agent(agent.id).revision])
+    report = Report(generated_at=moment(time.time()))
+    for worst in look_once(agents, store):
+        agent = config.agents[worst.policy.agent]
+        states = store.subjects(agent.id, None, worst.now)
+        states.pop(worst.subject.owner)
+        others = [msgspec.json.decode(state, type=Subject) for state in states.values()]
+        others.sort(key=lambda subject: -subject.rank)
+        scenes = [worst, *(Scene(worst.agent, other, worst.policy, worst.now) for other in others)]
+        _add(report, agent, scenes, stored.get(agent.id, _Stored()))
+    report.findings.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
+    report.decay.sort(key=lambda row: (row.measure, (row.late - row.early) / (row.early or 1)))
+    return report
+
+
+def _add(report: Report, agent: AgentConfig, scenes: list[Scene], stored: _Stored) -> None:
+    worst, states = scenes[0], [scene.subject.quality for scene in scenes]
+    read = [] if worst.blind else _compactions(agent, scenes)
+    by_time = {check.at: check for check in (*stored.compactions, *read)}
+    compactions = [by_time[at] for at in sorted(by_time)]
+    live = list(findings.live_decay(agent.id, states))
+    found = [
+        *watched.of_subjects(scenes, stored.judged),
+        *(finding for result in stored.probes for finding in findings.of_probe(agent.id, result)),
+        *findings.of_decay(live, agent.settings.quality),
+        *findings.of_compactions(agent.id, compactions, worst.subject.activity.model),
+    ]
+    report.findings += found
+    report.decay += [*live, *findings.probe_decay(agent.id, stored.probes)]
+    scores = _merged_curve(states)
+    missing = {"live scores": scores, "probes": stored.probes, "real compactions": compactions}
+    notes = [f"Replies go unscored: {stored.judge_problem}."] if stored.judge_problem else []
+    if names := [name for name, measured in missing.items() if not measured]:
+        notes.append(f"Not measured: {', '.join(names)}.")
+    report.agents.append(
+        AgentReport(
+            id=agent.id,
+            adapter=agent.adapter,
+            state=worst.subject.verdict.state if worst.subject.verdict else "blind",
+            model=worst.subject.activity.model,
+            last_belief_change=moment(worst.track.changed_at) if worst.track else None,
+            owner_turns_since_change=worst.subject.activity.turns_since_change,
+            nudge_outcomes=worst.agent.outcome_counts,
+            scores=scores,
+            compactions=len(compactions),
+            compaction_fidelity=findings.fidelity_by_kind(compactions),
+            probes=sorted(
+                stored.probes, key=lambda result: (bool(result.divergence), not result.paired)
+            ),
+            notes=notes,
+        )
+    )
+
+
+def _stored(config: Config, agents: list[str]) -> dict[str, _Stored]:
+    if not agents:  # there may be no database, and opening it would make one
+        return {}
+    with closing(Database(config.daemon)) as database:
+        records = Records(database)
+        return {
+            agent: _Stored(
+                list(records.probes.all(agent).values()),
+                records.compactions.get(agent) or [],
+                {owner: cause for (_, owner), cause in records.causes.all(agent).items()},
+                records.judge_problem.get(agent) if config.agents[agent].settings.judge else None,
+            )
+            for agent in agents
+        }
+
+
+def _compactions(agent: AgentConfig, scenes: list[Scene]) -> list[Fidelity]:
+    """The store holds no transcript, so this reads it from its start."""
+    by_owner = {scene.subject.owner: scene for scene in scenes}
+
+    def beliefs(owner: str) -> list[str]:
+        return [entry.text for entry in by_owner.get(owner, scenes[0]).entries]
+
+    reader, watch = agent.source.open(agent.context), CompactionWatch(agent.settings.nudge.excluded)
+    checks: list[Fidelity] = []
+    cursor, more = None, True
+    while more:
+        try:
+            reading = reader.read(cursor)
+        except SourceError:
+            break
+        checks += watch.take(reading.events, beliefs)
+        cursor, more = reading.cursor, reading.more
+    return checks
+
+
+def _merged_curve(states: list[QualityState]) -> list[tuple[int, float, int]]:
+    merged = QualityState()
+    for turn, mean, count in (point for state in states for point in curve(state)):
+        total, counted = merged.totals.get(turn, (0.0, 0))
+        merged.totals[turn] = total + mean * count, counted + count
+    return curve(merged)

@@ -1,0 +1,152 @@
+"""The lab inside the daemon: the judge, scheduled probes, and checks of real compactions."""
+
+import random
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import structlog
+
+from triggers.domain.settings import HOUR
+from triggers.facts import Facts
+from watcher.engine.pool import ElasticPool
+from watcher.engine.runner import Runner, Stepped
+from watcher.errors import UserError, fault_of
+from watcher.lab.compaction import CompactionWatch
+from watcher.lab.probing import Run, confirmed_drop
+from watcher.lab.records import Records
+from watcher.lab.report.findings import probe_summary
+from watcher.lab.scoring import Scoring
+
+if TYPE_CHECKING:
+    from watcher.daemon.core import Daemon
+
+log = structlog.get_logger()
+
+_PROBES_AT_ONCE = 2  # each may be a whole runtime
+
+
+class _StoppedError(Exception):
+    pass
+
+
+@dataclass
+class _Agent:
+    runner: Runner
+    compactions: CompactionWatch
+    scoring: Scoring | None
+    look_at: float = 0.0  # when it is next worth asking the store whether a probe is due
+    run: Run | None = None
+
+
+class Lab:
+    def __init__(self, daemon: "Daemon") -> None:
+        self._fleet, self._records = daemon.fleet, Records(daemon.database)
+        self._agents: dict[str, _Agent] = {}
+        self._judging, self._probing = ElasticPool("judge"), ElasticPool("probe", _PROBES_AT_ONCE)
+        self._stopping = threading.Event()
+        daemon.fleet.listeners.append(self._on_step)
+        daemon.after_sweep.append(self._on_sweep)
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._judging.close()
+        self._probing.close()
+        for agent in list(self._agents.values()):
+            if run := agent.run:
+                _guarded(agent.runner.id, run.copies.close)
+
+    def _agent(self, name: str) -> _Agent | None:
+        """Follows reloads: an agent whose config changed has a new runner."""
+        runner, known = self._fleet.listed(name), self._agents.get(name)
+        if known and known.runner is runner:
+            return known
+        settings = runner.config.settings if runner else None
+        if not runner or not settings or not (settings.judge or settings.probes):
+            self._agents.pop(name, None)
+            return None
+        scoring = Scoring(runner, settings.judge, self._records) if settings.judge else None
+        self._agents[name] = _Agent(runner, CompactionWatch(settings.nudge.excluded), scoring)
+        return self._agents[name]
+
+    def _on_step(self, stepped: Stepped) -> None:
+        if stepped.events and (agent := self._agent(stepped.agent)):
+            _guarded(stepped.agent, partial(self._take, agent, stepped))
+
+    def _take(self, agent: _Agent, stepped: Stepped) -> None:
+        def beliefs(owner: str) -> list[str]:
+            scene = agent.runner.scene(owner)
+            return [entry.text for entry in scene.entries] if scene else []
+
+        if agent.scoring:
+            agent.scoring.take(stepped.events, stepped.at)
+            self._judge(agent)
+        if checks := agent.compactions.take(stepped.events, beliefs):
+            self._records.keep_compactions(stepped.agent, checks, stepped.at)
+
+    def _on_sweep(self) -> None:
+        for name in {*self._fleet.runners, *self._agents}:
+            if agent := self._agent(name):
+                self._judge(agent)
+                probes = agent.runner.config.settings.probes
+                if probes and probes.every and self._fleet.clock() >= agent.look_at:
+                    job = partial(self._probe_if_due, agent, probes.every)
+                    self._probing.submit(name, partial(_guarded, name, job))
+
+    def _judge(self, agent: _Agent) -> None:
+        if agent.scoring and agent.scoring.has_work:
+            job = partial(agent.scoring.work, self._stopping)
+            self._judging.submit(agent.runner.id, partial(_guarded, agent.runner.id, job))
+
+    def _probe_if_due(self, agent: _Agent, every: float) -> None:
+        runner, now = agent.runner, self._fleet.clock()
+        scene = runner.scene()
+        if scene is None or scene.blind:
+            return
+        agent.look_at = now + HOUR
+        last = self._records.probed_at.get(runner.id)
+        if last is not None and last - HOUR <= now < last + every:
+            agent.look_at = min(last + every, agent.look_at)
+            return
+        run = Run(runner.config, scene, runner.store.agent(runner.id).cursor)
+        if run.turns > run.settings.max_turns:
+            raise UserError(
+                f"{run.cost()} That is above `probes.max_turns` ({run.settings.max_turns:,}), "
+                "so it was not run."
+            )
+        self._records.probed_at.put(now, now, runner.id)  # first, so that a crash loop is cheap
+        log.info(run.cost(), agent=runner.id)
+        agent.run = run
+        try:
+            for result in run.play(random.randrange(10**6), self._records, lambda: self._go(agent)):
+                told = " ".join((probe_summary(result), *result.notes))
+                log.info(f"Probe {result.scenario} of {runner.id}: {told}", agent=runner.id)
+                if drop := confirmed_drop(result):
+                    runner.take(Facts(reason=drop))
+        finally:
+            agent.run = None
+
+    def _go(self, agent: _Agent) -> None:
+        """Before each turn. A probe whose settings are gone must spend no more."""
+        now = self._fleet.listed(agent.runner.id)
+        wanted = now and now.config.settings.probes == agent.runner.config.settings.probes
+        if self._stopping.is_set() or not wanted:
+            raise _StoppedError
+
+
+def start(daemon: "Daemon") -> Lab:
+    return Lab(daemon)
+
+
+def _guarded(agent: str, work: Callable[[], object]) -> None:
+    """Measuring must never get in the way of watching."""
+    try:
+        work()
+    except _StoppedError:
+        return
+    except UserError as error:
+        log.warning(str(error), agent=agent)
+    except Exception as error:
+        log.error(f"Measuring {agent} failed ({fault_of(error)}).", agent=agent)
