@@ -33,7 +33,8 @@ _NO_DEADLINE = re.compile(
 # The latest day that each can mean, counted from the day it was written.
 _RELATIVE = {
     "tonight": 0, "tomorrow": 1, "this week": 7, "this weekend": 7, "next week": 14,
-    "next weekend": 14, "this month": 31, "next month": 62, "明天": 1, "明日": 1, "下周": 14, "来週": 14,
+    "next weekend": 14, "this month": 31, "next month": 62,
+    "明天": 1, "明日": 1, "下周": 14, "来週": 14,
 }  # fmt: skip
 _RELATIVE_DAY = re.compile("|".join(sorted(_RELATIVE, key=len, reverse=True)))
 _LATELY = timedelta(days=120)

@@ -62,8 +62,8 @@ _NOT_DONE = re.compile(
     r"\b(?:if|once|not|never|unable|couldn't|can't|haven't|earlier|already)\b", re.I
 )
 _ASKING = terms(
-    "remember rember remeber memorize memory forget note save add store future reference update want"
-    " need merk merke recuerda retiens souviens запомни 记住 请记住 覚えて 기억해"
+    "remember rember remeber memorize memory forget note save add store future reference update"
+    " want need merk merke recuerda retiens souviens запомни 记住 请记住 覚えて 기억해"
 )
 _MAY_ASK = re.compile(
     r"rem|mem|note|forget|futur|merk|-toi|retiens|recu|ricor|lembr|onth|[^\0-\u03ff]"

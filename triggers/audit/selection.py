@@ -32,7 +32,7 @@ def _places(events: Sequence[Event], index: Index, first_sight: bool) -> set[int
     owner, observation, result = Kind.OWNER, Kind.OBSERVATION, Kind.TOOL_RESULT
     kinds = [event.kind for event in events]
     turns = [place for place, kind in enumerate(kinds) if kind is owner or kind is observation]
-    size = allowance(len(turns)) if len(events) < 2000 else allowance(len(events)) // 2
+    size = allowance(len(turns)) if len(events) < 2000 else allowance(len(events)) * 2 // 3
     # Only at first sight can an entry that already stands have come from this batch.
     needles = _needles(index) if first_sight and result in kinds else []
     picked = sample(

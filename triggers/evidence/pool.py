@@ -19,6 +19,7 @@ _AFTER_TRIM = 40
 _NEWEST = 8  # always kept, so that a repeated nudge has something new to quote
 _STRETCHES = 8
 _CUES = ("I ", "I'", "my ", "My ", "我", "私")
+_NUMBER = re.compile(r"\d+")
 _PAUSE = HOUR
 _OPENING_FACTOR = 1.2  # people open a conversation with their news
 _OBSERVATION_BONUS = 3.0  # the user's own code thought it worth logging
@@ -98,8 +99,9 @@ def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | N
 
 
 def _add(pool: Pool, new: Candidate) -> None:
+    numbers = _NUMBER.findall(new.text)
     for known in pool.candidates:
-        if known.shape == new.shape and words(known.text) == words(new.text):
+        if known.shape == new.shape and _NUMBER.findall(known.text) == numbers:
             *earlier, known.at = sorted({*known.said_before, known.at, new.at})
             known.said_before = (*earlier[:1], *earlier[1:][-3:])
             return

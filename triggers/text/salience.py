@@ -16,13 +16,16 @@ _WHEN = (frozenset(MONTHS) | frozenset(WEEKDAYS)) - {"may", "mar", "mai"} | word
 """)
 _HAPPENED = re.compile(
     r"\b(?:i|we)(?:'ve| have| had)?(?: (?:just|also|finally|recently|even|actually|already))? "
-    r"(?:\w{2,}[^e\W]ed|got|went|took|had|bought|made|met|ran|won|lost|found|saw|began|did|sold|left"
+    r"(?:\w{2,}[^e\W]ed|got|went|took|had|bought|made|met|ran|won|lost|found|saw|began"
+    r"|did|sold|left"
     r"|quit|wrote|read|broke|became|spent|gave|been \w+ing)\b"
-    r"|^(?:just |finally |recently )?(?:got|went|took|bought|started|finished|joined|moved|signed)\b"
+    r"|^(?:just |finally |recently )?(?:got|went|took|bought|started|finished|joined"
+    r"|moved|signed)\b"
 )
 _STANDING = re.compile(
     r"\b(?:i(?:'m| am|m) (?:an? |from |allergic|pregnant|moving|planning|training|learning|studying"
-    r"|working|starting|getting)|(?:i|we) (?:\w+ly |always |never |don't |do not )?(?:live|work|study"
+    r"|working|starting|getting)|(?:i|we) (?:\w+ly |always |never |don't "
+    r"|do not )?(?:live|work|study"
     r"|own|have an?|prefer|hate|eat|drink|use|play|teach|drive|can't (?:eat|stand))|favou?rite"
     r"|my (?:new|name|job|birthday|goal|kids?|family)|call me|allerg\w+|diagnosed)\b"
 )

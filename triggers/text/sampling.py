@@ -16,7 +16,7 @@ _LOOKED_AT_PER_PICK = 4
 
 def allowance(size: int) -> int:
     """All of a day's chat, but little of a catch-up, where many more batches are waiting."""
-    return max(16, 120_000 // max(1, size))
+    return max(12, 120_000 // max(1, size))
 
 
 def sample(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int]:

@@ -39,7 +39,8 @@ _RECOVERY_PHRASE = re.compile(
     re.I,
 )
 _PASSWORD_NAME = (
-    r"pas{1,3} ?w(?:or|ro|r)?[dt]|pass(?:code|phrase)|pwd|kennwort|mot de passe|contraseña|senha|wachtwoord"
+    r"pas{1,3} ?w(?:or|ro|r)?[dt]|pass(?:code|phrase)|pwd|kennwort|mot de passe"
+    r"|contraseña|senha|wachtwoord"
     r"|lösenord|hasło|şifre|парол[ья]|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|كلمة المرور"
 )
 _OTHER_NAME = (
@@ -81,7 +82,8 @@ _ALPHANUMERIC = re.compile(r"[A-Za-z0-9+]{20,}")
 _CLASS_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
 _CARD = re.compile(r"(?<![\d.])(?:[2-6]\d{12,18}|[2-6]\d{3}(?:[ .-]\d{3,6}){2,4})(?!\d)")
 _ACCOUNT = re.compile(
-    r"\b\d{3}-\d\d-\d{4}\b|\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}) ?\d{4}(?: ?[A-Z0-9]{4}){1,5}(?: ?\d{1,3})?\b"
+    r"\b\d{3}-\d\d-\d{4}\b"
+    r"|\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}) ?\d{4}(?: ?[A-Z0-9]{4}){1,5}(?: ?\d{1,3})?\b"
 )
 _DIGIT = re.compile(r"\d")
 # Looking for these first spares most turns the slow patterns.

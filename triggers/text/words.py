@@ -36,9 +36,8 @@ _IRREGULAR = {
 
 
 def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = text.replace("’", "'")
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 
 def sentences(text: str) -> list[str]:
