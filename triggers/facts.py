@@ -28,6 +28,8 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     pushed: bool = False  # the reading adds to the sources: it is whole, but not all there is
     settled: bool = False  # judge the beliefs now: there will be no second look
     only_looking: bool = False  # say what is due, but record no nudge
+    by_operator: bool = False  # the beliefs were changed by `restore` or `purge`
+    keep_snapshot: bool = False  # store the files as they stand, even if no entry changed
     unchanged_at: float | None = None  # when the sources were last seen as they were before
     past: Callable[[str, BeliefFile], Iterator[BeliefFile]] | None = None  # asked at first sight
     last_change: float | None = None  # the user's own word, at first sight

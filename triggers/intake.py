@@ -10,7 +10,7 @@ from triggers import activity, audit, evidence, quality
 from triggers.beliefs import tracking
 from triggers.beliefs.first_sight import Dated
 from triggers.beliefs.tracking import Change, ChangeKind, Look, Track
-from triggers.domain.beliefs import BeliefFile, Diff
+from triggers.domain.beliefs import SHARED, BeliefFile, Diff
 from triggers.domain.events import OWNER_TURNS, Event
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import HOUR
@@ -28,6 +28,7 @@ class News(msgspec.Struct, frozen=True):
 
     change: Change | None = None
     newly_dropped: bool = False
+    by_operator: bool = False
 
 
 def take_beliefs(
@@ -39,7 +40,8 @@ def take_beliefs(
     rules: Rules,
     now: float,
 ) -> tuple[Track, News]:
-    settled, consolidating = facts.settled or facts.pushed, now < agent.consolidate_until
+    settled = facts.settled or facts.pushed
+    consolidating = facts.by_operator or now < agent.consolidate_until
     look = Look(now, rules.ignore, settled, facts.unchanged_at, agent.sent, consolidating)
     if track is None:
         past = partial(facts.past, owner) if facts.past else None
@@ -48,7 +50,9 @@ def take_beliefs(
         return track, News(first)
     dropped = track.dropped().keys()
     change = tracking.take(track, files, look)
-    return track, News(change, bool(track.dropped().keys() - dropped))
+    if facts.keep_snapshot:
+        change = change or tracking.snapshot(track, files, now)
+    return track, News(change, bool(track.dropped().keys() - dropped), facts.by_operator)
 
 
 def take_news(scene: Scene, news: News, events: Sequence[Event], effects: Effects) -> None:
@@ -59,7 +63,7 @@ def take_news(scene: Scene, news: News, events: Sequence[Event], effects: Effect
         track = subject.track = Track(min(first, scene.now) - 0.001, "first_turn")
     for nudge in subject.nudges:
         outcomes.take_events(scene, nudge, events)
-        if change:
+        if change and not news.by_operator:
             outcomes.take_change(scene, nudge, change)
         if news.newly_dropped:
             outcomes.take_dropped_file(scene, nudge)
@@ -85,7 +89,7 @@ def show_audit_the_beliefs(scene: Scene, effects: Effects) -> None:
         subject.audited, entries = True, scene.entries
         diff = Diff(added=tuple(entries))
         lines = audit.take_beliefs(subject.audit, entries, diff, track.changed_at, True)
-        effects.ledger += [(subject.owner, line) for line in lines]
+        _enter(scene, lines, effects)
 
 
 def _start_anew(scene: Scene, changed_at: float) -> None:
@@ -127,15 +131,23 @@ def _is_unanswered(scene: Scene, drop: Reason) -> bool:
 def _audit(scene: Scene, change: Change | None, events: Sequence[Event], effects: Effects) -> None:
     subject, entries, excluded = scene.subject, scene.entries, scene.rules.nudge.excluded
     lines: list[audit.LedgerLine] = []
-    if change and subject.audited and change.kind is not ChangeKind.ECHO:
+    if change and change.diff and subject.audited and change.kind is not ChangeKind.ECHO:
         # Tool rows and replies are often stamped a little after the write that they made.
         cut = next((i for i, e in enumerate(events) if _is_later_turn(e, change.at)), len(events))
-        lines += audit.take_turns(subject.audit, events[:cut], entries, excluded) or []
+        lines += audit.take_turns(subject.audit, events[:cut], entries, excluded)
         lines += audit.take_beliefs(subject.audit, entries, change.diff, change.at, False)
         events = events[cut:]
     if events:
-        lines += audit.take_turns(subject.audit, events, entries, excluded) or []
-    effects.ledger += [(subject.owner, line) for line in lines]
+        lines += audit.take_turns(subject.audit, events, entries, excluded)
+    _enter(scene, lines, effects)
+
+
+def _enter(scene: Scene, lines: Sequence[audit.LedgerLine], effects: Effects) -> None:
+    """Shared beliefs have one ledger. Other owners add to it only what their own turns show."""
+    owner, track = scene.subject.owner, scene.subject.track
+    if not track and scene.agent.first_owner not in (None, owner):
+        lines = [line for line in lines if line.quote]
+    effects.ledger += [(owner if track else SHARED, line) for line in lines]
 
 
 def _is_later_turn(event: Event, at: float) -> bool:

@@ -27,7 +27,7 @@ def weigh(scene: Scene) -> tuple[list[Reason], list[Reason]]:
         return [], []  # every turn names its owner, so there is nobody here to nudge
     idle = idle_reason(track.changed_at, subject.activity.turns_since_change, rules.idle, scene.now)
     reasons = [r for r in (idle, *reversed(subject.standing), drift_reason(scene)) if r]
-    findings = []
+    findings: list[Reason] = []
     for found in audit.findings(
         subject.audit, scene.entries, rules.audit, rules.nudge.excluded, scene.now, rules.zone
     ):
@@ -50,9 +50,8 @@ def transition(scene: Scene, old: Verdict | None, new: Verdict) -> Transition | 
     if old and _outline(old) == _outline(new):
         return None
     _, kinds, cause = _outline(new)
-    return Transition(
-        scene.subject.owner, scene.now, old and old.state, new.state, kinds, cause, explain(scene)
-    )
+    was = old.state if old else None
+    return Transition(scene.subject.owner, scene.now, was, new.state, kinds, cause, explain(scene))
 
 
 def explain(scene: Scene) -> str:

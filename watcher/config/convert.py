@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, cast, get_origin
 
 import msgspec
 from msgspec import inspect
@@ -46,7 +46,7 @@ class Converter:
         self.pulled_in: set[Path] = set()
 
     def convert(self, values: Any, kind: type[T]) -> T:
-        shaped = _shape(values, _type_info(kind), ())
+        shaped = _shape(values, _type_info(cast(type, kind)), ())
         try:
             return msgspec.convert(shaped, kind, strict=False, dec_hook=self._custom)
         except msgspec.ValidationError as error:

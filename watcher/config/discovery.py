@@ -21,10 +21,11 @@ class Discovered(msgspec.Struct):
 
 def discover(home: Path) -> Discovered:
     """One runtime's trouble hides no other."""
-    discovered, taken = Discovered(), set()
+    discovered = Discovered()
+    taken: set[str] = set()
     for name in SOURCES.names():
         try:
-            kind = SOURCES.load(name)
+            kind: object = SOURCES.load(name)
             agents = kind.discover(home, os.environ) if isinstance(kind, Discovers) else ()
         except (SourceError, OSError, ImportError, AttributeError) as error:
             discovered.problems.append(f"Could not look for {name} agents: {error}")

@@ -106,6 +106,7 @@ class Runner:
                     unchanged_at=self._unchanged_at,
                     settled=orders.settled,
                     only_looking=orders.only_looking,
+                    by_operator=orders.by_operator,
                     last_change=orders.last_change,
                 )
                 try:
@@ -228,7 +229,7 @@ class Runner:
             stored, subjects = self._load(agent, facts, everyone, now)
             effects = step(agent, subjects, facts, self.policy, now)
             agent.adapter = self.config.adapter
-            rows = [_row(subject) for subject in subjects.values()]
+            rows = [_row(subject, agent) for subject in subjects.values()]
             commit = Commit(
                 row.revision,
                 encode(agent),
@@ -307,8 +308,9 @@ def _send(channel: Channel, message: Message) -> Receipt:
         return Receipt(Answer.UNSURE, f"the channel failed ({fault_of(error)})")
 
 
-def _row(subject: Subject) -> SubjectRow:
-    must_stay = subject.track or not subject.owner or any(n.is_open for n in subject.nudges)
+def _row(subject: Subject, agent: Agent) -> SubjectRow:
+    keeps_beliefs = subject.track or subject.owner in (SHARED, agent.first_owner)
+    must_stay = keeps_beliefs or any(nudge.is_open for nudge in subject.nudges)
     return SubjectRow(
         subject.owner,
         encode(subject),

@@ -79,6 +79,7 @@ class History:
         return [decode(row[0], type=Transition) for row in self._all(query)]
 
     def ledger(self, agent: str, owner: str | None = None) -> list[LedgerLine]:
+        """Like versions, the ledger of shared beliefs is stored under the owner SHARED."""
         query = _of(LEDGER_LINE, agent, owner, LEDGER_LINE.c.body).order_by(LEDGER_LINE.c.id)
         return [decode(row[0], type=LedgerLine) for row in self._all(query)]
 

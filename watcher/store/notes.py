@@ -10,6 +10,8 @@ from watcher.store.tables import NOTE
 
 T = TypeVar("T")
 
+LASTING_TOPIC = "act"  # the audit record, which retention leaves alone
+
 
 class Notes(Generic[T]):
     """The records of one topic, by agent ("" for none) and key."""

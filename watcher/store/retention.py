@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from triggers.domain.settings import HOUR
 from watcher.store.database import Database
+from watcher.store.notes import LASTING_TOPIC
 from watcher.store.tables import (
     BELIEF_VERSION,
     LEDGER_LINE,
@@ -32,7 +33,9 @@ def prune(database: Database, before: float) -> None:
         ),
         TURN_HOUR.delete().where(TURN_HOUR.c.hour < before // HOUR),
         SUBJECT.delete().where(SUBJECT.c.idle_since < before),
-        *(t.delete().where(t.c.at < before) for t in (STATE_CHANGE, LEDGER_LINE, PUSHED_KEY, NOTE)),
+        LEDGER_LINE.delete().where(LEDGER_LINE.c.ended_at < before),
+        NOTE.delete().where(NOTE.c.at < before, NOTE.c.topic != LASTING_TOPIC),
+        *(table.delete().where(table.c.at < before) for table in (STATE_CHANGE, PUSHED_KEY)),
     ]
     for statement in statements:  # one at a time, so that steps can commit in between
         with database.write() as connection:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from hashlib import blake2b
 from typing import Any
 
 import msgspec
@@ -45,6 +46,12 @@ _ADVANCE = AGENT.update().where(
     AGENT.c.id == _THE_AGENT, AGENT.c.revision == sa.bindparam("loaded")
 )
 _DUE_AGENTS = sa.select(AGENT.c.id).where(AGENT.c.due_at <= sa.bindparam("due_by"))
+_END_ENTRY = LEDGER_LINE.update().where(
+    LEDGER_LINE.c.agent == _THE_AGENT,
+    LEDGER_LINE.c.owner == sa.bindparam("whose"),
+    LEDGER_LINE.c.entry == sa.bindparam("which"),
+    LEDGER_LINE.c.ended_at.is_(None),
+)
 _SUMMARY = msgspec.json.Decoder(Summary)
 
 
@@ -92,7 +99,14 @@ class SqlStore:
 
     def commit(self, agent: str, commit: Commit) -> float | None:
         rows = _rows(commit)
+        ended = [
+            {"the_agent": agent, "whose": owner, "which": _entry(key), "ended_at": line.at}
+            for owner, line in commit.effects.ledger
+            if (key := line.key if line.action == "removed" else line.previous_key)
+        ]
         with self.database.write() as connection:
+            if ended:
+                connection.execute(_END_ENTRY, ended)
             for table, values in rows.items():
                 if values:
                     connection.execute(self._writes[table], [{"agent": agent, **v} for v in values])
@@ -173,10 +187,21 @@ def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
             for nudge in effects.nudges
         ],
         LEDGER_LINE: [
-            {"owner": owner, "at": line.at, "body": encode(line)} for owner, line in effects.ledger
+            {
+                "owner": owner,
+                "at": line.at,
+                "entry": _entry(line.key),
+                "ended_at": line.at if line.action in ("removed", "confirmed") else None,
+                "body": encode(line),
+            }
+            for owner, line in effects.ledger
         ],
         PUSHED_KEY: [{"key": key, "at": commit.at} for key in commit.pushed_keys],
     }
+
+
+def _entry(key: str) -> str:
+    return blake2b(key.encode(), digest_size=8).hexdigest()
 
 
 def _chunks(values: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -80,12 +80,14 @@ class Nudge(SQLModel, table=True):
 
 class LedgerLine(SQLModel, table=True):
     __tablename__ = "ledger_line"
-    __table_args__ = (Index("ix_ledger_line_subject", "agent", "owner", "id"),)
+    __table_args__ = (Index("ix_ledger_line_entry", "agent", "owner", "entry"),)
 
     id: int | None = Field(default=None, primary_key=True, sa_type=_SERIAL)
     agent: str
     owner: str
     at: float = Field(sa_type=Double)
+    entry: str  # a hash of its key
+    ended_at: float | None = Field(sa_type=Double)  # None while the entry stands, and must be kept
     body: bytes
 
 

@@ -67,8 +67,10 @@ def upgrade() -> None:
     op.create_table(
         "ledger_line",
         *_history(),
+        _column("entry", sa.String),
+        sa.Column("ended_at", sa.Double),
         _column("body", sa.LargeBinary),
-        sa.Index("ix_ledger_line_subject", "agent", "owner", "id"),
+        sa.Index("ix_ledger_line_entry", "agent", "owner", "entry"),
     )
     op.create_table("pushed_key", _key("agent"), _key("key"), _column("at", sa.Double, index=True))
     op.create_table(
