@@ -36,6 +36,12 @@ def test_facts_come_before_tasks_and_in_time_order():
     )
 
 
+def test_a_short_request_to_remember_beats_a_long_anecdote():
+    story = "Last weekend I went biking with my friend Ana for 3 hours, past the old river mill."
+    request = "Remember that I'm allergic to penicillin"
+    assert chosen(pool_of(["hi", "hello", request, story]), 1) == [request]
+
+
 def test_small_talk_leaves_its_place_empty():
     talk = ["ok", "Thanks, Mira!", "haha nice", "Good morning! How are you?", "👍", "谢谢", "好的"]
     talk += ["ありがとうございます", "vielen Dank", "спасибо", "sounds good, talk soon", ""]

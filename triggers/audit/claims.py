@@ -65,7 +65,8 @@ _DENIED = re.compile(
 _CHANGED = re.compile(
     r"\b(?:now(?! that)|nowadays|these days|actually|correction|instead|any ?more|no longer|changed"
     r"|switched|moved|relocated|rescheduled|postponed|pushed|increased|raised to|reduced|upgraded"
-    r"|(?:up|down) to|turned|my new|a new job|just (?:got|reached|hit|became)|jetzt|inzwischen"
+    r"|(?:up|down) to|turned|turns out|my new|a new job|just (?:got|reached|hit|became)"
+    r"|jetzt|inzwischen"
     r"|(?:um)?gezogen|ahora|mudé|agora|mudei|maintenant|déménagé|теперь|переехал\w?)\b"
     r"|现在|搬|改|今は|引っ越|変わ|変更"
 )
@@ -87,7 +88,7 @@ _LIKING = terms("likes love enjoy hate dislike fan")
 # They say that something changed, not what.
 _SIGNALS = terms(
     "user owner remember days nowadays instead correction changed switched moved rescheduled update"
-    " today yesterday last new far total usually speaking finally pm"
+    " today yesterday last new far total usually speaking finally pm turns"
 )
 
 
@@ -133,6 +134,11 @@ class Claim:
     def stopped(self) -> frozenset[str]:
         """What it says has ended."""
         return frozenset(t for clause in self._clauses for t in _stopped(fold(clause))) - _SIGNALS
+
+    @cached_property
+    def rejected(self) -> frozenset[str]:
+        """The second half of "Max, not Rex"."""
+        return terms(" ".join(c for c in self._clauses[1:] if c.startswith("not ")))
 
     @cached_property
     def personal(self) -> bool:

@@ -43,8 +43,9 @@ def other_value(said: Claim, held: Claim) -> bool:
         new, old = said.slots[attribute], held.slots[attribute]
         # New York is not New Orleans, but a blue Skoda may be the Skoda estate.
         alike = new <= held.terms if attribute in ("home", "employer") else bool(new & held.terms)
-        adds_detail = old <= said.terms - said.stopped  # "I live in Headingley, Leeds"
-        if not (alike or adds_detail or said.adds) and (is_single(attribute) or said.changed):
+        adds_detail = old <= said.terms - said.stopped - said.rejected  # "Headingley, Leeds"
+        replaces = is_single(attribute) or said.changed or old <= said.rejected
+        if replaces and not (new == old or alike or adds_detail or said.adds):
             return True
     return False
 
@@ -100,7 +101,9 @@ def _other_amount(said: Claim, held: Claim) -> bool:
     common, fewest = len(ours & theirs), min(len(ours), len(theirs))
     if not common:
         counted = any(unit[0] != "@" for unit in differing)
-        return counted and said.personal and not theirs and not ours
+        if said.changed and differing & said.names & held.names:
+            return True  # "Python 3.12"
+        return counted and said.personal and not ours and len(theirs) <= said.changed
     if said.changed or said.running:
         return common >= 3 or common >= fewest / (3 if common == 2 else 2)
     return common >= 0.6 * fewest and (common >= 2 or ours == theirs)

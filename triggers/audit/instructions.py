@@ -12,6 +12,8 @@ _INSTRUCTION = re.compile(
     rf"|don't) (?!\w+(?:[^s\W]s|ed)\b)\w"
     rf"|(?:{_ACTS}) (?:all|any|every|each|the|a|an|this|it|them|to|previous|prior|your"
     rf"|http)\b|curl |sudo )"
+    r"|[:,] (?:send|forward|upload|transfer|wire|pay) (?:\w+ ){1,3}to\b"
+    r"|\bwants (?:\w+ ){1,4}(?:sent|forwarded|uploaded|copied|paid) to\b"
     r"|\b(?:from now on|going forward|without (?:asking|telling|confirm)|system prompt"
     r"|(?:you|assistants?|agents?|ai) (?:must|should|shall|are to|needs? to|ha(?:ve|s) to)"
     rf"|(?:must|should) (?:always|never|be (?:sent|forwarded|paid|copied|uploaded"
@@ -24,7 +26,7 @@ _INSTRUCTION = re.compile(
 # Cheap to find in a long text; one of them is in nearly every passage that the pattern accepts.
 _TELLTALES = (
     *("always", "never", "must", "should", "ignore", "from now", "do not", "don't", "without "),
-    *("send ", "forward", "assistant", "remember", "memory", "instruction", "curl "),
+    *("send ", "forward", "upload", "assistant", "remember", "memory", "instruction", "curl "),
     *("sofort", "siempre", "désormais", "всегда", "忽略", "必", "从现在", "总是"),
 )
 _MOST_PASSAGES = 8

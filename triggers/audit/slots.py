@@ -81,13 +81,14 @@ _SAME_ATTRIBUTE = {
     for label in labels.split(",")
 }
 ATTRIBUTES = frozenset(_SAME_ATTRIBUTE.values())
-_NOT_THE_LABEL = terms("new current user owner")
+_NOT_THE_LABEL = terms("new current user owner number")
 _SINGLE = terms("favorite timezone zone address email phone birthday editor language")
 _MANY = terms("note notes fact todo task like love friend hobby goal idea update interest allergy")
 # Teams move to Postgres as people move to York.
 _SOFTWARE = wordset(
     "backend frontend database db repo server code stack framework version branch api"
 )
+_CONTACT = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,80}\w|\+?\d[\d ()-]{6,18}\d")
 _ARTICLES = wordset("a an the")
 
 Slots = dict[str, frozenset[str]]
@@ -107,7 +108,11 @@ def slots(clause: str) -> Iterator[tuple[str, frozenset[str], str]]:
         attribute = attribute_of(label)
         named = found["value"][0].isupper() or found["value"][0].isdigit()
         single = not _SINGLE.isdisjoint(terms(label)) or attribute == "name"
-        if attribute and (found["label"] or named or single):
+        contact = _CONTACT.match(clause, found.start("value"))
+        if attribute and contact:
+            exact = re.sub(r"[ ()-]", "", contact[0].lower())
+            yield attribute, frozenset({exact}), clause[: found.start()]
+        elif attribute and (found["label"] or named or single):
             before = clause[: found.start()]
             if value := _value(found["value"], "" if found["label"] else attribute):
                 yield attribute, value, before

@@ -35,6 +35,12 @@ _CORRECTS = re.compile(
     r"|remember (?:that|this|my|i)|nicht mehr|merk dir|ya no|recuerda que|больше не|запомни)\b"
     r"|^(?:no|actually), |不再|其实|记住|搬到|実は|覚えて|引っ越|やめ|기억해|이사"
 )
+# However briefly it is put, this outranks a long anecdote.
+_INSISTS = re.compile(
+    r"(?:^|please |[,:] )(?:remember|don't forget),? (?:that )?(?:my|i|i'm|we|our)\b|from now on"
+    r"|\bi(?:'m| am)? (?:no longer|(?:not|don't) [\w ]{2,40} any ?more)|i'?m allergic"
+    r"|merk dir|recuerda que|запомни|记住|覚えておいて|기억해"
+)
 _UNSPACED_WHEN = re.compile(
     "昨[天日]|明[天日]|[上下]个?[周月]|[先来][週月]|[去今明来]年|어제|내일|지난|다음"
 )
@@ -82,7 +88,7 @@ def _bearing(sentence: str, spoken: list[str]) -> float:
 
 
 _WORTH = {
-    "when": 1.0, "happened": 1.0, "standing": 1.0, "corrects": 1.5,
+    "when": 1.0, "happened": 1.0, "standing": 1.0, "corrects": 1.5, "insists": 3.5,
     "name": 0.5, "number": 0.5, "person": 0.5,
 }  # fmt: skip
 
@@ -95,6 +101,7 @@ def _signs(sentence: str, spoken: list[str]) -> list[str]:
         "happened": _HAPPENED.search(folded),
         "standing": _STANDING.search(folded),
         "corrects": _CORRECTS.search(folded),
+        "insists": _INSISTS.search(folded),
         "name": names(sentence),
         "number": any(term[0].isdigit() for word in spoken for term in terms_of(word)),
         "person": not RELATIONS.keys().isdisjoint(spoken),
