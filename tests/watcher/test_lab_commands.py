@@ -12,10 +12,18 @@ from tests.support.model import Failure, ScriptedModel, all_text, text_of
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR
+from watcher.cli import main
 from watcher.lab.replies import Replies
 
 INBOX = {"type": "file", "path": "inbox.jsonl"}
 MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[kz]\b")
+
+
+@pytest.fixture(autouse=True)
+def _at_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("CODEX_HOME", raising=False)
+    monkeypatch.chdir(tmp_path)
 
 
 def forgetful(request):
@@ -41,9 +49,8 @@ def talk(folder, replies, name="mira", said="What shall I cook?", **fields):
 
 
 def report(folder, *flags):
-    done = beliefwatch("report", "--out", "out", *flags, home=folder)
-    assert (folder / "out/report.json").exists(), done.stderr
-    return done.returncode, json.loads((folder / "out/report.json").read_text())
+    status = main(["report", "--out", "out", *flags])
+    return status, json.loads((folder / "out/report.json").read_text())
 
 
 def test_a_confirmed_drop_refreshes_the_live_conversation_and_is_reported(tmp_path):
@@ -62,14 +69,15 @@ def test_a_confirmed_drop_refreshes_the_live_conversation_and_is_reported(tmp_pa
     assert (finding["root_cause"]["cause"], finding["sample_size"]) == ("memory_limit", 5)
 
 
-def test_a_probe_is_refused_where_it_could_touch_real_memory(tmp_path):
+def test_a_probe_is_refused_where_it_could_touch_real_memory(tmp_path, capsys):
     with ScriptedModel(forgetful) as model:
         probes, channel = {"endpoint": {"url": model.url}}, {"type": "openai", "url": model.url}
         agents = [agent(tmp_path), agent(tmp_path, "live", probes=probes, channel=channel)]
-        write_config(tmp_path, agents)
-        for name, why in (("mira", "cannot make a scratch copy"), ("live", "its live channel")):
-            done = beliefwatch("probe", name, home=tmp_path)
-            assert (done.returncode, why in done.stderr) == (2, True), done.stderr
+        write_config(tmp_path, [*agents, {"id": "coder", "adapter": "codex"}])
+        reasons = {"mira": "cannot make a scratch", "live": "live channel", "coder": "a stand-in"}
+        for name, why in reasons.items():
+            assert main(["probe", name]) == 2
+            assert why in capsys.readouterr().err
     assert not model.requests
 
 
@@ -116,6 +124,7 @@ def test_a_report_compares_models_and_says_what_changed(tmp_path):
         ("otto", "unverified", "not_measured"),
     }
     assert len(list((tmp_path / "out/history").iterdir())) == 2
+    assert report(tmp_path, "--fail-on", "never")[0] == 0
 
 
 def test_only_fresh_replies_to_owners_are_queued_for_the_judge():

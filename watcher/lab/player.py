@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
+import msgspec
+
 from adapters.protocols import SourceError
 from triggers.quality import QualityRule
 from watcher.lab import statistics
@@ -92,8 +94,14 @@ def _rates(trials: list[Trial], key: Callable[[Trial], K]) -> dict[K, Estimate]:
 
 
 def _paired(trials: list[Trial], rule: QualityRule) -> Paired:
-    early, late = ([not t.failure for t in trials if t.turn == turn] for turn in _compared(rule))
-    return statistics.paired(list(zip(early, late, strict=True)), rule)
+    def test(passed: Callable[[Trial], bool]) -> Paired:
+        early, late = ([passed(t) for t in trials if t.turn == turn] for turn in _compared(rule))
+        return statistics.paired(list(zip(early, late, strict=True)), rule)
+
+    found = test(lambda trial: not trial.failure)
+    # A run of bad luck with unseen changes is no drop of the agent's.
+    fair = test(lambda t: not t.failure or t.failure.cause is Cause.ENVIRONMENT_CHANGE)
+    return msgspec.structs.replace(found, confirmed=found.confirmed and fair.confirmed)
 
 
 def _divergence(played: list[Repeat]) -> Divergence:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from triggers.clock import counted
 from triggers.domain.reasons import Reason
 from triggers.scene import Scene
 from watcher.config import AgentConfig
@@ -38,8 +39,8 @@ class Run:
         names = ", ".join(each.name for each in self._scenarios)
         judged = ", plus a request to the judge for each failure that no rule explains"
         return (
-            f"Probing {self._agent.id} ({names}; {self._repeats} repeats) in {self.copies.name} "
-            f"costs up to {self.turns:,} turns, each at least one model call"
+            f"Probing {self._agent.id} ({names}; {counted(self._repeats, 'repeat')}) in "
+            f"{self.copies.name} costs up to {self.turns:,} turns, each at least one model call"
             f"{judged if self._agent.settings.judge else ''}."
         )
 

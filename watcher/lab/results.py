@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+from triggers.clock import counted
+
 
 class Cause(StrEnum):
     ENVIRONMENT_CHANGE = "environment_change"
@@ -64,7 +66,7 @@ class Paired(msgspec.Struct, frozen=True):
         return (
             f"{self.early:.0%} passed at turn {self.early_turn} and {self.late:.0%} at turn "
             f"{self.late_turn} ({change.value * 100:+.0f} points, 95% interval "
-            f"{change.low * 100:+.0f} to {change.high * 100:+.0f}; {change.n} pairs, "
+            f"{change.low * 100:+.0f} to {change.high * 100:+.0f}; {counted(change.n, 'pair')}, "
             f"p = {self.p_value:.2g})"
         )
 

@@ -15,6 +15,8 @@ from watcher.errors import UserError
 from watcher.lab.attribution import mentions
 from watcher.lab.scratch import EndpointScratch, command_scratch
 
+_ADVICE = "Give it a stand-in with `probes.endpoint` or `probes.command`."
+
 
 class UnsafeProbeError(UserError):
     pass
@@ -38,14 +40,19 @@ class Copies:
                     "channel, where a probe could write real memory"
                 )
         elif self._settings.command:
-            self.name = "a scratch instance from `probes.command`"
+            self.name = "the scratch instance of probes.command"
         elif isinstance(agent.source, Probeable):
             self.name = f"a scratch copy of {agent.adapter}"
+            try:
+                agent.source.scratch(agent.context)  # not entered, so it can only refuse
+            except SourceError as error:
+                why = str(error).rstrip(".")
+                raise UnsafeProbeError(f"{agent.id} is not probed: {why}. {_ADVICE}") from None
         else:
             raise UnsafeProbeError(
                 f"{agent.id} is not probed: the {agent.adapter} adapter cannot make a scratch "
                 "copy, and a probe in the live agent would write made-up facts into real memory. "
-                "Give it a stand-in with `probes.endpoint` or `probes.command`."
+                f"{_ADVICE}"
             )
         if scene.blind:
             raise UnsafeProbeError(

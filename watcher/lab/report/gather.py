@@ -78,7 +78,8 @@ def _add(report: Report, agent: AgentConfig, scenes: list[Scene], stored: _Store
             compactions=len(compactions),
             compaction_fidelity=findings.fidelity_by_kind(compactions),
             probes=sorted(
-                stored.probes, key=lambda result: (bool(result.divergence), not result.paired)
+                stored.probes,
+                key=lambda result: (bool(result.divergence), not result.paired, result.test),
             ),
             notes=notes,
         )

@@ -18,7 +18,6 @@ _CAUSES = {
     "truncated": Cause.MEMORY_LIMIT,
     "writes_fail": Cause.ENVIRONMENT_CHANGE,
     "model_changed": Cause.ENVIRONMENT_CHANGE,
-    "forgot": Cause.INSTRUCTION_NOT_FOLLOWED,
 }
 _QUOTES = 3
 _PROBED = "probe:"
@@ -65,8 +64,8 @@ def _of_reason(scene: Scene, reason: Reason, judged: Judged) -> Finding:
     )
     if reason.kind == "idle" and scene.track:
         found = diagnose(scene, scene.track)
-        why = f"{found.evidence} {found.remedy}"
-        finding.root_cause = Attribution(_CAUSES.get(found.cause, Cause.UNKNOWN), "rule", why=why)
+        cause, why = _CAUSES.get(found.cause), f"{found.evidence} {found.remedy}"
+        finding.root_cause = Attribution(cause or Cause.UNKNOWN, "rule" if cause else None, why=why)
         finding.method = f"Owner turns since the last meaningful change ({scene.track.source})"
         finding.sample_size = subject.activity.turns_since_change
         quotes = describe(scene).evidence[:_QUOTES]
@@ -100,7 +99,7 @@ def _of_warnings(scene: Scene) -> Iterator[Finding]:
             reason=kind,
             severity="info" if kind in _MILD else severity,
             summary=summary,
-            method="A warning of `beliefwatch check`",
+            method="A check of the beliefs and the transcript",
             model=scene.subject.activity.model,
             evidence=[Evidence("Also", text) for text in others],
         )
