@@ -20,7 +20,7 @@ _PAGE = 500
 _LOCAL_PROFILE = "gateway-owner"
 
 _SESSIONS = """
-    SELECT w.session_id, w.session_key,
+    SELECT w.session_id, w.session_key, coalesce(w.channel, ''),
         CASE WHEN n.created_actor_type = 'human' AND n.created_via = 'operator'
             THEN n.created_actor_id END,
         CASE WHEN n.fork_source_session_key IS NOT NULL
@@ -51,7 +51,7 @@ class Database:
 
     def sessions(self) -> list[Session]:
         with self._open() as connection:
-            return [self._session(*row[:3]) for row in connection.execute(_SESSIONS)]
+            return [self._session(*row[:4]) for row in connection.execute(_SESSIONS)]
 
     def running(self) -> dict[str, bool]:
         """By the key of each conversation that exists."""
@@ -64,7 +64,7 @@ class Database:
         known = {session.id: session for session in sessions}
         with self._open() as connection:
             unread, present = [], set()
-            for id_, _, _, copied_at, generation, last in connection.execute(_SESSIONS).fetchall():
+            for id_, *_, copied_at, generation, last in connection.execute(_SESSIONS).fetchall():
                 present.add(id_)
                 if last is None or id_ not in known:  # one that has just begun waits its turn
                     continue
@@ -112,9 +112,9 @@ class Database:
                 yield from _decode(data, packed)[0]
             first = rows[-1][0] + 1 if len(rows) == _PAGE else None
 
-    def _session(self, id_: str, key: str, profile: str | None) -> Session:
+    def _session(self, id_: str, key: str, channel: str, profile: str | None) -> Session:
         shared = profile in (None, _LOCAL_PROFILE) or key == self._main_session
-        return Session(id_, key, "" if shared else str(profile))
+        return Session(id_, key, "" if shared else str(profile), channel)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

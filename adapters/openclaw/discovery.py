@@ -52,7 +52,6 @@ def _steps(install: Install, env: Mapping[str, str]) -> Iterator[str]:
         profile = install.folder.name.partition(".openclaw-")[2]
         command = f"openclaw --profile {profile}" if profile else "openclaw"
         yield f"Run: {command} config set gateway.http.endpoints.chatCompletions.enabled true"
-        yield f"Run: {command} gateway restart"
         yield "Keep the gateway on loopback: that endpoint gives its token an operator's rights."
     if install.gateway_secret() is None or env.get("OPENCLAW_GATEWAY_TOKEN"):
         yield (

@@ -1,7 +1,6 @@
 """Whose conversation a session is. Nothing said in one person's is quoted in another's."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -22,6 +21,7 @@ class Session:
     id: str
     key: str  # the address that a turn is sent to; empty if it is no longer known
     profile: str = ""  # who started it, on a gateway where people sign in
+    channel: str = ""  # for keys that leave it out
 
     @property
     def private(self) -> bool:
@@ -32,7 +32,7 @@ class Session:
     def person(self) -> str:
         """As channel:id. Empty for the main conversation and the operator's other ones."""
         if found := _PEER.match(self._name) or _API_USER.match(self._name):
-            return f"{found[1] or 'direct'}:{found[2]}"
+            return f"{found[1] or self.channel or 'direct'}:{found[2]}"
         return f"profile:{self.profile}" if self.profile else ""
 
     @property
@@ -59,17 +59,14 @@ class People:
         for name, ids in section(config, "session", "identityLinks").items():
             for linked in (name, *items(ids)):
                 self._names[str(linked).lower()] = f"person:{name.lower()}"
-        self._names_owners = bool(section(config, "commands").get("ownerAllowFrom"))
-        by_channel = defaultdict(set)
-        for person in filter(None, (session.person for session in sessions)):
-            by_channel[person.partition(":")[0]].add(self._named(person))
-        self._several = len(set(self._names.values())) > 1 or any(
-            len(people) > 1 for people in by_channel.values()
-        )
+        listed = items(section(config, "commands").get("ownerAllowFrom"))
+        self._listed = {str(person).lower() for person in listed}
+        self._one_owner = len(set(self._names.values())) < 2 and self._one_each(self._listed)
+        self._nobody_else = self._one_each(filter(None, (one.person for one in sessions)))
 
     def is_guest(self, session: Session, sender_is_owner: object) -> bool:
         """Where OpenClaw knows of no owner at all, whoever has the main conversation is one."""
-        return sender_is_owner is False and bool(session.person or self._names_owners)
+        return sender_is_owner is False and bool(session.person or self._listed)
 
     def owner(self, session: Session, guest: bool) -> str:
         if not session.person:
@@ -79,10 +76,16 @@ class People:
             ids = (session.person, person)
             ours = any(fnmatchcase(one, ours.lower()) for one in ids for ours in self._owner_ids)
             return DEFAULT_OWNER if ours else person
-        strangers = guest or person.startswith(_NEVER_MERGED)
-        if person not in self._merged and not (self._several or strangers):
+        stranger = guest or person.startswith(_NEVER_MERGED)
+        likely = session.person in self._listed or (self._nobody_else and not stranger)
+        if self._one_owner and likely and person not in self._merged:
             self._merged.append(person)
         return DEFAULT_OWNER if person in self._merged else person
+
+    def _one_each(self, people: Iterable[str]) -> bool:
+        """Whether no channel has two of them."""
+        pairs = {(one.split(":")[0] if ":" in one else "", self._named(one)) for one in people}
+        return len(pairs) == len(dict(pairs))
 
     def _named(self, person: str) -> str:
         return self._names.get(person) or self._names.get(person.partition(":")[2]) or person

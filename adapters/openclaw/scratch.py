@@ -28,11 +28,12 @@ from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 
 _START_TIMEOUT = 300.0
-_STOP_TIMEOUT = 10.0
+_STOP_TIMEOUT = 2.0  # nothing of it is kept
 _AGENT_SETTINGS = (
     *("model", "models", "params", "thinkingDefault", "compaction", "contextPruning"),
     *("bootstrapMaxChars", "bootstrapTotalMaxChars", "userTimezone"),
 )
+_TOOLS = ("read", "write", "edit", "apply_patch")
 _QUIET = {"DO_NOT_TRACK": "1", "OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
 
 
@@ -161,7 +162,7 @@ def _config(agent: Agent, home: Path, token: str) -> Json:
         "secrets": section(real, "secrets"),
         "models": {**section(real, "models"), "catalogRefresh": {"enabled": False}},
         "memory": {"search": {"provider": "none"}},
-        "tools": {"allow": ["read", "write", "edit"], "fs": {"workspaceOnly": True}},
+        "tools": {"allow": _TOOLS, "toolSearch": False, "fs": {"workspaceOnly": True}},
         "agents": {"defaults": {**settings, "skipBootstrap": True, "heartbeat": {"every": "0m"}}},
     }
 

@@ -257,6 +257,19 @@ def test_one_owner_is_one_subject_across_channels(caught_up):
     assert said(talk(caught_up, *names)) == [("", name) for name in names]
 
 
+def test_one_owner_is_one_subject_where_keys_name_no_channel(caught_up):
+    for peer, channel in (("direct:11", "telegram"), ("direct:+44", "signal")):
+        caught_up.add(user(peer), session=caught_up.session(peer))
+        caught_up.sql("UPDATE session_windows SET channel = ? WHERE session_id = ?", channel, peer)
+    assert [owner for owner, _ in said(caught_up.read())] == ["", ""]
+
+
+def test_the_listed_owner_is_the_main_one_among_others(caught_up):
+    caught_up.configure(commands={"ownerAllowFrom": ["telegram:12"]})
+    reading = talk(caught_up, "telegram:direct:11", "telegram:direct:12")
+    assert [owner for owner, _ in said(reading)] == ["telegram:11", ""]
+
+
 def test_people_on_one_channel_are_kept_apart(caught_up):
     reading = talk(caught_up, "telegram:direct:11", "telegram:direct:12:thread:5", "openai-user:al")
     assert [owner for owner, _ in said(reading)] == ["telegram:11", "telegram:12", "openai:al"]
