@@ -1,0 +1,137 @@
+"""Run recorded history through the real pipeline, and list each nudge that would have fired.
+
+It sends nothing and writes nothing. Each nudge is treated as delivered and unheeded.
+Exit status: 0 done, 2 bad usage or config, 3 a source could not be read.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from watcher.cli import options
+from watcher.config import AgentConfig, Config, load_config
+from watcher.errors import StoreError, UserError
+from watcher.replay.recording import Recording, reads_text, record
+from watcher.replay.report import ASSUMPTION, Report, as_json, report
+from watcher.replay.simulation import replay
+from watcher.replay.stored import stored_history
+from watcher.replay.tuning import suggest
+
+EXAMPLES = """
+beliefwatch replay
+beliefwatch replay mira --since 2026-04-01 --json
+beliefwatch replay --config beliefwatch.yaml --compare stricter.yaml
+beliefwatch replay mira --suggest
+"""
+
+Progress = Callable[[str, float], None]  # what is being done, and the share of it that is
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", nargs="?", metavar="AGENT", help="replay only this one")
+    options.add_config(parser)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--compare", type=Path, metavar="FILE", help="a second config, on the same history"
+    )
+    mode.add_argument(
+        "--suggest", action="store_true", help="propose thresholds from the agent's own rhythm"
+    )
+    parser.add_argument("--since", type=options.moment, metavar="TIME", help="list from then on")
+    parser.add_argument("--until", type=options.moment, metavar="TIME", help="stop then, not now")
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    configs = [options.config_or_discovery(args)]
+    if args.compare:
+        configs.append(load_config(args.compare.expanduser()))
+    until = min(time.time(), float("inf") if args.until is None else args.until)
+    if args.since is not None and args.since >= until:
+        raise UserError("--since must come before --until, and before now")
+    if args.since is not None and args.suggest:
+        raise UserError("--suggest reads the whole history, so it takes no --since")
+    names = [agent.id for agent in options.agents_named(configs[0], args.agent)]
+    if args.agent is None:
+        names += [name for name in configs[-1].agents if name not in configs[0].agents]
+    sides: list[list[Report]] = [[] for _ in configs]
+    with _progress() as progress:
+        for number, name in enumerate(names, 1):
+            label = f"{name} ({number}/{len(names)})" if names[1:] else name
+            for column, found in _replay(args, configs, name, until, partial(progress, label)):
+                sides[column].append(found)
+    _show(args, configs, sides)
+    return 3 if any(found.problems for side in sides for found in side) else 0
+
+
+def _replay(
+    args: argparse.Namespace, configs: Sequence[Config], name: str, until: float, tell: Progress
+) -> Iterator[tuple[int, Report]]:
+    agents = {i: config.agents[name] for i, config in enumerate(configs) if name in config.agents}
+    keep_text = any(reads_text(agent.settings) for agent in agents.values())
+    first = min(agents)
+    recording = _record(configs[first], agents[first], until, keep_text, tell)
+    for column, agent in agents.items():
+        replayed = replay(agent, recording, until, partial(tell, "replaying"))
+        found = report(agent, recording, replayed, args.since)
+        if args.suggest:
+            trying = partial(tell, "trying thresholds")
+            found.suggestion = suggest(agent, recording, replayed, until, trying)
+        yield column, found
+
+
+def _record(
+    config: Config, agent: AgentConfig, until: float, keep_text: bool, tell: Progress
+) -> Recording:
+    def on_events(count: int) -> None:
+        tell(f"reading, {count:,} events so far", 0)
+
+    problem = ""
+    try:
+        if config.path:
+            with stored_history(config) as history:
+                return record(agent, history, until, keep_text, on_events)
+    except StoreError as error:
+        problem = f"{error}; replayed without the daemon's history."
+    recording = record(agent, None, until, keep_text, on_events)
+    recording.notes += filter(None, [problem])
+    return recording
+
+
+def _show(
+    args: argparse.Namespace, configs: Sequence[Config], sides: Sequence[Sequence[Report]]
+) -> None:
+    if args.json:
+        document = {**as_json(sides[0]), "assumption": ASSUMPTION}
+        if args.compare:
+            document["compared"] = {"config": str(args.compare), **as_json(sides[1])}
+        options.print_json(document)
+        return
+    from watcher.replay import view
+
+    if args.compare:
+        own = args.config or (configs[0].path.name if configs[0].path else "built in")
+        view.show_beside([str(own), str(args.compare)], sides)
+    else:
+        view.show(sides[0])
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, str, float], None]]:
+    if not sys.stderr.isatty():
+        yield lambda agent, doing, share: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda agent, doing, share: bar.update(
+            task, description=f"{agent}: {doing}", completed=share
+        )
