@@ -1,0 +1,93 @@
+"""Prove that the daemon still fires, and tell the operator when it does not.
+
+Run it beside `beliefwatch run`, with the same config and as the same user. It makes a hidden
+canary agent stale, and waits for the nudge. With --once or --test-notice the exit status is 0
+if that worked, and 1 if not.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from watcher.cli import options
+from watcher.config import Config
+from watcher.errors import UserError
+
+EXAMPLES = """
+beliefwatch meta
+beliefwatch meta --once
+beliefwatch meta --test-notice
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_config(parser)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--once", action="store_true", help="run one drill, and exit")
+    mode.add_argument(
+        "--test-notice", action="store_true", help="send a notice to each URL under `notify`"
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.json and not (args.once or args.test_notice):
+        raise UserError("--json goes with --once or --test-notice; for logs, set `log_format`")
+    config = options.required_config(args)
+    if args.once:
+        return _drill(config, args.json)
+    if args.test_notice:
+        return _test_notice(config, args.json)
+    from watcher.meta.process import serve
+
+    return serve(config)
+
+
+def _drill(config: Config, as_json: bool) -> int:
+    from watcher.meta.once import drill_once
+
+    with _progress("Waiting for the next sweep", config.daemon.interval) as advance:
+        result = drill_once(config.daemon, advance)
+    if as_json:
+        options.print_json(result)
+    elif result.passed:
+        options.say(f"The drill came through in {result.seconds:.1f} s.")
+    else:
+        options.say(f"The drill failed: {result.problem}.")
+    return 0 if result.passed else 1
+
+
+def _test_notice(config: Config, as_json: bool) -> int:
+    from watcher.notify import post
+    from watcher.notify.book import Letter
+
+    urls = config.daemon.notify
+    if not urls:
+        raise UserError(f"{config.path} has no Apprise URL under `notify`")
+    letter = Letter("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
+    problems = {}
+    with _progress("Sending", len(urls)) as advance:
+        for index, url in enumerate(urls):
+            problems[post.label(url, index)] = post.send(url, letter)
+            advance(index + 1)
+    if as_json:
+        found = [{"name": name, "problem": problem} for name, problem in problems.items()]
+        options.print_json({"destinations": found})
+    else:
+        for name, problem in problems.items():
+            options.say(f"{name}: {problem or 'sent'}")
+    return int(any(problems.values()))
+
+
+@contextmanager
+def _progress(what: str, total: float) -> Iterator[Callable[[float], object]]:
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(what, total=total)
+        yield lambda done: progress.update(task, completed=done)

@@ -1,0 +1,86 @@
+"""One drill: an owner whom the canary has never met, and the wait for the nudge to that owner."""
+
+import contextlib
+import secrets
+import time
+
+import msgspec
+
+from triggers.clock import iso
+from triggers.domain.events import marker
+from triggers.domain.settings import MINUTE
+from triggers.nudges.record import IDLE
+from triggers.rules import IdleRule, NudgeRule
+from watcher.oversight.folder import Folder, write_whole
+
+
+class Result(msgspec.Struct, frozen=True):
+    passed: bool
+    seconds: float
+    problem: str = ""
+
+
+class _Nudge(msgspec.Struct):
+    id: str
+    owner: str
+    reason: str
+    text: str
+
+
+class Drill:
+    def __init__(self, folder: Folder, patience: float) -> None:
+        self._folder = folder
+        self._patience = patience
+        self._started = time.monotonic()
+        self._owner = secrets.token_hex(8)
+        self._log = folder.drills / f"{self._owner}.jsonl"
+        self.problem = f"no nudge came within {patience:g} s"
+        try:
+            folder.make(folder.drills)
+            write_whole(self._log, self._turns())
+        except OSError as error:
+            self.problem = f"{folder.drills} cannot be written: {error.strerror}"
+
+    def result(self) -> Result | None:
+        """None while it is under way."""
+        seconds = time.monotonic() - self._started
+        if self._received():
+            self.close()
+            with contextlib.suppress(OSError):
+                self._folder.passed.touch(0o600)
+            return Result(True, seconds)
+        if seconds < self._patience:
+            return None
+        self.close()
+        return Result(False, seconds, self.problem)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._log.unlink()
+
+    def _turns(self) -> bytes:
+        """Just enough for the built-in idle rule, and long enough ago for the talk to be over."""
+        owner, last = self._owner, time.time() - NudgeRule().settle - MINUTE
+        turns = [
+            {
+                "ts": iso(last - left),
+                "role": "user",
+                "owner": owner,
+                "session": owner,
+                "text": f"Drill {owner}, with {left} turns to go.",
+            }
+            for left in reversed(range(IdleRule().min_turns))
+        ]
+        return msgspec.json.Encoder().encode_lines(turns)
+
+    def _received(self) -> bool:
+        try:
+            lines = self._folder.inbox.read_bytes().splitlines()
+        except OSError:
+            return False
+        for line in lines:
+            with contextlib.suppress(msgspec.DecodeError, ValueError):  # it may be half written
+                nudge = msgspec.json.decode(line, type=_Nudge)
+                if (nudge.owner, nudge.reason) == (self._owner, IDLE):
+                    return nudge.text.startswith(marker(nudge.id))
+        return False

@@ -1,0 +1,141 @@
+"""One round of the meta-watcher's checks, and what it keeps between rounds."""
+
+import contextlib
+import time
+from collections.abc import Hashable
+from functools import partial
+
+from msgspec.structs import replace
+
+from adapters.formats.text import file_stamp
+from watcher.config import Config, load_config
+from watcher.errors import UserError
+from watcher.meta import agents, liveness
+from watcher.meta.client import DaemonClient, NoReportError
+from watcher.meta.deadman import Deadman
+from watcher.meta.drill import Drill
+from watcher.meta.logs import Lines
+from watcher.meta.once import explained
+from watcher.notify import Alarm, Book, Notifier
+from watcher.oversight.folder import Folder, load, save
+from watcher.oversight.report import Report, drill_patience, round_pause
+
+
+class Watch:
+    def __init__(self, config: Config, log: Lines) -> None:
+        self.config = config
+        self.config_problem = ""
+        self.folder = Folder(config.daemon.state_dir)
+        self.interval: float = config.daemon.interval  # the daemon's own, once it has answered
+        self.drills = {"passed": 0, "failed": 0}
+        self.deadman = Deadman(log)
+        book = self.folder.meta / "notices.json"
+        self.notifier = Notifier(load(book, Book) or Book(), partial(save, book), log)
+        self.reload_asked = False
+
+        self._log = log
+        self._liveness = liveness.Liveness()
+        self._agents = agents.Agents(self.folder.meta / "agents.json")
+        self._client = _client_for(config)
+        self._drill: Drill | None = None
+        self._next_drill = 0.0
+        self._stamp = self._stamp_seen = self._stamp_config()
+
+    @property
+    def drill_pause(self) -> float:
+        return self.config.daemon.meta.drill_pause(self.interval)
+
+    @property
+    def own_alarms(self) -> list[str]:
+        """The kinds that stand about the watcher itself."""
+        return [alarm.kind for alarm in self.notifier.standing if not alarm.agent]
+
+    def round(self) -> None:
+        self._follow_config()
+        config, report = self.config, self._ask()
+        self._advance_drill(report)
+        found = list(self._liveness.alarms(self.own_alarms, self.interval))
+        # A daemon that does not sweep has only old verdicts, and one alarm says it all.
+        if report and (report.agents is None or liveness.STALLED in self.own_alarms):
+            report = None
+        if report:
+            found += self._agents.alarms(config, report, self._client)
+
+        def cannot_tell(alarm: Alarm) -> bool:
+            if alarm.agent:
+                return agents.cannot_tell(alarm, config, report)
+            return self._liveness.cannot_tell(alarm.kind)
+
+        self.notifier.update(config.daemon.notify, found, cannot_tell)
+        if (url := config.daemon.meta.deadman) and (self.own_alarms or self.drills["passed"]):
+            self.deadman.report(url, healthy=not self.own_alarms)
+        with contextlib.suppress(OSError):
+            self.folder.make(self.folder.meta)
+            self.folder.alive.touch(0o600)
+
+    def close(self) -> None:
+        if self._drill:
+            self._drill.close()
+        self._agents.save()
+        self.notifier.close()
+
+    def _ask(self) -> Report | None:
+        """The daemon keeps its address until it is restarted, so the last good one is tried too."""
+        newest, why = _client_for(self.config), ""
+        for client in [newest, *([self._client] if self._client.place != newest.place else [])]:
+            try:
+                report = client.check_in()
+            except NoReportError as error:
+                why = why or str(error)
+                continue
+            self._client, self.interval = client, report.interval
+            self._liveness.take_report(report)
+            return report
+        self._liveness.take_silence(why)
+        return None
+
+    def _advance_drill(self, report: Report | None) -> None:
+        if self._drill and (result := self._drill.result()):
+            result = explained(result, report, self.folder)
+            if not result.passed and not self.own_alarms:
+                self._log.warning(f"A drill failed: {result.problem}.")
+            if result.passed and not self._liveness.proven:
+                self._log.info("A drill came through.")
+            self._liveness.take_drill(result)
+            self.drills["passed" if result.passed else "failed"] += 1
+            self._drill = None
+            self._next_drill = time.monotonic() + (self.drill_pause if result.passed else 0)
+        if self._drill is None and time.monotonic() >= self._next_drill:
+            self._drill = Drill(self.folder, drill_patience(self.interval))
+
+    def _follow_config(self) -> None:
+        stamp, seen, old = self._stamp_config(), self._stamp_seen, self.config
+        self._stamp_seen = stamp
+        # An editor may write in several steps, so a change has to stand for one round.
+        if not old.path or not (self.reload_asked or self._stamp != stamp == seen):
+            return
+        self.reload_asked, self._stamp = False, stamp
+        try:
+            new = load_config(old.path)
+            if old.agents and not new.agents:
+                raise UserError(f"{old.path} lists no agents")
+        except UserError as error:
+            self.config_problem = str(error)
+            self._log.error(f"The config was not reloaded, and the old one stays in force: {error}")
+            return
+        was, now = old.daemon, new.daemon
+        if (now.state_dir, now.meta.listen) != (was.state_dir, was.meta.listen):
+            self._log.warning("A new `state_dir` or `meta.listen` takes effect at the next start.")
+        meta = replace(now.meta, listen=was.meta.listen)
+        settings = replace(now, state_dir=was.state_dir, meta=meta)
+        self.config, self.config_problem = Config(settings, new.agents, new.path, new.watched), ""
+        self._next_drill = min(self._next_drill, time.monotonic() + self.drill_pause)
+        self._log.log_format = now.log_format
+        self._log.info("The config was reloaded.")
+
+    def _stamp_config(self) -> Hashable:
+        return tuple(file_stamp(path) for path in self.config.watched)
+
+
+def _client_for(config: Config) -> DaemonClient:
+    return DaemonClient(config.daemon, timeout=4 + round_pause(config.daemon.interval))

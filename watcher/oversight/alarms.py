@@ -1,0 +1,96 @@
+"""The daemon's notices: about its agents, and about itself and its meta-watcher."""
+
+import time
+from functools import partial
+
+import structlog
+
+from triggers.domain.settings import HOUR
+from watcher.daemon.core import Daemon
+from watcher.notify import Alarm, Book, Notifier
+from watcher.oversight.folder import Folder, load, save, time_of
+from watcher.oversight.lease import holds_lease
+from watcher.oversight.report import grace, round_pause
+from watcher.store.notes import Notes
+
+log = structlog.get_logger()
+
+
+class AgentAlarms:
+    """Their book is in the store, and kept by the replica that holds the lease."""
+
+    def __init__(self, daemon: Daemon, replica: str) -> None:
+        self._daemon = daemon
+        self._replica = replica
+        self._notes = Notes(daemon.database, "notices", Book)
+        self._stored_at = time.monotonic()
+        self.notifier: Notifier | None = None
+
+    def check(self) -> None:
+        """Raises StoreError."""
+        daemon, config = self._daemon, self._daemon.config
+        pause = round_pause(config.daemon.interval)
+        if not holds_lease(daemon.database, "notices", self._replica, grace(pause)):
+            self.close()
+            return
+        if self.notifier is None:
+            self.notifier = Notifier(self._notes.get() or Book(), self._save, log)
+        summaries = daemon.fleet.summaries()
+        found = [
+            Alarm(kind, agent, text, grace=pause / 2)  # a file that is being replaced is no news
+            for agent, summary in summaries.items()
+            for kind, text in summary.alarms.items()
+        ]
+        unread = config.agents.keys() - summaries.keys()
+        self.notifier.update(config.daemon.notify, found, lambda alarm: alarm.agent in unread)
+        if time.monotonic() - self._stored_at > min(HOUR, config.daemon.retention / 2):
+            self.notifier.store()  # or retention would take it
+
+    def told(self, kind: str) -> frozenset[str]:
+        """The agents with that alarm raised, by whichever replica. Raises StoreError."""
+        if notifier := self.notifier:
+            alarms = notifier.standing
+        else:
+            alarms = [standing.alarm for standing in (self._notes.get() or Book()).standing]
+        return frozenset(alarm.agent for alarm in alarms if alarm.kind == kind)
+
+    def close(self) -> None:
+        notifier, self.notifier = self.notifier, None
+        if notifier:
+            notifier.close()
+
+    def _save(self, book: Book) -> None:
+        self._notes.put(book, time.time())
+        self._stored_at = time.monotonic()
+
+
+class OwnAlarms:
+    """Their book is a file, because the store may be what is wrong."""
+
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+        self._alive = Folder(daemon.config.daemon.state_dir).alive
+        self._last_sign = time_of(self._alive)
+        path = daemon.config.daemon.state_dir / "notices.json"
+        self.notifier = Notifier(load(path, Book) or Book(), partial(save, path), log)
+
+    def stands(self, kind: str) -> bool:
+        return any(alarm.kind == kind for alarm in self.notifier.standing)
+
+    def check(self) -> None:
+        daemon, settings, found = self._daemon, self._daemon.config.daemon, []
+        before, sign = self._last_sign, time_of(self._alive)
+        self._last_sign = sign
+        if sign is not None and sign == before:
+            text = "The meta-watcher has gone silent, so nothing proves that the watcher fires."
+            found.append(Alarm("meta_silent", "", text, grace(round_pause(settings.interval))))
+        if daemon.config_problem:
+            text = f"The old config stays in force: {daemon.config_problem}"
+            found.append(Alarm("config_refused", "", text, grace(0)))
+        unwatched = sign is None or self.stands("meta_silent") or self.stands("store_failing")
+        if daemon.pulse.problem and unwatched:
+            found.append(Alarm("store_failing", "", daemon.pulse.problem, grace(0)))
+        swept = bool(daemon.pulse.sweeps)
+        self.notifier.update(
+            settings.notify, found, lambda alarm: alarm.kind == "store_failing" and not swept
+        )

@@ -1,0 +1,63 @@
+"""The files under `state_dir` through which the daemon and the meta-watcher meet."""
+
+import os
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+class Folder:
+    """`passed` and `alive` say it with their mtime, which can still be set on a full disk."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self.state_dir = state_dir
+        self.canary = state_dir / "canary"
+        self.canary_id = self.canary / "id"
+        self.beliefs = self.canary / "beliefs.md"
+        self.drills = self.canary / "drills"  # one event log for each drill under way
+        self.inbox = self.canary / "inbox.jsonl"
+        self.passed = self.canary / "passed"
+        self.meta = state_dir / "meta"
+        self.alive = self.meta / "alive"
+
+    def make(self, inner: Path) -> None:
+        """Either process may come first. Raises OSError."""
+        self.state_dir.mkdir(0o700, parents=True, exist_ok=True)
+        for folder in (*reversed(inner.parents), inner):
+            if self.state_dir in folder.parents:
+                folder.mkdir(0o700, exist_ok=True)
+
+
+def time_of(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """No reader sees a part of it. Raises OSError."""
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def save(path: Path, value: object) -> None:
+    write_whole(path, msgspec.json.encode(value))
+
+
+def load(path: Path, kind: type[T]) -> T | None:
+    """None if it is missing or damaged: all that is kept this way can be learnt again."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
