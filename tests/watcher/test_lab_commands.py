@@ -53,6 +53,7 @@ def report(folder, *flags):
     return status, json.loads((folder / "out/report.json").read_text())
 
 
+@pytest.mark.slow
 def test_a_confirmed_drop_refreshes_the_live_conversation_and_is_reported(tmp_path):
     with ScriptedModel(forgetful) as model:
         probes = {"endpoint": {"url": model.url, "model": "small"}, "repeats": 5}
@@ -81,6 +82,7 @@ def test_a_probe_is_refused_where_it_could_touch_real_memory(tmp_path, capsys):
     assert not model.requests
 
 
+@pytest.mark.slow
 def test_a_stand_in_that_writes_real_memory_is_stopped_after_one_turn(tmp_path):
     program = """
 import json, sys
