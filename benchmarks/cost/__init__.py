@@ -1,0 +1,1 @@
+"""What beliefwatch costs to run, beside Monit, rsyslog and syslog-ng. See docs/performance.md."""

@@ -1,0 +1,110 @@
+"""The real daemon beside many agents: its sweeps, its memory and its metrics."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.cost import peers
+from benchmarks.cost.results import MIB, Bench, Figure
+from benchmarks.cost.rig import Daemon, write_agent, write_config
+from tests.support.endpoint import Recorder
+from triggers.domain.settings import DAY
+
+_LINES = 24
+_STALE_EVERY = 100
+_MEMORY_TARGETS = {1: 100, 1000: 130, 10_000: 400}
+
+
+class Served(NamedTuple):
+    resident: int
+    peak: int
+    first_pass: float
+    series: int
+    scrape: float
+    plain_gauges: float
+
+
+def sweep(bench: Bench) -> Iterator[Figure]:
+    folder, sweeps = bench.folder(), 4 * bench.rounds
+    agents = [write_agent(folder, number, _LINES) for number in range(bench.sized(1000))]
+    revisions = "SELECT sum(revision) FROM agent WHERE id LIKE 'agent-%'"
+    with Daemon(write_config(folder, agents, interval=1)) as daemon:
+        daemon.wait_until_ready()
+        daemon.wait_for_sweeps(2)
+        first, stored, cpu = daemon.sweeps(), daemon.ask(revisions), daemon.cpu()
+        time.sleep(sweeps)
+        ours = (daemon.cpu() - cpu) / max(1, daemon.sweeps() - first)
+        stored = daemon.ask(revisions) - stored
+    yield Figure("beliefwatch, the whole daemon at one sweep a second", ours * 1000, "CPU-ms")
+    if bench.peers:
+        files = [file for agent in agents for file in agent.iterdir()]
+        theirs = peers.monit(bench.folder(), files, sweeps)
+        yield Figure("Monit, one cycle", theirs * 1000, "CPU-ms")
+        yield Figure("beliefwatch / Monit", ours / theirs, "x", at_most=1)
+    yield Figure("agent rows written", stored, "rows", at_most=0)
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    with _nudging_daemon(bench.folder(), 1):
+        pass  # compiles the bytecode
+    for full, most in _MEMORY_TARGETS.items():
+        count = bench.sized(full)
+        served = _serve(bench, count)
+        yield Figure(f"resident, {count:,} agent(s)", served.resident / MIB, "MiB", at_most=most)
+        yield Figure(f"peak, {count:,} agent(s)", served.peak / MIB, "MiB")
+        yield Figure(f"start and first pass, {count:,} agent(s)", served.first_pass, "CPU-s")
+
+
+def metrics(bench: Bench) -> Iterator[Figure]:
+    served = _serve(bench, bench.sized(10_000))
+    yield Figure("series", served.series, "series")
+    yield Figure("beliefwatch, from the store and over HTTP", served.scrape * 1000, "CPU-ms")
+    yield Figure("prometheus-client, from plain gauges", served.plain_gauges * 1000, "CPU-ms")
+    yield Figure("beliefwatch / plain gauges", served.scrape / served.plain_gauges, "x", at_most=1)
+
+
+@cache
+def _serve(bench: Bench, count: int) -> Served:
+    """A first start that has read every agent, sent nudges, shown its page and been scraped."""
+    with _nudging_daemon(bench.folder(), count) as daemon:
+        first_pass = daemon.cpu()
+        daemon.http.get("/")
+        gauges, series = _as_gauges(daemon.http.get("/metrics").raise_for_status().text)
+        ours, theirs = [], []
+        for _ in range(bench.rounds):
+            before = daemon.cpu()
+            daemon.http.get("/metrics").raise_for_status()
+            ours.append(daemon.cpu() - before)
+            before = time.process_time()
+            generate_latest(gauges)
+            theirs.append(time.process_time() - before)
+        return Served(
+            daemon.resident(), daemon.peak(), first_pass, series, median(ours), median(theirs)
+        )
+
+
+@contextmanager
+def _nudging_daemon(folder: Path, count: int) -> Iterator[Daemon]:
+    stale = range(0, count, _STALE_EVERY)
+    agents = [write_agent(folder, n, _LINES, 21 * DAY if n in stale else DAY) for n in range(count)]
+    with Recorder() as endpoint, Daemon(write_config(folder, agents, 30, endpoint.url)) as daemon:
+        daemon.wait_until_ready()
+        daemon.wait_until(lambda: len(endpoint.requests) >= len(stale), "the nudges")
+        yield daemon
+
+
+def _as_gauges(exposition: str) -> tuple[CollectorRegistry, int]:
+    registry, gauges = CollectorRegistry(), {}
+    samples = [s for family in text_string_to_metric_families(exposition) for s in family.samples]
+    for name, labels, value, *_ in samples:
+        if name not in gauges:
+            gauges[name] = Gauge(name, name, list(labels), registry=registry)
+        (gauges[name].labels(**labels) if labels else gauges[name]).set(value)
+    return registry, len(samples)
