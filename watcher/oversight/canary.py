@@ -17,7 +17,7 @@ from watcher.config.model import AgentConfig, AgentSettings
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Stepped
 from watcher.errors import StoreError
-from watcher.oversight.folder import Folder, write_whole
+from watcher.oversight.folder import Folder, time_of, write_whole
 from watcher.oversight.report import drill_patience
 from watcher.store.tables import AGENT
 
@@ -47,7 +47,7 @@ class Canary:
         """After a sweep. A drill that this cuts into is read again by the next one."""
         folder = self._folder
         try:
-            if not all(p.exists() for p in (folder.beliefs, folder.drills / _NO_DRILL)):
+            if not self._is_intact():
                 self._drills = _MOST_DRILLS
             if self._drills >= _MOST_DRILLS or (not self._under_way() and self._drills):
                 self._lay_out()
@@ -74,12 +74,18 @@ class Canary:
                 return found[0]
         return ""
 
+    def _is_intact(self) -> bool:
+        """A restore from a backup, or a clock that was set back, makes the beliefs look new."""
+        written = time_of(self._folder.beliefs)
+        is_old = written is not None and time.time() - written > _AGE / 2
+        return is_old and (self._folder.drills / _NO_DRILL).exists()
+
     def _lay_out(self) -> None:
         folder = self._folder
         folder.make(folder.drills)
         if self._stored_id() != self.id:
             write_whole(folder.canary_id, self.id.encode())
-        if not folder.beliefs.exists():
+        if not folder.beliefs.exists() or folder.beliefs.read_bytes() != _BELIEFS:
             write_whole(folder.beliefs, _BELIEFS)
         os.utime(folder.beliefs, (time.time() - _AGE,) * 2)
         (folder.drills / _NO_DRILL).touch(0o600)

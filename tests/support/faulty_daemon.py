@@ -1,0 +1,61 @@
+"""The real command line, with one part broken for as long as a file exists.
+
+python faulty_daemon.py FAULT FLAG_FILE run --config FILE
+"""
+
+import os
+import sys
+import threading
+import time
+
+from triggers import verdict
+from triggers.state import State
+from watcher.cli import main
+from watcher.daemon.core import Daemon
+from watcher.engine.runner import Runner
+
+
+def is_broken():
+    return os.path.exists(sys.argv[2])
+
+
+def dead_scheduler():
+    """No job runs, while the pulse behind /healthz and the metrics goes on beating."""
+    start = Daemon.start
+
+    def pretend(daemon):
+        while not is_broken():
+            time.sleep(0.1)
+        daemon.scheduler.pause()
+        while is_broken():
+            daemon.pulse.beat()
+            time.sleep(0.5)
+        daemon.scheduler.resume()
+
+    def start_and_pretend(daemon):
+        start(daemon)
+        threading.Thread(target=pretend, args=[daemon], daemon=True).start()
+
+    Daemon.start = start_and_pretend
+
+
+def always_fresh():
+    weigh, state = verdict.weigh, verdict._state
+    verdict.weigh = lambda scene: ([], []) if is_broken() else weigh(scene)
+    verdict._state = lambda *args: State.FRESH if is_broken() else state(*args)
+
+
+def stuck_outbox():
+    deliver = Runner.deliver
+
+    def hang(runner, send):
+        while is_broken():
+            time.sleep(0.1)
+        return deliver(runner, send)
+
+    Runner.deliver = hang
+
+
+if __name__ == "__main__":
+    {fault.__name__: fault for fault in (dead_scheduler, always_fresh, stuck_outbox)}[sys.argv[1]]()
+    sys.exit(main(sys.argv[3:]))
