@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from adapters.formats.text import read_dated_text
 from adapters.hermes.rows import calls_of, result_of
-from adapters.nanobot.local import section
+from adapters.local.install import section
 from triggers.domain.beliefs import BeliefFile, Entry
 
 _SEPARATOR = "\n§\n"

@@ -8,7 +8,7 @@ from adapters.formats.sqlite import read_only
 from adapters.hermes.chats import live_session
 from adapters.hermes.install import BUSY, Api, Install
 from adapters.hermes.rows import require_known_schema
-from adapters.nanobot.local import section
+from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, Message, Receipt
 from triggers.domain.events import marker

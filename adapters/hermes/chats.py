@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from adapters.hermes.install import Install
-from adapters.nanobot.household import Access, Speaker
-from adapters.nanobot.local import section
+from adapters.local.household import Access, Speaker
+from adapters.local.install import section
 
 _LOCAL = ("acp", "api_server", "cli", "desktop", "local", "tui")
 _UNATTENDED = ("cron", "homeassistant", "kanban", "msgraph_webhook", "subagent", "tool", "webhook")
@@ -55,7 +55,7 @@ class Chats:
         if source in _LOCAL:
             return Chat(Speaker(f"{source}:{session}", Access.LOCAL), parent, started_at)
         if user and user == self._sole_sender(source):
-            speaker = Speaker(f"{source}:{user}", Access.RESERVED)
+            speaker = Speaker(f"{source}:{user}", Access.PERSON)
         elif kind in ("dm", None) and (user or chat):
             speaker = Speaker(f"{source}:{user or chat}", Access.PERSON)
         else:  # a key is agent:PROFILE:PLATFORM:...

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.text import read_text
-from adapters.nanobot.local import is_running, read_status, section
+from adapters.local.install import is_running, read_status, section
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
 

@@ -19,8 +19,8 @@ from adapters.hermes.chats import Chats
 from adapters.hermes.copies import Copies, Mark
 from adapters.hermes.install import BUSY, Install
 from adapters.hermes.rows import COLUMNS, Row, calls_of, events_of, require_known_schema
-from adapters.nanobot.household import Household
-from adapters.nanobot.local import section
+from adapters.local.household import Household
+from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import Event, Kind
@@ -85,7 +85,6 @@ class HermesReader:
         except SourceError as error:
             state, reading = _decode(cursor), Reading(b"", blind=(str(error),))
         reading.cursor = msgspec.json.encode(state)
-        reading.cautions = state.household.cautions(self._owner_ids)
         self._was_busy = install.busy()
         reading.holds = (BUSY,) if self._was_busy else ()
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.content import text_of
-from adapters.nanobot.local import section
+from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.events import Event, Kind, is_nudge
 

@@ -15,8 +15,8 @@ import yaml
 
 from adapters.hermes.beliefs import FILES, read_beliefs
 from adapters.hermes.install import Install
-from adapters.nanobot.local import find_program, program_beside, section
-from adapters.nanobot.server import HOST, ChatServer, conversation_id
+from adapters.local.install import find_program, program_beside, section
+from adapters.local.server import HOST, ChatServer, conversation_id
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from adapters.channels.command import run_with_stdin
-from adapters.nanobot.household import Household
+from adapters.local.household import Household
+from adapters.local.install import read_status, section
 from adapters.nanobot.install import TRIGGER_NAME, Install, Trigger
-from adapters.nanobot.local import read_status, section
 from adapters.nanobot.sessions import hold_of, in_force, list_sessions, read_header
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, FollowUp, Message, Receipt

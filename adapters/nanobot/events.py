@@ -6,8 +6,8 @@ from posixpath import normpath
 from typing import Any
 
 from adapters.formats.content import text_of
+from adapters.local.install import section
 from adapters.nanobot.beliefs import NAMES
-from adapters.nanobot.local import section
 from adapters.nanobot.sessions import Line
 from triggers.domain.events import Event, Kind, is_nudge
 

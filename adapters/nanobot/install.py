@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.text import read_text
-from adapters.nanobot.household import Access, Speaker
-from adapters.nanobot.local import (
+from adapters.local.household import Access, Speaker
+from adapters.local.install import (
     find_program,
     is_running,
     program_beside,
@@ -146,7 +146,7 @@ def _speaker(session: str, senders: set[str]) -> Speaker:
     if channel in _PRIVATE_CHAT:
         chat = chat.partition(":")[0]  # a thread or a topic follows
         if re.fullmatch(_PRIVATE_CHAT[channel], chat):
-            return Speaker(f"{channel}:{chat}", Access.RESERVED if reserved else Access.PERSON)
+            return Speaker(f"{channel}:{chat}", Access.PERSON)
     elif reserved:
-        return Speaker(f"{channel}:{min(senders)}", Access.RESERVED)
+        return Speaker(f"{channel}:{min(senders)}", Access.PERSON)
     return Speaker(session, Access.ROOM)

@@ -14,11 +14,11 @@ from adapters.formats.git import git_versions
 from adapters.formats.sqlite import read_only
 from adapters.formats.text import file_stamp
 from adapters.formats.times import parse_time
+from adapters.local.household import Household
+from adapters.local.install import section
 from adapters.nanobot.beliefs import NAMES, parse_beliefs, read_beliefs
 from adapters.nanobot.events import events_of
-from adapters.nanobot.household import Household
 from adapters.nanobot.install import Install
-from adapters.nanobot.local import section
 from adapters.nanobot.sessions import (
     Line,
     Session,
@@ -111,7 +111,7 @@ class NanobotReader:
         self._name_models([event for event in reading.events if event.kind is Kind.REPLY])
         self._holds = tuple(p.hold for p in state.positions.values() if p.hold)
         reading.holds = in_force(self._holds)
-        reading.cautions = (*state.household.cautions(self._owner_ids), *self._cautions(state))
+        reading.cautions = tuple(self._cautions(state))
         reading.cursor = msgspec.json.encode(state)
         return reading
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from adapters.formats.text import file_stamp
+from adapters.local.install import section
+from adapters.local.server import HOST, ChatServer, conversation_id
 from adapters.nanobot.beliefs import NAMES, read_beliefs
 from adapters.nanobot.events import events_of
 from adapters.nanobot.install import Install, snake_case
-from adapters.nanobot.local import section
-from adapters.nanobot.server import HOST, ChatServer, conversation_id
 from adapters.nanobot.sessions import list_sessions, read_session
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile

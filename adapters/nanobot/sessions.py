@@ -13,7 +13,7 @@ import msgspec
 
 from adapters.formats.text import MIB, open_file, unreadable
 from adapters.formats.times import parse_time
-from adapters.nanobot.local import section
+from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import HOUR

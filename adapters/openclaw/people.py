@@ -41,7 +41,7 @@ class Session:
 
 
 class People:
-    """Takes everybody for the one owner until there is a sign of a second person.
+    """Takes a lone person for the main owner. Two accounts are two people, unless they are linked.
 
     `merged` is kept in the cursor: the owner's turns stay in one subject when others join.
     """
@@ -61,8 +61,8 @@ class People:
                 self._names[str(linked).lower()] = f"person:{name.lower()}"
         listed = items(section(config, "commands").get("ownerAllowFrom"))
         self._listed = {str(person).lower() for person in listed}
-        self._one_owner = len(set(self._names.values())) < 2 and self._one_each(self._listed)
-        self._nobody_else = self._one_each(filter(None, (one.person for one in sessions)))
+        self._one_owner = len(set(self._names.values())) < 2 and self._is_one(self._listed)
+        self._nobody_else = self._is_one(filter(None, (one.person for one in sessions)))
 
     def is_guest(self, session: Session, sender_is_owner: object) -> bool:
         """Where OpenClaw knows of no owner at all, whoever has the main conversation is one."""
@@ -78,14 +78,12 @@ class People:
             return DEFAULT_OWNER if ours else person
         stranger = guest or person.startswith(_NEVER_MERGED)
         likely = session.person in self._listed or (self._nobody_else and not stranger)
-        if self._one_owner and likely and person not in self._merged:
+        if self._one_owner and likely and not self._merged:
             self._merged.append(person)
         return DEFAULT_OWNER if person in self._merged else person
 
-    def _one_each(self, people: Iterable[str]) -> bool:
-        """Whether no channel has two of them."""
-        pairs = {(one.split(":")[0] if ":" in one else "", self._named(one)) for one in people}
-        return len(pairs) == len(dict(pairs))
+    def _is_one(self, people: Iterable[str]) -> bool:
+        return len(set(map(self._named, people))) < 2
 
     def _named(self, person: str) -> str:
         return self._names.get(person) or self._names.get(person.partition(":")[2]) or person

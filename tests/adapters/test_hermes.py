@@ -302,7 +302,8 @@ def test_one_person_is_one_subject_and_others_are_kept_apart(followed):
         return followed.read().events[0].owner
 
     followed.append(".env", "TELEGRAM_ALLOWED_USERS=7\n")
-    assert owner_of("a", "cli") == owner_of("b", "telegram", user_id="7", chat_type="dm") == ""
+    assert owner_of("a", "cli") == ""
+    assert owner_of("b", "telegram", user_id="7", chat_type="dm") == "telegram:7"
     followed.append(".env", "IRC_ALLOWED_USERS=owner,guest\n")
     assert owner_of("c", "irc", user_id="guest", chat_type="dm") == "irc:guest"
     assert owner_of("d", "irc", user_id="owner", chat_type="dm") == ""

@@ -304,9 +304,10 @@ def test_a_busy_mark_holds_its_chat_until_it_is_too_old_to_be_true(followed):
 
 def test_one_person_is_one_subject_across_their_chats(followed):
     followed.configure(channels={"telegram": {"allowFrom": ["7"]}, "discord": {"allow_from": [9]}})
-    followed.talk("cli:direct", "websocket:b", "telegram:7", "discord:100", "discord:101")
+    followed.talk("cli:direct", "websocket:b", "discord:100", "discord:101")
     assert set(followed.owners().values()) == {""}
-    assert [caution.kind for caution in followed.read().cautions] == ["owners_assumed"]
+    followed.talk("telegram:7")
+    assert followed.owners() == {"telegram:7": "telegram:7"}
 
 
 def test_several_people_and_groups_are_kept_apart(followed):

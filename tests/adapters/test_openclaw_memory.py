@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.adapters.openclaw_home import Home, assistant, call, result
+from tests.support.runtimes.openclaw import Home, assistant, call, result
 from triggers.domain.beliefs import SHARED
 from triggers.domain.readings import HoldCause
 

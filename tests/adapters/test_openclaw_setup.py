@@ -10,7 +10,7 @@ import pytest
 
 from adapters.openclaw import OpenClawDestination, OpenClawSource
 from adapters.protocols import Context, SourceError
-from tests.adapters.openclaw_home import Home, said, user
+from tests.support.runtimes.openclaw import Home, said, user
 from triggers.domain.delivery import Answer, Message
 
 NUDGE = Message("n1", "claw", "", "agent:main:main", "idle", "[beliefwatch n1] Any news?")

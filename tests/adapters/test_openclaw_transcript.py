@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from adapters.openclaw import intake
-from tests.adapters.openclaw_home import MAIN, Home, assistant, call, iso, result, said, user
+from tests.support.runtimes.openclaw import MAIN, Home, assistant, call, iso, result, said, user
 from tests.support.samples import expected
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -252,16 +252,17 @@ def talk(home, *names, owner=True):
     return home.read()
 
 
-def test_one_owner_is_one_subject_across_channels(caught_up):
+def test_linked_accounts_are_one_subject_across_channels(caught_up):
+    caught_up.configure(session={"identityLinks": {"ann": ["telegram:11", "whatsapp:+44"]}})
     names = ("telegram:direct:11", "whatsapp:work:direct:+44", "dashboard:1")
     assert said(talk(caught_up, *names)) == [("", name) for name in names]
 
 
-def test_one_owner_is_one_subject_where_keys_name_no_channel(caught_up):
+def test_two_accounts_are_kept_apart_also_where_keys_name_no_channel(caught_up):
     for peer, channel in (("direct:11", "telegram"), ("direct:+44", "signal")):
         caught_up.add(user(peer), session=caught_up.session(peer))
         caught_up.sql("UPDATE session_windows SET channel = ? WHERE session_id = ?", channel, peer)
-    assert [owner for owner, _ in said(caught_up.read())] == ["", ""]
+    assert [owner for owner, _ in said(caught_up.read())] == ["telegram:11", "signal:+44"]
 
 
 def test_the_listed_owner_is_the_main_one_among_others(caught_up):

@@ -1,0 +1,1 @@
+"""What adapters share for a runtime that is installed on this machine."""
