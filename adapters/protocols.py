@@ -93,6 +93,14 @@ class Discovers(Protocol):
 
 
 @runtime_checkable
+class Hooked(Protocol):
+    """On a Source whose runtime calls `beliefwatch hook`."""
+
+    def holds_conversation(self, transcript: Path, folder: Path) -> bool:
+        """Whether the session with this transcript and working folder is this agent's."""
+
+
+@runtime_checkable
 class Watchable(Protocol):
     """On a Reader."""
 

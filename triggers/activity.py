@@ -10,6 +10,7 @@ from triggers.state import Activity, Agent
 _SESSIONS_KEPT = 1000
 _RECENT_TURNS_KEPT = 200
 _ACTIONS_KEPT = 5
+_ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
 _INCOMING = OWNER_TURNS | {Kind.NUDGE, Kind.AUTOMATION}
 
 
@@ -54,7 +55,7 @@ def take(
     if turns:
         _take_turns(activity, turns, fresh, now)
     _take_tail(activity, events, now)
-    for event in [event for event in events if event.tool or event.kind is Kind.COMPACTION]:
+    for event in [event for event in events if event.kind in _ACTIONS]:
         _take_action(activity, event, now)
     return fresh
 
@@ -123,14 +124,19 @@ def _take_models(activity: Activity, events: Sequence[Event], turns: list[Event]
 def _take_action(activity: Activity, event: Event, now: float) -> None:
     if event.kind is Kind.COMPACTION:
         activity.compacted_since_anchor = True
-    elif event.kind is Kind.TOOL_CALL:
-        activity.actions = [*activity.actions, event.tool[:60]][-_ACTIONS_KEPT:]
-    if not event.writes_beliefs or event.at <= (activity.counted_from or 0):
         return
+    is_recent = event.at > (activity.counted_from or 0)
     if event.kind is Kind.TOOL_CALL:
-        activity.writes_tried += 1
-    elif event.failed:
-        activity.writes_failed += 1
-        activity.write_failed_at = min(event.at, now)
-    else:
-        activity.writes_failed = 0
+        activity.actions = [*activity.actions, event.tool[:60] or "a tool"][-_ACTIONS_KEPT:]
+        activity.writing_with = event.tool if event.writes_beliefs else None
+        activity.writes_tried += event.writes_beliefs and is_recent
+        return
+    # A plain log does not say which call a result answers, so it is taken for the last one's.
+    follows_a_write = activity.writing_with is not None and event.tool in (
+        "",
+        activity.writing_with,
+    )
+    activity.writing_with = None
+    if is_recent and (event.writes_beliefs or follows_a_write):
+        activity.writes_failed = activity.writes_failed + 1 if event.failed else 0
+        activity.write_failed_at = min(event.at, now) if event.failed else None

@@ -48,7 +48,7 @@ def faults(scene: Scene, track: Track) -> Iterator[Diagnosis]:
         yield Diagnosis(
             Cause.NOT_LOADED,
             f"The runtime no longer loads {name}: {why.rstrip('.')}.",
-            "No nudge can help. Move its entries to a file that loads, and stop watching this one.",
+            "No nudge can help until it loads again.",
         )
     limit = _FULL_IF_REFUSING if activity.writes_failed else _FULL
     for name, facts in track.files.items():

@@ -39,6 +39,7 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     owner: str | None = None  # whom the rest concerns; None is the worst subject
     by_hand: bool = False  # the operator asks for a nudge
     reason: Reason | None = None  # found outside the step, as by a probe
+    ruling: tuple[str, bool] | None = None  # a finding's key, and whether a model confirmed it
     claim: str = ""  # the nudge that the outbox is about to send
     receipt: tuple[str, Receipt] | None = None  # a nudge, and what its channel answered
     pull: bool = False  # the agent asks for its waiting nudge
@@ -69,5 +70,6 @@ class Effects(msgspec.Struct):
     nudges: list[Nudge] = []  # those that are new or have moved on
     outcomes: list[Nudge] = []  # those among them whose outcome changed
     sends: list[Send] = []
+    doubts: list[tuple[str, Reason]] = []  # findings that await a ruling, by owner
     message: Message | None = None  # answers `claim` and `pull`
     by_hand: Nudge | Hold | None = None  # answers `by_hand`

@@ -42,6 +42,7 @@ class Activity(msgspec.Struct, omit_defaults=True):
     answering: bool = False  # the newest incoming turn is the owner's
     awaiting_reply: bool = False
     logs_replies: bool = False
+    writing_with: str | None = None  # the tool of a write that has no result yet
     writes_tried: int = 0  # since the change, like the next
     writes_failed: int = 0  # in a row
     write_failed_at: float | None = None
@@ -87,6 +88,7 @@ class Subject(msgspec.Struct, omit_defaults=True):
     audit: AuditState = msgspec.field(default_factory=AuditState)
     audited: bool = False  # the audit has been shown the beliefs
     standing: list[Reason] = []  # reasons that only a meaningful change ends
+    rulings: dict[str, bool] = {}  # whether a model confirmed the finding with that key
     drift: Drift | None = None
     backoff: Backoff = msgspec.field(default_factory=Backoff)
     nudge: Nudge | None = None  # the latest

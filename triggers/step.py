@@ -24,6 +24,7 @@ from triggers.scene import Scene
 from triggers.state import Agent, Subject
 
 _MAILBOX_POLL = MINUTE
+_FOLLOW_UP_POLL = 2.0
 
 
 def concerned(agent: Agent, facts: Facts) -> set[str] | None:
@@ -173,7 +174,10 @@ def _judge(
     intake.show_audit_the_beliefs(scene, effects)
     if orders.reason:
         intake.stand(scene, [orders.reason])
+    if orders.ruling:
+        verdict.take_ruling(scene, *orders.ruling)
     reasons, findings = verdict.weigh(scene)
+    effects.doubts += [(subject.owner, found) for found in verdict.doubtful(scene, findings)]
     for nudge in subject.nudges:
         outcomes.take_time(scene, nudge)
     if orders.by_hand:
@@ -251,6 +255,8 @@ def _deadlines(scene: Scene, held: Sequence[Hold]) -> Iterator[float | None]:
             yield outcomes.wait_ends(scene, nudge)
             yield nudge.retry_at
             yield from (hold.until for hold in holds.on_sending(scene, nudge.reasons))
+            if delivery.next_follow_up(scene, nudge) and delivery.is_ready(scene, nudge):
+                yield scene.now + _FOLLOW_UP_POLL  # the job that sent the turn may still be ending
             # In case the outbox never takes the job, and to ask a mailbox whether it is empty.
             yield scene.now + min(_MAILBOX_POLL, max(rules.nudge.confirm_within, 1))
 

@@ -15,6 +15,7 @@ from triggers.state import State, Verdict
 from triggers.state_drift import drift_reason
 
 _UNHEEDED_TO_TELL = 3
+_RULINGS_KEPT = 200
 _UNTRUSTED = "untrusted"
 
 
@@ -31,9 +32,23 @@ def weigh(scene: Scene) -> tuple[list[Reason], list[Reason]]:
     for found in audit.findings(
         subject.audit, scene.entries, rules.audit, rules.nudge.excluded, scene.now, rules.zone
     ):
-        may_nudge = found.kind != _UNTRUSTED and found.kind in rules.audit.nudge
-        (reasons if may_nudge else findings).append(found)
+        confirmed = subject.rulings.get(found.key) if scene.policy.confirming else True
+        if confirmed is not False:
+            may_nudge = confirmed and found.kind in rules.audit.nudge
+            (reasons if may_nudge else findings).append(found)
     return reasons, findings
+
+
+def take_ruling(scene: Scene, key: str, confirmed: bool) -> None:
+    rulings = [*scene.subject.rulings.items(), (key, confirmed)]
+    scene.subject.rulings = dict(rulings[-_RULINGS_KEPT:])
+
+
+def doubtful(scene: Scene, findings: Sequence[Reason]) -> list[Reason]:
+    """An untrusted entry is never among them: it could talk a model into clearing it."""
+    if not scene.policy.confirming:
+        return []
+    return [f for f in findings if f.kind != _UNTRUSTED and f.key not in scene.subject.rulings]
 
 
 def conclude(

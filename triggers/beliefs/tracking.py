@@ -51,6 +51,7 @@ class Unsettled(msgspec.Struct, frozen=True):
     seen_at: float
     ready_at: float
     since: float  # when the run of unsettled versions began
+    unchanged_at: float | None  # when the old version was last known to stand
 
 
 class Streak(msgspec.Struct, frozen=True):
@@ -166,16 +167,19 @@ def _has_settled(
         dated = track.changed_at < written <= look.now and len(files) >= len(track.files)
         ready_at = (written if dated else look.now) + wait
         since = min(waiting.since, look.now) if waiting else look.now
-        waiting = track.unsettled = Unsettled(digest, look.now, ready_at, since)
+        unchanged_at = waiting.unchanged_at if waiting else look.unchanged_at
+        waiting = track.unsettled = Unsettled(digest, look.now, ready_at, since, unchanged_at)
     return look.now >= min(waiting.ready_at, waiting.since + _SETTLE_AT_MOST)
 
 
 def _time_of_change(track: Track, touched: Sequence[BeliefFile], look: Look) -> float:
-    seen_at = track.unsettled.seen_at if track.unsettled else look.now
+    waiting = None if look.settled else track.unsettled
+    seen_at = waiting.seen_at if waiting else look.now
+    unchanged_at = (track.unsettled or look).unchanged_at
     written = max((file.modified_at for file in touched), default=seen_at)
     if not track.changed_at < written <= seen_at:
         return seen_at
-    return max(written, min(look.unchanged_at or written, seen_at))
+    return max(written, min(unchanged_at or written, seen_at))
 
 
 def _judge(

@@ -5,7 +5,7 @@ from prometheus_client import generate_latest
 
 from triggers.clock import iso
 from watcher import dashboard
-from watcher.api import agents, nudges, push
+from watcher.api import agents, nudges, oversight, push
 from watcher.api.common import as_json
 from watcher.api.guard import Guard
 from watcher.daemon.core import Daemon
@@ -42,7 +42,7 @@ def create_app(daemon: Daemon) -> FastAPI:
     async def store_is_down(_: Request, error: StoreError) -> Response:
         return as_json({"detail": str(error)}, 503)
 
-    for routes in (nudges, push, agents):
+    for routes in (oversight, nudges, push, agents):
         app.include_router(routes.router, prefix="/api/v1")
     dashboard.mount(app, daemon)
     return app

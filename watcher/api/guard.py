@@ -21,7 +21,8 @@ class Guard:
         self._settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = _refusal(scope, Headers(scope=scope), self._settings())
+        is_request = scope["type"] != "lifespan"
+        refusal = _refusal(scope, Headers(scope=scope), self._settings()) if is_request else None
         await (refusal or self._app)(scope, receive, send)
 
 

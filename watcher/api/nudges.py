@@ -28,7 +28,7 @@ class _Pull(msgspec.Struct):
 
 @router.get("/nudges")
 def list_nudges(daemon: TheDaemon, agent: str | None = None, limit: Count = 10_000) -> Response:
-    nudges = daemon.history.nudges(agent, limit, daemon.fleet.hidden)
+    nudges = daemon.history.nudges(agent, limit) if (agent or "").isprintable() else []
     return as_json({"nudges": [describe_nudge(nudge) for nudge in nudges]})
 
 

@@ -138,13 +138,12 @@ def _read_call() -> dict[str, Any]:
 
 
 def _watches(source: object, call: dict[str, Any]) -> bool:
-    from adapters.protocols import SourceError
+    from adapters.protocols import Hooked, SourceError
 
-    holds_conversation = getattr(source, "holds_conversation", None)
-    if holds_conversation and call.get("transcript_path"):
+    if isinstance(source, Hooked) and call.get("transcript_path"):
         transcript = Path(os.path.expanduser(call["transcript_path"]))
         with suppress(SourceError):  # one agent's missing folder must not stop another's nudge
-            return bool(holds_conversation(transcript, Path(call.get("cwd") or os.getcwd())))
+            return source.holds_conversation(transcript, Path(call.get("cwd") or os.getcwd()))
     return False
 
 

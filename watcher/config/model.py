@@ -11,16 +11,21 @@ from adapters.truth import TruthSource
 from triggers.domain.settings import DAY, Duration, Settings, about
 from triggers.rules import Rules
 from watcher.config.address import Address
-from watcher.config.lab import JudgeSettings, ProbeSettings
+from watcher.config.lab import JudgeSettings, ModelEndpoint, ProbeSettings
 from watcher.config.meta import MetaSettings
 
 _SHORTEST_INTERVAL = 0.1
+
+
+class ConfirmSettings(ModelEndpoint, frozen=True, kw_only=True):
+    max_per_day: Annotated[int, about("The most requests in one day (UTC).", ge=1)] = 50
 
 
 class AgentSettings(Rules, frozen=True, kw_only=True):
     """What `defaults` may hold, and each agent may set again."""
 
     truth: Annotated[TruthSource | None, about("Facts to hold the beliefs against.")] = None
+    confirm_with: Annotated[ConfirmSettings | None, about("A model that reviews findings.")] = None
     judge: Annotated[JudgeSettings | None, about("A model that scores replies.")] = None
     probes: Annotated[ProbeSettings | None, about("Scenarios played on a scratch copy.")] = None
 

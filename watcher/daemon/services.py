@@ -15,6 +15,7 @@ def wanted(config: Config) -> Iterator[tuple[str, Callable[["Daemon"], "Service"
     needed = {
         "watcher.cluster.service": bool(config.daemon.database),
         "watcher.oversight.service": True,
+        "watcher.lab.confirming": any(a.settings.confirm_with for a in config.agents.values()),
         "watcher.lab.service": any(
             agent.settings.judge or agent.settings.probes for agent in config.agents.values()
         ),

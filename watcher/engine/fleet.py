@@ -80,7 +80,11 @@ class Fleet:
         if receipt is None or receipt.answer is Answer.HELD or runner.id in self.hidden:
             return
         if receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
-            log.info(f"Nudge {send.nudge_id} was handed to {runner.id}.", agent=runner.id)
+            scene = runner.scene(send.owner)
+            nudge = scene.subject.nudge if scene else None
+            step = nudge.follow_ups[-1].text if nudge and nudge.follow_ups else ""
+            what = f"The step {step} of nudge" if step else "Nudge"
+            log.info(f"{what} {send.nudge_id} was handed to {runner.id}.", agent=runner.id)
         else:
             sentence = (
                 f"Nudge {send.nudge_id} did not get through to {runner.id}: {receipt.detail}."

@@ -22,7 +22,7 @@ from triggers.step import concerned, step, worst
 from triggers.summary import Summary, summarise
 from watcher.config import AgentConfig
 from watcher.errors import StoreError, fault_of
-from watcher.store.rows import AgentRow, Commit, ConflictError, Store, SubjectRow
+from watcher.store.rows import AgentRow, Commit, ConflictError, Store, SubjectRow, owner_key
 
 _NOTHING = Facts()
 _UNREAD = object()
@@ -66,25 +66,36 @@ class Runner:
             self.channel = config.channel.open(config.source, config.context)
             follow_ups = self.channel.follow_ups() if isinstance(self.channel, FollowsUp) else ()
             route = Route(config.channel.confirm, self.channel is None, follow_ups)
-        self.policy = Policy(config.id, config.settings, route)
+        self.policy = Policy(config.id, config.settings, route, bool(config.settings.confirm_with))
         self._waiting_since: float | None = None  # on the monotonic clock, while a source is read
         self._listeners = listeners
         self._reading, self._stepping = threading.Lock(), threading.RLock()
         self._stamp: Hashable = _UNREAD
+        self._noticed: Hashable = _UNREAD
+        self._entrusted: Hashable = _UNREAD
+        self._entrusted_until = 0.0
         self._unchanged_at: float | None = None
         self._truth_due = 0.0
 
     def has_news(self, now: float) -> bool:
         """Whether a look might find something. It reads no content."""
-        stamp = self.reader.stamp()
-        if stamp is None or stamp != self._stamp:
+        stamp = self._noticed = self.reader.stamp()
+        if stamp is None:
             return True
-        self._unchanged_at = now
+        if stamp == self._stamp:
+            self._unchanged_at = now
+        elif stamp != self._entrusted or now >= self._entrusted_until:
+            return True
         return self.config.settings.truth is not None and now >= self._truth_due
+
+    def entrust(self, until: float) -> None:
+        """A look is queued that another replica may take, so what was noticed is no news."""
+        self._entrusted, self._entrusted_until = self._noticed, until
 
     def forget(self) -> None:
         """Has the next sweep step every subject, as after a jump of the clock."""
         self._stamp, self._unchanged_at, self._truth_due = _UNREAD, None, 0.0
+        self._entrusted_until = 0.0
 
     def look(self, orders: Facts = _NOTHING) -> Effects:
         """Reads the sources to their end and steps. Returns the effects of the last step."""
@@ -116,7 +127,7 @@ class Runner:
                 if not reading.more:
                     # A source can come back with no sign that its stamp would show.
                     self._stamp = None if reading.blind else stamp
-                    self._unchanged_at = started
+                    self._unchanged_at, self._entrusted_until = started, 0.0
                     return effects
 
     def take(
@@ -150,7 +161,7 @@ class Runner:
 
     def scene(self, owner: str | None = None) -> Scene | None:
         """That owner's stored state, or the worst subject's. None if it was never judged."""
-        agent = self._decode(self.store.agent(self.id))
+        agent, owner = self._decode(self.store.agent(self.id)), owner and owner_key(owner)
         stored = self.store.subjects(self.id, [] if owner is None else [owner], float("-inf"))
         subjects = {name: _SUBJECT.decode(state) for name, state in stored.items()}
         subject = subjects.get(owner) if owner is not None else subjects and worst(subjects)
@@ -221,6 +232,7 @@ class Runner:
             cursor, agent, now = self._cursor(row), self._decode(row), self.clock()
             if read_from not in (_UNREAD, cursor):
                 raise ConflictError
+            facts = _with_owner_keys(facts)
             reading = facts.reading
             if reading and reading.blind and reading.beliefs is None and not _has_beliefs(agent):
                 # Turns are counted from the last change, so they wait until that is known.
@@ -295,6 +307,15 @@ class Runner:
 
 class _AdapterOnly(msgspec.Struct):
     adapter: str = ""
+
+
+def _with_owner_keys(facts: Facts) -> Facts:
+    if reading := facts.reading:
+        if any(owner_key(owner) != owner for owner in {event.owner for event in reading.events}):
+            for event in reading.events:
+                event.owner = owner_key(event.owner)
+        reading.beliefs = reading.beliefs and {owner_key(o): f for o, f in reading.beliefs.items()}
+    return msgspec.structs.replace(facts, owner=facts.owner and owner_key(facts.owner))
 
 
 def _has_beliefs(agent: Agent) -> bool:

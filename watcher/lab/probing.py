@@ -49,7 +49,9 @@ class Run:
     ) -> Iterator[ProbeResult]:
         agent, copies, judge = self._agent.id, self.copies, None
         if (settings := self._agent.settings.judge) and records:
-            judge = Judge(settings, lambda: records.spend(agent, settings.max_per_day, time.time()))
+            judge = Judge(
+                settings, lambda: records.budget.spend(agent, settings.max_per_day, time.time())
+            )
         stage = Stage(
             copies.name, copies.open, copies.model, judge, on_turn, copies.check_untouched
         )

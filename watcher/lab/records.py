@@ -1,21 +1,15 @@
 """The lab's small records in the store. None holds an owner's words."""
 
-import threading
 
 import msgspec
 
-from triggers.domain.settings import DAY
 from watcher.lab.compaction import Fidelity
 from watcher.lab.results import Attribution, ProbeResult
+from watcher.store.budget import Budget
 from watcher.store.database import Database
 from watcher.store.notes import Notes
 
 _COMPACTIONS_KEPT = 100
-
-
-class Spent(msgspec.Struct, frozen=True):
-    day: int  # since the epoch
-    requests: int
 
 
 class Records:
@@ -25,17 +19,7 @@ class Records:
         self.causes = Notes(database, "judged_cause", tuple[float, Attribution])  # by owner
         self.judge_problem = Notes(database, "judge_problem", str)
         self.compactions = Notes(database, "compactions", list[Fidelity])
-        self._spent = Notes(database, "judge_budget", Spent)
-        self._spending = threading.Lock()
-
-    def spend(self, agent: str, budget: int, now: float) -> bool:
-        """Counts one request before it is made, so that no restart or failure is free."""
-        with self._spending:
-            spent, day = self._spent.get(agent), int(now // DAY)
-            requests = spent.requests if spent and spent.day == day else 0
-            if requests < budget:
-                self._spent.put(Spent(day, requests + 1), now, agent)
-            return requests < budget
+        self.budget = Budget(database, "judge_budget")
 
     def keep_probe(self, agent: str, result: ProbeResult) -> None:
         self.probes.put(result, result.at, agent, result.scenario)

@@ -33,7 +33,7 @@ class Scoring:
         self._excluded = runner.config.settings.nudge.excluded
         self._replies = Replies(runner.config.settings.quality.gap, self._excluded)
         self._judge = Judge(
-            settings, lambda: records.spend(runner.id, settings.max_per_day, runner.clock())
+            settings, lambda: records.budget.spend(runner.id, settings.max_per_day, runner.clock())
         )
         self._lock = threading.Lock()
         self._failures, self._paused_until = 0, 0.0

@@ -18,6 +18,13 @@ from watcher.store.rows import DATABASE_NAME, SCHEMA
 
 _CONNECTIONS = 4
 _LOCK_PATIENCE = 15.0
+_NETWORK_LIMITS: dict[str, Any] = {
+    "connect_timeout": 10,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 _MIGRATION_LOCK = 0x62656C69  # any number that every replica agrees on
 
 
@@ -168,14 +175,37 @@ def _sqlite(path: Path) -> sa.Engine:
     )
 
 
-def _postgres(url: str) -> sa.Engine:
+def with_time_limits(url: str) -> str:
+    """Without them, a server that has vanished hangs its clients for hours."""
     try:
-        import psycopg
+        from psycopg import ProgrammingError, conninfo
     except ImportError:
         raise UserError("`database` needs the postgres extra: install '.[postgres]'") from None
+    try:
+        given: dict[str, Any] = conninfo.conninfo_to_dict(url)
+        return conninfo.make_conninfo(**{**_NETWORK_LIMITS, **given})
+    except (ProgrammingError, ValueError):  # libpq's message quotes the password
+        problem = "`database` is not a valid postgresql:// URL; write special characters as %XX"
+        raise UserError(problem) from None
+
+
+def _postgres(url: str) -> sa.Engine:
+    address = with_time_limits(url)
+
+    def connect() -> object:
+        import psycopg
+
+        connection = psycopg.connect(address, autocommit=True)
+        # A replica that freezes inside a transaction must not hold an agent's row for long.
+        connection.execute(
+            "SET lock_timeout = '15s'; SET idle_in_transaction_session_timeout = '60s'"
+        )
+        connection.autocommit = False
+        return connection
+
     return sa.create_engine(
         "postgresql+psycopg://",
-        creator=lambda: psycopg.connect(url, connect_timeout=10),
+        creator=connect,
         pool_size=_CONNECTIONS,
         max_overflow=_CONNECTIONS,
         pool_pre_ping=True,

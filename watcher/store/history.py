@@ -1,7 +1,7 @@
 """Questions about the past. Lists come oldest first, unless they say otherwise."""
 
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -14,6 +14,7 @@ from triggers.domain.beliefs import BeliefFile, Diff
 from triggers.facts import Transition
 from triggers.nudges.record import Nudge
 from watcher.store.database import Database
+from watcher.store.rows import owner_key
 from watcher.store.tables import (
     BELIEF_VERSION,
     LEDGER_LINE,
@@ -22,6 +23,8 @@ from watcher.store.tables import (
     SUBJECT,
     TURN_HOUR,
 )
+
+_ANY_CANARY = "canary-" + "_" * 16
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -42,11 +45,9 @@ class History:
         query = sa.select(SUBJECT.c.owner).where(SUBJECT.c.agent == agent)
         return [row[0] for row in self._all(query.order_by(SUBJECT.c.rank.desc()).limit(most))]
 
-    def nudges(
-        self, agent: str | None = None, most: int | None = None, hidden: Collection[str] = ()
-    ) -> list[Nudge]:
-        """The newest `most`, leaving out the agents in `hidden`."""
-        query = sa.select(NUDGE.c.body).where(NUDGE.c.agent.not_in(hidden))
+    def nudges(self, agent: str | None = None, most: int | None = None) -> list[Nudge]:
+        """The newest `most`. Drills are left out, whichever replica's they were."""
+        query = sa.select(NUDGE.c.body).where(NUDGE.c.agent.not_like(_ANY_CANARY))
         if agent is not None:
             query = query.where(NUDGE.c.agent == agent)
         rows = self._all(query.order_by(NUDGE.c.at.desc()).limit(most))
@@ -90,4 +91,4 @@ class History:
 
 def _of(table: sa.Table, agent: str, owner: str | None, *columns: Any) -> Any:
     query = sa.select(*columns).where(table.c.agent == agent)
-    return query if owner is None else query.where(table.c.owner == owner)
+    return query if owner is None else query.where(table.c.owner == owner_key(owner))

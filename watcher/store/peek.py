@@ -24,6 +24,8 @@ def peek(settings: DaemonSettings, agents: Iterable[str]) -> MemoryStore:
         from watcher.store.database import reading
 
         with reading(settings) as query:
+            if not query("SELECT to_regclass('alembic_version')", {})[0][0]:
+                return MemoryStore()
             return _copy(query, agents, "the database")
     path = settings.state_dir / DATABASE_NAME
     try:

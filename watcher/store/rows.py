@@ -1,6 +1,7 @@
 """What a step loads and commits, and the protocol of a store that it can do so with."""
 
 from collections.abc import Collection
+from hashlib import blake2b
 from typing import Protocol
 
 import msgspec
@@ -10,6 +11,15 @@ from triggers.summary import Summary
 
 DATABASE_NAME = "beliefwatch.db"
 SCHEMA = "0001"  # the newest migration
+_LONGEST_OWNER = 200
+
+
+def owner_key(name: str) -> str:
+    """A name that any database can index. An ordinary one, or a key, is its own."""
+    if len(name) <= _LONGEST_OWNER and "\0" not in name:
+        return name
+    digest = blake2b(name.encode(errors="replace"), digest_size=8).hexdigest()
+    return name[: _LONGEST_OWNER - 40].replace("\0", "\ufffd") + "~" + digest
 
 
 class ConflictError(Exception):

@@ -45,6 +45,7 @@ _NEXT_DUE = sa.select(sa.func.min(SUBJECT.c.due_at)).where(_ITS_SUBJECTS)
 _ADVANCE = AGENT.update().where(
     AGENT.c.id == _THE_AGENT, AGENT.c.revision == sa.bindparam("loaded")
 )
+_SET_DUE = AGENT.update().where(AGENT.c.id == _THE_AGENT)
 _DUE_AGENTS = sa.select(AGENT.c.id).where(AGENT.c.due_at <= sa.bindparam("due_by"))
 _END_ENTRY = LEDGER_LINE.update().where(
     LEDGER_LINE.c.agent == _THE_AGENT,
@@ -105,13 +106,14 @@ class SqlStore:
             if (key := line.key if line.action == "removed" else line.previous_key)
         ]
         with self.database.write() as connection:
+            _advance(connection, agent, commit)  # first: its row lock keeps writers in one order
             if ended:
                 connection.execute(_END_ENTRY, ended)
             for table, values in rows.items():
                 if values:
                     connection.execute(self._writes[table], [{"agent": agent, **v} for v in values])
             due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})
-            _advance(connection, agent, commit, due_at)
+            connection.execute(_SET_DUE, {"the_agent": agent, "due_at": due_at})
         return due_at
 
     def due(self, now: float) -> Sequence[str]:
@@ -133,14 +135,13 @@ class SqlStore:
             }
 
 
-def _advance(connection: sa.Connection, agent: str, commit: Commit, due_at: float | None) -> None:
+def _advance(connection: sa.Connection, agent: str, commit: Commit) -> None:
     """Raises ConflictError, and so undoes the transaction, unless the revision still stands."""
     values = {
         "revision": commit.revision + 1,
         "state": commit.state,
         "cursor": commit.cursor,
         "summary": commit.summary and encode(commit.summary),
-        "due_at": due_at,
     }
     if commit.revision:
         found = {"the_agent": agent, "loaded": commit.revision}
