@@ -15,7 +15,16 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 COMMAND = [sys.executable, "-m", "watcher"]
-_AGENT_VARIABLES = ("OPENCLAW_", "HERMES_", "LETTA_", "CLAUDE_", "CODEX_", "NANOBOT_", "XDG_")
+_AGENT_VARIABLES = (
+    "OPENCLAW_",
+    "HERMES_",
+    "LETTA_",
+    "CLAUDE_",
+    "CODEX_",
+    "NANOBOT_",
+    "XDG_",
+    "BELIEFWATCH_CONFIG",
+)
 
 
 def free_port():
