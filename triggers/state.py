@@ -57,6 +57,7 @@ class Activity(msgspec.Struct, omit_defaults=True):
 
 class Backoff(msgspec.Struct, omit_defaults=True):
     last_at: float | None = None
+    moved_from: float | None = None  # what `last_at` was before the clock was set back
     unheeded: int = 0  # nudges since the last meaningful change
     turns_at_last: int = 0
     quoted: list[float] = []

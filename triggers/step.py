@@ -10,6 +10,7 @@ from copy import copy
 
 from triggers import activity, audit, intake, state_drift, verdict
 from triggers.beliefs import tracking
+from triggers.clock_steps import follow_the_clock
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import DEFAULT_OWNER, Event
 from triggers.domain.readings import Hold, Reading
@@ -121,7 +122,7 @@ def _take_subject_facts(
             effects.versions.append((subject.owner, news.change))
     elif subject.track:
         news = News()
-    _forget_the_future(scene)
+    follow_the_clock(scene)
     if facts.receipt:
         for nudge in subject.nudges:
             if nudge.id == facts.receipt[0]:
@@ -145,26 +146,6 @@ def _own_files(subject: Subject, facts: Facts) -> tuple[BeliefFile, ...] | None:
         subject.track = None
         return None
     return () if subject.track.files else None
-
-
-def _forget_the_future(scene: Scene) -> None:
-    """After the clock was set back, a stored time ahead of it must not hold things for ever."""
-    subject, now, limit = scene.subject, scene.now, scene.now + HOUR
-    track, seen, backoff = scene.track, subject.activity, subject.backoff
-    if track and track.changed_at > limit:
-        track.changed_at = now
-    if seen.counted_from is not None and seen.counted_from > limit:
-        seen.counted_from = now
-    if (seen.last_talk_at or 0) > limit:
-        seen.last_turn_at = seen.last_talk_at = now
-        seen.recent_turns = []
-    if (backoff.last_at or 0) > limit:
-        backoff.last_at = now
-    for nudge in subject.nudges:
-        if max(nudge.tried_at or 0, nudge.sent_at or 0, nudge.replied_at or 0) > limit:
-            nudge.tried_at, nudge.retry_at = now, 0.0
-            nudge.sent_at, nudge.seen_at = nudge.sent_at and now, nudge.seen_at and now
-            nudge.replied_at = nudge.replied_at and now
 
 
 def _judge(

@@ -65,6 +65,7 @@ class Streak(msgspec.Struct, frozen=True):
 class Track(msgspec.Struct, omit_defaults=True):
     changed_at: float
     source: str  # of `changed_at`: observed, mtime, git, transcript, ...
+    moved: tuple[float, ...] = ()  # each value that it has had, if the clock was set back
     entries: tuple[Entry, ...] = ()
     files: dict[str, FileFacts] = {}
     tokens: int = 0
@@ -205,7 +206,7 @@ def _judge(
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
     track.streak = _streak(track, real)
-    track.changed_at, track.source = at, OBSERVED
+    track.changed_at, track.source, track.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
 
 

@@ -15,6 +15,7 @@ from adapters.formats.text import file_stamp
 from triggers.domain.settings import HOUR
 from watcher.config import AgentConfig, Config, load_config
 from watcher.daemon import logs
+from watcher.daemon.every import Every
 from watcher.daemon.hints import FileHints
 from watcher.daemon.metrics import Metrics
 from watcher.daemon.pulse import Pulse
@@ -75,8 +76,8 @@ class Daemon:
 
     def start(self) -> None:
         self._apply_config()
-        self.scheduler.add_job(self._tick, "interval", seconds=_TICK, id="tick")
-        self.scheduler.add_job(self._prune, "interval", seconds=HOUR, id="retention")
+        self.scheduler.add_job(self._tick, Every(_TICK), id="tick")
+        self.scheduler.add_job(self._prune, Every(HOUR), id="retention")
         self._schedule_sweeps()
         self.scheduler.start()
 
@@ -101,15 +102,13 @@ class Daemon:
         for runner in self.fleet.runners.values():
             runner.forget()
         for job in self.scheduler.get_jobs():
-            if interval := getattr(job.trigger, "interval", None):
-                job.reschedule("interval", seconds=interval.total_seconds())
+            job.reschedule(job.trigger)
         self._schedule_sweeps()
 
     def _schedule_sweeps(self) -> None:
         self.scheduler.add_job(
             self._sweep,
-            "interval",
-            seconds=float(self.config.daemon.interval),
+            Every(self.config.daemon.interval),
             id="sweep",
             next_run_time=datetime.now(UTC),
             replace_existing=True,

@@ -73,7 +73,9 @@ class Fleet:
             self._guarded(runner, partial(self._deliver, runner, send))
 
     def _runner(self, config: AgentConfig) -> Runner:
-        return Runner(config, self.store, self.clock, self.listeners)
+        runner = Runner(config, self.store, self.clock, self.listeners)
+        runner.on_damage = partial(_report_damage, config.id)
+        return runner
 
     def _deliver(self, runner: Runner, send: Send) -> None:
         receipt = runner.deliver(send)
@@ -102,6 +104,11 @@ class Fleet:
     def _dispatch(self, stepped: Stepped) -> None:
         for send in stepped.effects.sends:
             self.workers.send(stepped.agent, send)
+
+
+def _report_damage(agent: str) -> None:
+    sentence = f"The stored state of {agent} is damaged. It is kept aside, and the agent read anew."
+    log.error(sentence, agent=agent)
 
 
 class LocalWorkers:

@@ -22,7 +22,15 @@ from triggers.step import concerned, step, worst
 from triggers.summary import Summary, summarise
 from watcher.config import AgentConfig
 from watcher.errors import StoreError, fault_of
-from watcher.store.rows import AgentRow, Commit, ConflictError, Store, SubjectRow, owner_key
+from watcher.store.rows import (
+    UNDECODABLE,
+    AgentRow,
+    Commit,
+    ConflictError,
+    Store,
+    SubjectRow,
+    owner_key,
+)
 
 _NOTHING = Facts()
 _UNREAD = object()
@@ -68,6 +76,7 @@ class Runner:
             route = Route(config.channel.confirm, self.channel is None, follow_ups)
         self.policy = Policy(config.id, config.settings, route, bool(config.settings.confirm_with))
         self._waiting_since: float | None = None  # on the monotonic clock, while a source is read
+        self.on_damage: Callable[[], object] = lambda: None
         self._listeners = listeners
         self._reading, self._stepping = threading.Lock(), threading.RLock()
         self._stamp: Hashable = _UNREAD
@@ -161,9 +170,14 @@ class Runner:
 
     def scene(self, owner: str | None = None) -> Scene | None:
         """That owner's stored state, or the worst subject's. None if it was never judged."""
-        agent, owner = self._decode(self.store.agent(self.id)), owner and owner_key(owner)
+        owner = owner and owner_key(owner)
         stored = self.store.subjects(self.id, [] if owner is None else [owner], float("-inf"))
-        subjects = {name: _SUBJECT.decode(state) for name, state in stored.items()}
+        try:
+            agent = self._decode(self.store.agent(self.id))
+            subjects = {name: _SUBJECT.decode(state) for name, state in stored.items()}
+        except UNDECODABLE:
+            self.forget()
+            return None
         subject = subjects.get(owner) if owner is not None else subjects and worst(subjects)
         return (
             Scene(agent, subject, self.policy, self.clock())
@@ -174,7 +188,13 @@ class Runner:
     def look_or_go_blind(self, orders: Facts = _NOTHING) -> None:
         """A fault of ours on one agent's data must show, and must stop no other agent."""
         try:
-            self.look(orders)
+            try:
+                self.look(orders)
+            except UNDECODABLE:
+                self.store.start_anew(self.id, self.clock())
+                self.on_damage()
+                self.forget()
+                self.look(orders)
         except StoreError:
             self.forget()
             raise

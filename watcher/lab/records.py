@@ -1,6 +1,5 @@
 """The lab's small records in the store. None holds an owner's words."""
 
-
 import msgspec
 
 from watcher.lab.compaction import Fidelity

@@ -160,8 +160,10 @@ def _sqlite(path: Path) -> sa.Engine:
             path, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False
         )
         try:
+            if not connection.execute("PRAGMA page_count").fetchone()[0]:
+                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # it writes, so only once
             connection.executescript(
-                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+                "PRAGMA journal_mode = WAL;"
                 "PRAGMA synchronous = FULL;"  # a nudge on record must survive a power cut
                 "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304;"
             )

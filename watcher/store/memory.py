@@ -40,6 +40,9 @@ class MemoryStore:
             row.owner: row.digest for row in self._subjects.get(agent, {}).values() if row.digest
         }
 
+    def start_anew(self, agent: str, now: float) -> None:
+        self.adopt(agent, AgentRow(), ())
+
     def commit(self, agent: str, commit: Commit) -> float | None:
         if self.agent(agent).revision != commit.revision:
             raise ConflictError

@@ -11,6 +11,7 @@ from triggers.summary import Summary
 
 DATABASE_NAME = "beliefwatch.db"
 SCHEMA = "0001"  # the newest migration
+UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _LONGEST_OWNER = 200
 
 
@@ -63,6 +64,9 @@ class Store(Protocol):
 
     def digests(self, agent: str) -> dict[str, str]:
         """Of each owner's own beliefs."""
+
+    def start_anew(self, agent: str, now: float) -> None:
+        """For a state that cannot be decoded. Its bytes are kept aside."""
 
     def commit(self, agent: str, commit: Commit) -> float | None:
         """All or nothing. Returns when the agent is next due. Raises ConflictError."""

@@ -13,7 +13,8 @@ from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import Diff
 from triggers.summary import Summary
 from watcher.store.database import Database
-from watcher.store.rows import AgentRow, Commit, ConflictError
+from watcher.store.notes import Notes
+from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
     AGENT,
     BELIEF_VERSION,
@@ -116,6 +117,16 @@ class SqlStore:
             connection.execute(_SET_DUE, {"the_agent": agent, "due_at": due_at})
         return due_at
 
+    def start_anew(self, agent: str, now: float) -> None:
+        states = [self.agent(agent).state, *self.subjects(agent, None, now).values()]
+        kept = [state.decode(errors="backslashreplace") for state in states]
+        Notes(self.database, "damaged", list[str]).put(kept, now, agent, repr(now))
+        blank = {"state": b"{}", "cursor": None, "summary": None, "revision": AGENT.c.revision + 1}
+        with self.database.write() as connection:
+            connection.execute(AGENT.update().where(AGENT.c.id == agent).values(blank))
+            for table in (SUBJECT, TURN_HOUR):  # the log is counted again from its start
+                connection.execute(table.delete().where(table.c.agent == agent))
+
     def due(self, now: float) -> Sequence[str]:
         with self.database.read() as connection:
             return connection.scalars(_DUE_AGENTS, {"due_by": now}).all()
@@ -123,7 +134,14 @@ class SqlStore:
     def summaries(self) -> dict[str, Summary]:
         query = sa.select(AGENT.c.id, AGENT.c.summary).where(AGENT.c.summary.is_not(None))
         with self.database.read() as connection:
-            return {agent: _SUMMARY.decode(summary) for agent, summary in connection.execute(query)}
+            rows = connection.execute(query).all()
+        summaries = {}
+        for agent, summary in rows:
+            try:
+                summaries[agent] = _SUMMARY.decode(summary)
+            except UNDECODABLE:
+                continue  # its next step writes another
+        return summaries
 
     def already_pushed(self, agent: str, keys: Sequence[str]) -> set[str]:
         known = sa.select(PUSHED_KEY.c.key).where(PUSHED_KEY.c.agent == agent)
