@@ -44,6 +44,17 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     receipt: tuple[str, Receipt] | None = None  # a nudge, and what its channel answered
     pull: bool = False  # the agent asks for its waiting nudge
 
+    def while_catching_up(self) -> "Facts":
+        """Only what says how to take the beliefs. Orders wait until the whole log is in."""
+        return Facts(
+            settled=self.settled,
+            only_looking=self.only_looking,
+            by_operator=self.by_operator,
+            unchanged_at=self.unchanged_at,
+            past=self.past,
+            last_change=self.last_change,
+        )
+
 
 class Transition(msgspec.Struct, frozen=True):
     owner: str

@@ -55,7 +55,10 @@ def take_beliefs(
     return track, News(change, bool(track.dropped().keys() - dropped), facts.by_operator)
 
 
-def take_news(scene: Scene, news: News, events: Sequence[Event], effects: Effects) -> None:
+def take_news(
+    scene: Scene, news: News, events: Sequence[Event], share: int, effects: Effects
+) -> None:
+    """Counts every event, and analyses the text of at most about `share` turns."""
     subject, track, change = scene.subject, scene.track, news.change
     turns = [event for event in events if event.kind in OWNER_TURNS]
     if track is None and scene.agent.per_owner:  # nothing has been saved about this owner yet
@@ -70,8 +73,8 @@ def take_news(scene: Scene, news: News, events: Sequence[Event], effects: Effect
     if track and track.changed_at != subject.activity.counted_from:
         _start_anew(scene, track.changed_at)
     if events:
-        _take_events(scene, events, turns, effects)
-    _audit(scene, change, events, effects)
+        _take_events(scene, events, turns, share, effects)
+    _audit(scene, change, events, share, effects)
 
 
 def stand(scene: Scene, reasons: Sequence[Reason]) -> None:
@@ -101,11 +104,11 @@ def _start_anew(scene: Scene, changed_at: float) -> None:
 
 
 def _take_events(
-    scene: Scene, events: Sequence[Event], turns: list[Event], effects: Effects
+    scene: Scene, events: Sequence[Event], turns: list[Event], share: int, effects: Effects
 ) -> None:
     subject, rules = scene.subject, scene.rules
     if since_change := activity.take(subject.activity, events, turns, scene.now):
-        evidence.offer(subject.pool, since_change, rules.nudge.excluded)
+        evidence.offer(subject.pool, since_change, rules.nudge.excluded, share)
     for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
         effects.turns[subject.owner, int(hour)] = count
     if turns and scene.agent.first_owner != subject.owner:
@@ -128,17 +131,19 @@ def _is_unanswered(scene: Scene, drop: Reason) -> bool:
     return track.source == "mtime" and scene.now - drop.at < scene.rules.quality.gap
 
 
-def _audit(scene: Scene, change: Change | None, events: Sequence[Event], effects: Effects) -> None:
+def _audit(
+    scene: Scene, change: Change | None, events: Sequence[Event], share: int, effects: Effects
+) -> None:
     subject, entries, excluded = scene.subject, scene.entries, scene.rules.nudge.excluded
     lines: list[audit.LedgerLine] = []
     if change and change.diff and subject.audited and change.kind is not ChangeKind.ECHO:
         # Tool rows and replies are often stamped a little after the write that they made.
         cut = next((i for i, e in enumerate(events) if _is_later_turn(e, change.at)), len(events))
-        lines += audit.take_turns(subject.audit, events[:cut], entries, excluded)
+        lines += audit.take_turns(subject.audit, events[:cut], entries, excluded, share)
         lines += audit.take_beliefs(subject.audit, entries, change.diff, change.at, False)
         events = events[cut:]
     if events:
-        lines += audit.take_turns(subject.audit, events, entries, excluded)
+        lines += audit.take_turns(subject.audit, events, entries, excluded, share)
     _enter(scene, lines, effects)
 
 

@@ -23,6 +23,7 @@ from triggers.nudges.record import Nudge, Stage
 from triggers.rules import Policy
 from triggers.scene import Scene
 from triggers.state import Agent, Subject
+from triggers.text import sampling
 
 _MAILBOX_POLL = MINUTE
 _FOLLOW_UP_POLL = 2.0
@@ -68,8 +69,10 @@ def step(
     scenes = [Scene(agent, subject, policy, now) for subject in subjects.values()]
     before = {nudge.id: _copy(nudge) for scene in scenes for nudge in scene.subject.nudges}
     nudges = {nudge.id: nudge for scene in scenes for nudge in scene.subject.nudges}
+    share = sampling.share(len(events), agent.catching_up)
     for scene in scenes:
-        _take_subject_facts(scene, facts, shared, events.get(scene.subject.owner, ()), effects)
+        own = events.get(scene.subject.owner, ())
+        _take_subject_facts(scene, facts, shared, own, share, effects)
     target = subjects.get(facts.owner) if facts.owner is not None else worst(subjects)
     no_orders = Facts(only_looking=facts.only_looking)
     # Where the daily cap leaves room for only some, those with most to catch up on go first.
@@ -111,7 +114,7 @@ def _take_agent_facts(agent: Agent, facts: Facts, now: float) -> None:
 
 
 def _take_subject_facts(
-    scene: Scene, facts: Facts, shared: News, events: Sequence[Event], effects: Effects
+    scene: Scene, facts: Facts, shared: News, events: Sequence[Event], share: int, effects: Effects
 ) -> None:
     subject, news = scene.subject, shared
     if (files := _own_files(subject, facts)) is not None:
@@ -127,7 +130,7 @@ def _take_subject_facts(
         for nudge in subject.nudges:
             if nudge.id == facts.receipt[0]:
                 delivery.take_receipt(scene, nudge, facts.receipt[1])
-    intake.take_news(scene, news, events, effects)
+    intake.take_news(scene, news, events, share, effects)
     if scene.agent.truth is None:
         subject.drift = None
     elif facts.truth or news.change:

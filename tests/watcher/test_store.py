@@ -2,6 +2,7 @@ import sqlite3
 import stat
 
 import pytest
+import sqlalchemy
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
@@ -15,6 +16,7 @@ from watcher.errors import StoreError
 from watcher.ledger import entry_histories
 from watcher.store.database import Database
 from watcher.store.history import History
+from watcher.store.migrations import run_migrations
 from watcher.store.retention import prune
 from watcher.store.rows import SCHEMA
 from watcher.store.sql import SqlStore
@@ -32,8 +34,9 @@ def world(tmp_path, database):
     return World(tmp_path, SqlStore(database))
 
 
-def test_the_migrations_build_the_schema_that_the_models_describe(database):
-    with database.read() as connection:
+def test_the_migrations_build_the_schema_that_the_models_describe():
+    with sqlalchemy.create_engine("sqlite://").begin() as connection:
+        run_migrations(connection)
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == SCHEMA
         assert compare_metadata(context, SQLModel.metadata) == []

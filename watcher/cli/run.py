@@ -6,6 +6,7 @@ The config is read again when it changes, or on SIGHUP. SIGTERM stops cleanly.
 import argparse
 
 from watcher.cli import options
+from watcher.daemon.lean import skip_optional_imports
 
 EXAMPLES = """
 beliefwatch run
@@ -19,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = options.required_config(args)
+    skip_optional_imports()
     from watcher.daemon.process import serve
 
     return serve(config)

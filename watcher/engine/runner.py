@@ -5,48 +5,28 @@ import time
 from collections.abc import Callable, Collection, Hashable, Sequence
 
 import msgspec
-from msgspec.json import encode
 
 from adapters.protocols import Channel, FollowsUp, KnowsPast, Mailbox, Reader, SourceError
-from triggers.beliefs.tracking import digest_of
-from triggers.domain.beliefs import SHARED
 from triggers.domain.delivery import Answer, Message, Receipt
-from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.facts import Effects, Facts, Send, Truth
 from triggers.nudges.record import Stage
 from triggers.rules import Policy, Route
 from triggers.scene import Scene
-from triggers.state import Agent, Subject
-from triggers.step import concerned, step, worst
-from triggers.summary import Summary, summarise
 from watcher.config import AgentConfig
+from watcher.engine.transaction import Stepped, Transaction
 from watcher.errors import StoreError, fault_of
 from watcher.store.rows import (
     UNDECODABLE,
-    AgentRow,
-    Commit,
     ConflictError,
     Store,
-    SubjectRow,
-    owner_key,
 )
+
+__all__ = ["Listener", "Runner", "Stepped"]
 
 _NOTHING = Facts()
 _UNREAD = object()
 _RECEIPT_PAUSES = (0, 1, 5, 30, 120)  # a lost receipt costs a doubled turn, so it is worth a wait
-_AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
-
-
-class Stepped(msgspec.Struct, frozen=True):
-    """A step that has been committed."""
-
-    agent: str
-    at: float
-    events: Sequence[Event]
-    effects: Effects
-    summary: Summary | None
-    due_at: float | None
 
 
 Listener = Callable[[Stepped], None]
@@ -113,31 +93,19 @@ class Runner:
             self._waiting_since = time.monotonic()
             stamp = self.reader.stamp()
             self._waiting_since = None
-            truth = self._read_truth(first)
-            past = self.reader.past if isinstance(self.reader, KnowsPast) else None
-            while True:
-                cursor = self._cursor(self.store.agent(self.id))
-                reading = self._read(cursor)
-                facts = msgspec.structs.replace(
-                    _NOTHING if reading.more else orders,
-                    reading=reading,
-                    truth=None if reading.more else truth,
-                    past=past,
-                    unchanged_at=self._unchanged_at,
-                    settled=orders.settled,
-                    only_looking=orders.only_looking,
-                    by_operator=orders.by_operator,
-                    last_change=orders.last_change,
-                )
-                try:
-                    effects = self._step(facts, everyone=first, read_from=cursor)
-                except ConflictError:
-                    continue
-                if not reading.more:
-                    # A source can come back with no sign that its stamp would show.
-                    self._stamp = None if reading.blind else stamp
-                    self._unchanged_at, self._entrusted_until = started, 0.0
-                    return effects
+            orders = msgspec.structs.replace(
+                orders,
+                truth=self._read_truth(first),
+                past=self.reader.past if isinstance(self.reader, KnowsPast) else None,
+                unchanged_at=self._unchanged_at,
+            )
+            while (last := self._take_batch(orders, first)) is None:
+                pass
+            effects, blind = last
+            # A source can come back with no sign that its stamp would show.
+            self._stamp = None if blind else stamp
+            self._unchanged_at, self._entrusted_until = started, 0.0
+            return effects
 
     def take(
         self, facts: Facts | Callable[[], tuple[Facts, Collection[str]]] = _NOTHING
@@ -146,9 +114,9 @@ class Runner:
         while True:
             try:
                 with self._stepping:
-                    row = self.store.agent(self.id)
+                    transaction = self._begin()
                     given, keys = facts() if callable(facts) else (facts, ())
-                    return self._step(given, row=row, pushed_keys=keys)
+                    return self._announce(transaction.step(given, self.clock(), pushed_keys=keys))
             except ConflictError:
                 continue
 
@@ -170,20 +138,11 @@ class Runner:
 
     def scene(self, owner: str | None = None) -> Scene | None:
         """That owner's stored state, or the worst subject's. None if it was never judged."""
-        owner = owner and owner_key(owner)
-        stored = self.store.subjects(self.id, [] if owner is None else [owner], float("-inf"))
         try:
-            agent = self._decode(self.store.agent(self.id))
-            subjects = {name: _SUBJECT.decode(state) for name, state in stored.items()}
+            return self._begin().scene(owner, self.clock())
         except UNDECODABLE:
-            self.forget()
+            self.forget()  # the next look sets it aside
             return None
-        subject = subjects.get(owner) if owner is not None else subjects and worst(subjects)
-        return (
-            Scene(agent, subject, self.policy, self.clock())
-            if subject and subject.verdict
-            else None
-        )
 
     def look_or_go_blind(self, orders: Facts = _NOTHING) -> None:
         """A fault of ours on one agent's data must show, and must stop no other agent."""
@@ -238,73 +197,29 @@ class Runner:
         except SourceError as error:
             return Truth(problem=str(error))
 
-    def _step(
-        self,
-        facts: Facts,
-        *,
-        row: AgentRow | None = None,
-        everyone: bool = False,
-        read_from: object = _UNREAD,
-        pushed_keys: Collection[str] = (),
-    ) -> Effects:
+    def _take_batch(self, orders: Facts, everyone: bool) -> tuple[Effects, bool] | None:
+        """The effects, and whether a source is blind. None if there is more to read."""
+        cursor = self._begin().cursor
+        reading = self._read(cursor)  # outside the lock, since it may hang
+        facts = orders.while_catching_up() if reading.more else orders
+        facts = msgspec.structs.replace(facts, reading=reading)
         with self._stepping:
-            row = row or self.store.agent(self.id)
-            cursor, agent, now = self._cursor(row), self._decode(row), self.clock()
-            if read_from not in (_UNREAD, cursor):
-                raise ConflictError
-            facts = _with_owner_keys(facts)
-            reading = facts.reading
-            if reading and reading.blind and reading.beliefs is None and not _has_beliefs(agent):
-                # Turns are counted from the last change, so they wait until that is known.
-                reading = Reading(b"", blind=reading.blind, cautions=reading.cautions)
-                facts = msgspec.structs.replace(facts, reading=reading)
-            stored, subjects = self._load(agent, facts, everyone, now)
-            effects = step(agent, subjects, facts, self.policy, now)
-            agent.adapter = self.config.adapter
-            rows = [_row(subject, agent) for subject in subjects.values()]
-            commit = Commit(
-                row.revision,
-                encode(agent),
-                (reading and reading.cursor) or cursor,
-                summarise(Scene(agent, worst(subjects), self.policy, now)),
-                [subject for subject in rows if subject.state != stored.get(subject.owner)],
-                effects,
-                now,
-                pushed_keys,
-            )
-            same = (commit.state, commit.cursor) == (row.state, row.cursor)
-            unchanged = same and not commit.subjects and not pushed_keys
-            due_at = row.due_at if unchanged else self.store.commit(self.id, commit)
-            stepped = Stepped(
-                self.id, now, reading.events if reading else (), effects, commit.summary, due_at
-            )
-            for listener in self._listeners:
-                listener(stepped)
-            return effects
+            transaction = self._begin()
+            try:
+                if transaction.cursor != cursor:
+                    raise ConflictError
+                effects = self._announce(transaction.step(facts, self.clock(), everyone))
+            except ConflictError:
+                return None
+        return None if reading.more else (effects, bool(reading.blind))
 
-    def _load(
-        self, agent: Agent, facts: Facts, everyone: bool, now: float
-    ) -> tuple[dict[str, bytes], dict[str, Subject]]:
-        beliefs = facts.reading.beliefs if facts.reading else None
-        changed: set[str] = set()
-        if beliefs is not None and (agent.per_owner or beliefs.keys() - {SHARED}):
-            known = self.store.digests(self.id)
-            owners = beliefs.keys() if facts.pushed else beliefs.keys() | known.keys()
-            changed = {
-                o for o in owners - {SHARED} if digest_of(beliefs.get(o, ())) != known.get(o)
-            }
-        wanted = None if everyone else concerned(agent, facts)
-        stored = self.store.subjects(self.id, None if wanted is None else wanted | changed, now)
-        subjects = {owner: _SUBJECT.decode(state) for owner, state in stored.items()}
-        return stored, {owner: Subject(owner) for owner in changed} | subjects
+    def _begin(self) -> Transaction:
+        return Transaction(self.store, self.policy, self.config.adapter)
 
-    def _decode(self, row: AgentRow) -> Agent:
-        return _AGENT.decode(row.state)
-
-    def _cursor(self, row: AgentRow) -> bytes | None:
-        """Another adapter's cursor means nothing to this one."""
-        adapter = msgspec.json.decode(row.state, type=_AdapterOnly).adapter
-        return row.cursor if adapter == self.config.adapter else None
+    def _announce(self, stepped: Stepped) -> Effects:
+        for listener in self._listeners:
+            listener(stepped)
+        return stepped.effects
 
     def _is_left(self, send: Send) -> bool:
         scene = self.scene(send.owner) if isinstance(self.channel, Mailbox) else None
@@ -325,38 +240,8 @@ class Runner:
                 return
 
 
-class _AdapterOnly(msgspec.Struct):
-    adapter: str = ""
-
-
-def _with_owner_keys(facts: Facts) -> Facts:
-    if reading := facts.reading:
-        if any(owner_key(owner) != owner for owner in {event.owner for event in reading.events}):
-            for event in reading.events:
-                event.owner = owner_key(event.owner)
-        reading.beliefs = reading.beliefs and {owner_key(o): f for o, f in reading.beliefs.items()}
-    return msgspec.structs.replace(facts, owner=facts.owner and owner_key(facts.owner))
-
-
-def _has_beliefs(agent: Agent) -> bool:
-    return agent.track is not None or agent.per_owner
-
-
 def _send(channel: Channel, message: Message) -> Receipt:
     try:
         return channel.send(message)
     except Exception as error:  # we cannot know how far it got
         return Receipt(Answer.UNSURE, f"the channel failed ({fault_of(error)})")
-
-
-def _row(subject: Subject, agent: Agent) -> SubjectRow:
-    keeps_beliefs = subject.track or subject.owner in (SHARED, agent.first_owner)
-    must_stay = keeps_beliefs or any(nudge.is_open for nudge in subject.nudges)
-    return SubjectRow(
-        subject.owner,
-        encode(subject),
-        subject.rank,
-        subject.due_at,
-        subject.track.digest if subject.track else "",
-        None if must_stay else subject.activity.last_turn_at,
-    )
