@@ -109,6 +109,8 @@ def test_pushed_events_count_once_and_bad_ones_are_reported(serve):
         [5, 6],
     )
     assert http.get(AGENT).json()["owner_turns"] == 5
+    half_an_emoji = json.dumps({**turns(6)[5], "text": "I am happy \ud83d"})
+    assert http.post(f"{AGENT}/events", content=half_an_emoji).json()["accepted"] == 1
     assert http.post(f"{AGENT}/events", content=b"[" * 100_000).status_code == 422
 
 

@@ -1,7 +1,6 @@
 """The daemon's web application."""
 
 from fastapi import FastAPI, Request, Response
-from prometheus_client import generate_latest
 
 from triggers.clock import iso
 from watcher import dashboard
@@ -21,7 +20,7 @@ def create_app(daemon: Daemon) -> FastAPI:
 
     @app.get("/metrics")
     def metrics() -> Response:
-        return Response(generate_latest(daemon.registry), media_type=_METRICS_TYPE)
+        return Response(daemon.metrics.render(), media_type=_METRICS_TYPE)
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> Response:

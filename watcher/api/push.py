@@ -10,6 +10,8 @@ from fastapi import APIRouter, HTTPException, Response
 
 from adapters.formats.beliefs import parse_entries
 from adapters.formats.events import EventParser
+from adapters.formats.records import decode_line
+from adapters.formats.structured import well_formed
 from adapters.formats.text import decode
 from adapters.formats.times import parse_time
 from adapters.protocols import SourceError
@@ -69,23 +71,17 @@ def _must_push(runner: Runner) -> None:
 
 
 def _records(body: bytes, key: str) -> list[Any]:
-    """One object, a list, a list under `key`, or JSON Lines."""
+    """One object, a list, a list under `key`, or JSON Lines. A bad line is None."""
     try:
         text = decode(body)
-        whole = json.loads(text)
+        whole = json.loads(well_formed(json.dumps(json.loads(text), ensure_ascii=False)))
     except SourceError as error:
         raise HTTPException(422, str(error)) from None
     except (ValueError, RecursionError):
-        return [_line(line) for line in text.split("\n") if line.strip()]
+        lines = (decode_line(line.encode()) for line in text.split("\n"))
+        return [record for found, problem in lines for record in (*found, *[None] * bool(problem))]
     whole = whole.get(key, whole) if isinstance(whole, dict) else whole
     return whole if isinstance(whole, list) else [whole]
-
-
-def _line(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _take(daemon: Daemon, runner: Runner, records: list[Any], scores_only: bool) -> Response:

@@ -52,6 +52,7 @@ class Daemon:
         self.fleet = Fleet(self.store)
         self.pulse = Pulse()
         self.registry = CollectorRegistry()
+        self.metrics = Metrics(self)
         # A few jobs that are never dropped for being late, rather than a job for each agent.
         self.scheduler = BackgroundScheduler(
             timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None}
@@ -64,7 +65,6 @@ class Daemon:
 
         self._sweeper = Sweeper(self.fleet)
         self._hints = FileHints(self._sweeper.hint)
-        self._metrics = Metrics(self)
         self._heartbeats = Notes(database, "sweep", float)
         self._hidden: list[AgentConfig] = []
         self._services: dict[str, Service] = {}
@@ -129,7 +129,7 @@ class Daemon:
             log.info("The state database works again.")
             self._last_store_problem = ""
         self.pulse.beat()
-        self._metrics.sweep_seconds.observe(time.monotonic() - started)
+        self.metrics.sweep_seconds.observe(time.monotonic() - started)
         for callback in self.after_sweep:
             callback()
         if self.pulse.sweeps == 1:  # a daemon that is restarted often must still prune

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from prometheus_client import Histogram, ProcessCollector
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client import Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from triggers.state import State
@@ -42,55 +42,75 @@ class Metrics(Collector):
         yield _single(
             "config_ok", "0 while an edit to the config is refused.", not daemon.config_problem
         )
+
+    def render(self) -> bytes:
+        """The whole page, in the text format."""
+        common = generate_latest(self._daemon.registry)
         try:
-            summaries = daemon.fleet.summaries()
+            summaries = self._daemon.fleet.summaries()
         except StoreError:
-            return  # the time of the last sweep still tells the story
-        yield from _of_agents(summaries)
+            return common  # the time of the last sweep still tells the story
+        return b"".join([common, *("".join(lines).encode() for lines in _of_agents(summaries))])
 
 
 def _single(name: str, text: str, value: float | None) -> Metric:
     return GaugeMetricFamily(f"beliefwatch_{name}", text, value=float(value or 0))
 
 
-def _of_agents(summaries: dict[str, Summary]) -> Iterator[Metric]:
-    def gauge(name: str, text: str, *labels: str) -> GaugeMetricFamily:
-        return GaugeMetricFamily(f"beliefwatch_{name}", text, labels=("agent", *labels))
+class _Family:
+    """Lines of text. An object for each series would cost a fleet several times as much."""
 
-    def counter(name: str, text: str, *labels: str) -> CounterMetricFamily:
-        return CounterMetricFamily(f"beliefwatch_{name}", text, labels=("agent", *labels))
+    def __init__(self, name: str, text: str, label: str = "") -> None:
+        self._name, self._label = f"beliefwatch_{name}", label
+        kind = "counter" if name.endswith("_total") else "gauge"
+        self.lines = [f"# HELP {self._name} {text}\n# TYPE {self._name} {kind}\n"]
 
-    changed = gauge("belief_last_change_timestamp_seconds", "When the beliefs last really changed.")
-    turns = gauge("owner_turns_since_change", "Owner turns since the beliefs last changed.")
-    states = gauge("agent_state", "1 for the state that the agent is in.", "state")
-    drop = gauge("quality_drop_ratio", "The latest fall from the early turn to the late one.")
-    held = gauge("nudge_held", "1 for the cause that holds a due nudge.", "cause")
-    alarms = gauge("agent_alarm", "1 for each condition that needs the operator.", "kind")
-    drift = gauge("state_drift_ratio", "The share of true facts that the beliefs miss.")
-    drift_sum = counter(
-        "state_drift_accumulated", "State drift, summed over readings of the truth."
+    def add(self, agent: str, value: float | None, label: str = "") -> None:
+        """`agent` is already escaped."""
+        if value is not None:
+            other = self._label and f',{self._label}="{_escaped(label)}"'
+            self.lines.append(f'{self._name}{{agent="{agent}"{other}}} {float(value)}\n')
+
+
+def _escaped(label: str) -> str:
+    return label.replace("\\", "\\\\").replace("\n", "\\n").replace('"', '\\"')
+
+
+def _of_agents(summaries: dict[str, Summary]) -> list[list[str]]:
+    changed = _Family(
+        "belief_last_change_timestamp_seconds", "When the beliefs last really changed."
     )
-    nudges = counter("nudges", "Nudges decided on.", "reason")
-    outcomes = counter("nudge_outcomes", "Outcomes reached; one nudge may reach two.", "outcome")
-    for agent, summary in summaries.items():
-        for family, value in (
-            (changed, summary.changed_at),
-            (turns, summary.turns_since_change),
-            (drop, summary.drop_ratio),
-            (drift, summary.drift),
-        ):
-            if value is not None:
-                family.add_metric((agent,), value)
+    turns = _Family("owner_turns_since_change", "Owner turns since the beliefs last changed.")
+    states = _Family("agent_state", "1 for the state that the agent is in.", "state")
+    drop = _Family("quality_drop_ratio", "The latest fall from the early turn to the late one.")
+    held = _Family("nudge_held", "1 for the cause that holds a due nudge.", "cause")
+    alarms = _Family("agent_alarm", "1 for each condition that needs the operator.", "kind")
+    drift = _Family("state_drift_ratio", "The share of true facts that the beliefs miss.")
+    drift_sum = _Family(
+        "state_drift_accumulated_total", "State drift, summed over readings of the truth."
+    )
+    nudges = _Family("nudges_total", "Nudges decided on.", "reason")
+    outcomes = _Family(
+        "nudge_outcomes_total", "Outcomes reached; one nudge may reach two.", "outcome"
+    )
+    every_state = list(State)
+    for name, summary in summaries.items():
+        agent = _escaped(name)
+        changed.add(agent, summary.changed_at)
+        turns.add(agent, summary.turns_since_change)
+        drop.add(agent, summary.drop_ratio)
         if summary.drift is not None:
-            drift_sum.add_metric((agent,), summary.drift_total)
-        for state in State:
-            states.add_metric((agent, state), state is summary.state)
+            drift.add(agent, summary.drift)
+            drift_sum.add(agent, summary.drift_total)
+        for state in every_state:
+            states.add(agent, state is summary.state, state)
         if summary.hold:
-            held.add_metric((agent, summary.hold), 1)
+            held.add(agent, 1, summary.hold)
         for kind in summary.alarms:
-            alarms.add_metric((agent, kind), 1)
+            alarms.add(agent, 1, kind)
         for reason, count in (_USUAL_REASONS | summary.nudge_counts).items():
-            nudges.add_metric((agent, reason), count)
+            nudges.add(agent, count, reason)
         for outcome, count in (_USUAL_OUTCOMES | summary.outcome_counts).items():
-            outcomes.add_metric((agent, outcome), count)
-    yield from (changed, turns, states, drop, held, alarms, drift, drift_sum, nudges, outcomes)
+            outcomes.add(agent, count, outcome)
+    families = changed, turns, states, drop, held, alarms, drift, drift_sum, nudges, outcomes
+    return [family.lines for family in families]
