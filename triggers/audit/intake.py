@@ -14,6 +14,7 @@ from triggers.domain.events import OWNER_TURNS, Event, Kind, Quote
 from triggers.domain.settings import DAY
 from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
+from triggers.text.sampling import STEP_BUDGET
 from triggers.text.speech import split_pasted
 from triggers.text.words import sentences, terms
 
@@ -27,13 +28,14 @@ def take_turns(
     events: Sequence[Event],
     entries: Sequence[Entry],
     exclude: Sequence[re.Pattern[str]],
+    share: int = STEP_BUDGET,
 ) -> list[LedgerLine]:
     """Returns a `confirmed` line for each entry that the owner bore out, at most one a day."""
     if not events:
         return []
     index = index_of(entries)
     lines: list[LedgerLine] = []
-    for event in worth_reading(events, index, first_sight=state.baseline is None):
+    for event in worth_reading(events, index, state.baseline is None, share):
         if event is None:
             state.exchange, state.reading_beliefs = None, 0
             continue
@@ -47,6 +49,8 @@ def take_turns(
             _take_tool(state, index, event)
         elif event.kind in (Kind.NUDGE, Kind.AUTOMATION, Kind.RESET):
             state.exchange = None
+    if (last := events[-1]).kind is not Kind.SCORE:  # even if it was passed over
+        state.active_at = max(last.at, state.active_at or last.at)
     return lines
 
 

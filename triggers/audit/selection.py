@@ -14,25 +14,28 @@ _SEARCHED_RESULTS, _SEARCHED_CHARACTERS = 400, 20_000
 
 
 def worth_reading(
-    events: Sequence[Event], index: Index, first_sight: bool
+    events: Sequence[Event], index: Index, first_sight: bool, share: int
 ) -> Iterator[Event | None]:
     """In order, with None where some were passed over."""
-    if len(events) <= _ALL_READ:
+    if len(events) <= min(_ALL_READ, 2 * share):
         yield from events
         return
     previous = -1
-    for place in sorted(_places(events, index, first_sight)):
+    for place in sorted(_places(events, index, first_sight, share)):
         if place != previous + 1:
             yield None
         previous = place
         yield events[place]
+    if previous != len(events) - 1:
+        yield None
 
 
-def _places(events: Sequence[Event], index: Index, first_sight: bool) -> set[int]:
+def _places(events: Sequence[Event], index: Index, first_sight: bool, share: int) -> set[int]:
     owner, observation, result = Kind.OWNER, Kind.OBSERVATION, Kind.TOOL_RESULT
     kinds = [event.kind for event in events]
     turns = [place for place, kind in enumerate(kinds) if kind is owner or kind is observation]
     size = allowance(len(turns)) if len(events) < 2000 else allowance(len(events)) * 2 // 3
+    size = min(size, share)
     # Only at first sight can an entry that already stands have come from this batch.
     needles = _needles(index) if first_sight and result in kinds else []
     picked = sample(
@@ -40,7 +43,7 @@ def _places(events: Sequence[Event], index: Index, first_sight: bool) -> set[int
         (*_OWNER_CUES, *(word[1:] for word in needles)),
         size,
     )
-    chosen = set(range(len(events) - _NEWEST, len(events)))
+    chosen = set(range(len(events) - min(_NEWEST, 2 * share), len(events)))
     for number in picked:
         end = turns[number + 1] if number + 1 < len(turns) else len(events)
         chosen.update(_exchange(kinds, turns[number], end))

@@ -10,13 +10,14 @@ from triggers.domain.events import Event, Kind
 from triggers.domain.settings import HOUR
 from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
-from triggers.text.sampling import allowance, sample
+from triggers.text.sampling import STEP_BUDGET, allowance, sample
 from triggers.text.speech import split_pasted
 from triggers.text.words import digest, words
 
 CAPACITY = 48
 _AFTER_TRIM = 40
 _NEWEST = 8  # always kept, so that a repeated nudge has something new to quote
+_FEWEST = 4  # however small an owner's share of a step, their nudge needs something to quote
 _STRETCHES = 8
 _CUES = ("I ", "I'", "my ", "My ", "我", "私")
 _NUMBER = re.compile(r"\d+")
@@ -40,10 +41,12 @@ class Pool(msgspec.Struct, omit_defaults=True):
     latest: tuple[float, ...] = ()  # the times of the last two turns
 
 
-def offer(pool: Pool, turns: Sequence[Event], exclude: Sequence[re.Pattern[str]]) -> None:
+def offer(
+    pool: Pool, turns: Sequence[Event], exclude: Sequence[re.Pattern[str]], share: int = STEP_BUDGET
+) -> None:
     if not turns:
         return
-    size = allowance(len(turns))
+    size = min(allowance(len(turns)), max(share, _FEWEST - len(pool.candidates)))
     if len(turns) > size:
         pool.sampled, pool.sampled_until = True, max(pool.sampled_until, turns[-1].at)
     for place in _sample(turns, size):

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+STEP_BUDGET = 2000  # turns, of all owners together
+_CATCHING_UP_BUDGET = 100
 _OPENING = 100  # characters that decide whether two texts have one shape
 _PROBE = 100
 _DIGITS = string.digits.encode()
@@ -19,10 +21,17 @@ def allowance(size: int) -> int:
     return max(12, 120_000 // max(1, size))
 
 
+def share(owners: int, catching_up: bool) -> int:
+    """The most turns of one owner that a step analyses, so that many owners cannot multiply it."""
+    return (_CATCHING_UP_BUDGET if catching_up else STEP_BUDGET) // max(1, owners)
+
+
 def sample(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int]:
     """About `size` positions, in order: the unusual texts, those with cues, and the long ones."""
     if len(texts) <= size:
         return list(range(len(texts)))
+    if size <= 0:
+        return []
     probe = _shapes(_probe(texts))
     if len(set(probe)) > 0.8 * len(probe):
         return sorted(_promising(texts, cues, size))
