@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Callable, Collection, Hashable
 
 _STALL = 0.05
+_COMPUTING = 0.002  # CPU seconds within one _STALL
+_LONG_JOB, _LONGEST_STALL = 0.25, 2.0
 _IDLE_LIFE = 30.0
 
 
 class ElasticPool:
-    """Runs on one thread while jobs keep starting, and adds threads when they stop.
+    """Runs on one thread while jobs keep finishing, and adds threads when they stop.
 
     A fixed pool would let a few hung endpoints starve every other agent, and a thread for each
     job would cost a large fleet its memory. A key runs once at a time.
@@ -24,7 +26,8 @@ class ElasticPool:
         self._keys: set[Hashable] = set()  # queued or running
         self._running = 0
         self._workers = 0
-        self._started = 0
+        self._finished = 0
+        self._clocks: set[int] = set()  # of the workers
         self._supervised = False
         self._closed = False
 
@@ -64,6 +67,16 @@ class ElasticPool:
             threading.Thread(target=self._work, name=self._name, daemon=True).start()
 
     def _work(self) -> None:
+        clock = _own_clock()
+        try:
+            with self._changed:
+                self._clocks |= clock
+            self._take_jobs()
+        finally:
+            with self._changed:
+                self._clocks -= clock
+
+    def _take_jobs(self) -> None:
         while True:
             with self._changed:
                 spare = not self._queue and self._workers - self._running > 1
@@ -71,28 +84,50 @@ class ElasticPool:
                     self._workers -= 1
                     return
                 key, job = self._queue.popleft()
-                self._started += 1
                 self._running += 1
             try:
                 job()
             finally:
                 with self._changed:
                     self._running -= 1
+                    self._finished += 1
                     self._keys.discard(key)
                     self._changed.notify_all()
 
     def _supervise(self) -> None:
-        more = 1
+        more, finished = 1, self._finished
+        with self._changed:
+            last = at_stall = self._cpu_times()
+        stalled_at = time.monotonic()
         while True:
-            started = self._started
             time.sleep(_STALL)
             with self._changed:
                 if not self._queue:
                     self._supervised = False
                     return
-                # Growing also when only the new threads started jobs gets past many hung ones fast.
-                if self._started - started <= more // 2:
+                spent, now = self._cpu_times(), time.monotonic()
+                computing, last = sum(_since(last, spent)) >= _COMPUTING, spent
+                if self._finished != finished:
+                    more, finished = 1, self._finished
+                elif not computing:  # doubling gets past many hung jobs fast
                     self._add_workers(min(more, len(self._queue)))
                     more = min(more * 2, 32)
-                else:
-                    more = 1
+                else:  # a thread gains no CPU, and only lets short jobs pass the long ones
+                    long_jobs = sum(used >= _COMPUTING for used in _since(at_stall, spent))
+                    if now - stalled_at < min(long_jobs * _LONG_JOB, _LONGEST_STALL):
+                        continue
+                    self._add_workers(1)
+                at_stall, stalled_at = spent, now
+
+    def _cpu_times(self) -> dict[int, float]:
+        return {clock: time.clock_gettime(clock) for clock in self._clocks}
+
+
+def _since(before: dict[int, float], after: dict[int, float]) -> list[float]:
+    return [seconds - before.get(clock, 0.0) for clock, seconds in after.items()]
+
+
+def _own_clock() -> set[int]:
+    """Where threads have no CPU clocks, as on macOS, every stall is taken for a hang."""
+    clock_of = getattr(time, "pthread_getcpuclockid", None)
+    return {clock_of(threading.get_ident())} if clock_of else set()
