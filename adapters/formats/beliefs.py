@@ -51,7 +51,7 @@ class _Recent:
 
 
 _OVERHEAD = 200
-_RECENT = _Recent(characters=1_000_000)
+_RECENT = _Recent(characters=300_000)
 
 
 def parse_entries(text: str, name: str) -> tuple[Entry, ...]:

@@ -24,10 +24,11 @@ _DEEPEST = 32
 
 
 class Document:
-    def __init__(self, name: str, values: Any = None, root: yaml.Node | None = None) -> None:
+    def __init__(self, name: str, values: Any = None, text: str = "") -> None:
         self.name = name
-        self._root = root
+        self._text = text  # its tree is far larger, so an error builds that again
         self._budget = _MOST_VALUES
+        root = yaml.compose(text, _Loader)
         self.values: Any = self._plain(root, ()) if root else values
 
     @classmethod
@@ -35,7 +36,7 @@ class Document:
         try:
             text = read_text(path)
             _refuse_deep_nesting(text, path)
-            return cls(str(path), {}, yaml.compose(text, _Loader))
+            return cls(str(path), {}, text)
         except SourceError as error:
             raise UserError(str(error)) from None
         except yaml.MarkedYAMLError as error:
@@ -51,7 +52,7 @@ class Document:
 
     def _line(self, place: Place) -> int:
         """The line of that place or of the nearest one around it."""
-        node, line = self._root, 0
+        node, line = yaml.compose(self._text, _Loader), 0
         for part in place:
             found: Sequence[tuple[yaml.Node, yaml.Node]] = []
             if isinstance(node, yaml.MappingNode):
