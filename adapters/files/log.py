@@ -25,6 +25,7 @@ _UNKNOWN_FILE = 3  # the same, where they are all that a new file holds
 _ROTATION_SECONDS = 10.0  # how long a log may be missing after it was renamed
 _REWRITE_SECONDS = 60.0  # how long a rewrite in place may take
 _MAX_CAUSES = 5
+_CATCH_UP_BYTES = 3 * BATCH_BYTES  # a reading costs a step and a commit, and is held in memory
 
 
 class _Grasp(msgspec.Struct, array_like=True):
@@ -68,12 +69,13 @@ class LogReading:
         reading, cursor = self._reading, self._cursor
         self._find_files()
         paths = [*self._archives, *self._strangers, *self._sources]
-        taken = 0
+        behind = not all(mark.finished for mark in cursor.position.marks)
+        taken, most = 0, _CATCH_UP_BYTES if behind else BATCH_BYTES
         with closing(batches(paths, cursor.position, self._archives, self._strangers)) as found:
             for batch in found:
                 self._take(batch)
                 taken += batch.size
-                if batch.more and taken >= BATCH_BYTES:
+                if batch.more and taken >= most:
                     reading.more = True
                     break
         grasps = {_checksum(each.text): self._grasp(each) for each in self._patterns}
