@@ -47,6 +47,15 @@ def test_the_state_is_private(database):
     assert (stat.S_IMODE(database.path.parent.stat().st_mode), modes) == (0o700, {0o600})
 
 
+@pytest.mark.parametrize(("others", "mode"), [([], 0o700), (["notes.txt"], 0o755)])
+def test_an_existing_folder_is_closed_only_if_it_holds_nothing_else(tmp_path, others, mode):
+    tmp_path.chmod(0o755)
+    for name in others:
+        (tmp_path / name).touch()
+    Database.open(DaemonSettings(state_dir=tmp_path)).close()
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == mode
+
+
 def test_a_state_from_a_newer_version_is_refused(tmp_path, database):
     with database.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")

@@ -138,8 +138,8 @@ def make_private(folder: Path, file_name: str) -> Path:
     """Makes the state folder and a file in it, both for this user alone."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = folder.stat()
-        if status.st_mode & 0o077 and status.st_uid == os.geteuid():
+        # One that holds other things, such as a home, is not ours to close.
+        if folder.stat().st_uid == os.geteuid() and not any(folder.iterdir()):
             folder.chmod(0o700)
         if not (folder / file_name).exists():
             (folder / file_name).touch(0o600)
