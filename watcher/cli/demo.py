@@ -12,18 +12,34 @@ from pathlib import Path
 from triggers.status import describe_nudge
 from watcher.cli import options
 from watcher.demo.play import WITH, WITHOUT, Day, Demo, Side, write_config
+from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
 
 EXAMPLES = """
 beliefwatch demo
+beliefwatch demo --serve
+beliefwatch demo --serve --listen 127.0.0.1:8080
 """
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_json(parser)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--json", action="store_true", help="print JSON")
+    mode.add_argument(
+        "--serve", action="store_true", help="run the daemon and its dashboard on that history"
+    )
+    parser.add_argument(
+        "--listen", metavar="ADDRESS", help="with --serve (default: 127.0.0.1:9787)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.serve:
+        from watcher.demo.serving import serve_demo
+
+        return serve_demo(args.listen)
+    if args.listen:
+        raise UserError("--listen goes with --serve")
     with tempfile.TemporaryDirectory(prefix="beliefwatch-demo-") as folder:
         days = list(Demo(write_config(Path(folder)), MemoryStore(), time.time()).days())
     if args.json:
@@ -77,4 +93,5 @@ def _show(days: Sequence[Day]) -> None:
         f"without the watcher, and {last.sides[WITH].right} with it ({len(nudges)} nudges).",
         style="bold",
     )
+    console.print("See it in the dashboard: beliefwatch demo --serve")
     console.print("Now try your own agent: beliefwatch check")

@@ -3,7 +3,9 @@
 from fastapi import FastAPI
 
 from watcher.daemon.core import Daemon
+from watcher.dashboard.routes import router
 
 
 def mount(app: FastAPI, daemon: Daemon) -> None:
     """Adds the pages to the daemon's app."""
+    app.include_router(router)

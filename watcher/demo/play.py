@@ -82,6 +82,11 @@ class Demo:
             sides = {runner.id: self._side(runner, truth, morning) for runner in self._runners}
             yield Day(number, " ".join(fact.said for fact in facts[:1]), len(truth), sides)
 
+    def answer(self, now: float) -> None:
+        """After the script, so that a nudge sent from the dashboard is still heard."""
+        for companion in self._companions.values():
+            companion.empty_inbox(now)
+
     def _sweep(self, after: float) -> None:
         self._now += after
         for runner in self._runners:

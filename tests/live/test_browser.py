@@ -1,0 +1,194 @@
+"""The dashboard of a real daemon in real Chromium, with hostile text wherever text can be."""
+
+import json
+import os
+import time
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.needs import program
+from tests.support.processes import Daemon, wait_for, write_config
+from triggers.clock import iso
+from triggers.domain.settings import DAY
+
+pytestmark = pytest.mark.live
+
+HOSTILE = "</pre></title></svg>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}"
+AGENT, OWNER, TOKEN = f"a/b?#%41 {HOSTILE}", f"o&x=1\r\n{HOSTILE}", "open-sesame"
+PHONE = {"width": 360, "height": 740}
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+# The lowest contrast of any text against what is painted behind it, as WCAG defines it.
+LOWEST_CONTRAST = """() => {
+  const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
+  const light = (colour) => {
+    pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((v) =>
+      v <= 10 ? v / 3294.6 : ((v / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (node) => {
+    const colour = getComputedStyle(node).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" ? behind(node.parentElement) : colour;
+  };
+  const texts = [...document.querySelectorAll("body *")].filter((node) =>
+    [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim()));
+  return Math.min(...texts.map((node) => {
+    const ratio = light(getComputedStyle(node).color) / light(behind(node));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""
+
+
+def write_agent(folder, agent_id):
+    folder.mkdir()
+    then = time.time() - 21 * DAY
+    (folder / "beliefs.md").write_text(f"- Likes `{HOSTILE}`\n- {'W' * 400}\n- \u202eשלום\x1b[2J\n")
+    os.utime(folder / "beliefs.md", (then, then))
+    with (folder / "events.jsonl").open("w") as log:
+        for turn in range(1, 23):
+            common = {"ts": iso(then + 20 * DAY + turn * 60), "owner": OWNER, "session": "s"}
+            said = f"My sister moved to {HOSTILE} on May {turn}."
+            for role, more in (("user", {}), ("assistant", {"score": 0.9 - turn % 3 / 50})):
+                print(json.dumps({**common, "role": role, "text": said, **more}), file=log)
+    return {
+        "id": agent_id,
+        "beliefs": folder / "beliefs.md",
+        "events": folder / "events.jsonl",
+        "channel": {"type": "file", "path": folder / "inbox.jsonl"},
+        "nudge": {"max_per_day": 0},  # only the operator's own nudges go
+    }
+
+
+@pytest.fixture(scope="module")
+def daemon(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("browser")
+    agents = [write_agent(folder / "hostile", AGENT), write_agent(folder / "dots", "..")]
+    with Daemon(write_config(folder, agents, token=TOKEN)) as running:
+        running.folder = folder
+        running.http.headers["authorization"] = f"Bearer {TOKEN}"
+        wait_for(lambda: running.agent(AGENT) and running.agent(".."), "both agents to be read")
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium", "chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@contextmanager
+def visiting(browser, daemon, **settings):
+    """Fails if any script of the text's runs, the policy refuses anything, or a request leaves."""
+    credentials = {"username": "operator", "password": TOKEN}
+    with browser.new_context(base_url=daemon.url, http_credentials=credentials, **settings) as tab:
+        page, trouble, asked = tab.new_page(), [], []
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", lambda error: trouble.append(str(error)))
+        page.on("console", lambda line: "Policy" in line.text and trouble.append(line.text))
+        page.on("request", lambda request: asked.append(request.url))
+        yield page
+        assert trouble == []
+        assert all(url.startswith(daemon.url) for url in asked)
+
+
+def tab_to(page, locator):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if locator.evaluate("node => node === document.activeElement"):
+            assert locator.evaluate("node => getComputedStyle(node).outlineStyle") != "none"
+            return
+    raise AssertionError(f"the keyboard never reached {locator}")
+
+
+def press(page, locator):
+    tab_to(page, locator)
+    page.keyboard.press("Enter")
+
+
+def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
+    folder = daemon.folder / "hostile"
+    with visiting(browser, daemon) as page:
+        page.goto("/")
+        tab_to(page, page.get_by_role("searchbox"))
+        page.keyboard.type("a/b?#")
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        expect(page.locator("tbody tr")).to_have_count(1)
+        with page.expect_navigation():
+            press(page, page.locator("tbody a"))
+        expect(page.locator("h1")).to_contain_text(AGENT)
+        assert page.locator(".freeze.ongoing rect").first.bounding_box()["width"] > 800
+        expect(page.locator(".score")).to_have_count(22)
+
+        press(page, page.locator("#preview"))
+        expect(page.locator("#dialog-text")).to_contain_text("onerror=alert(1)")
+        assert not (folder / "inbox.jsonl").exists()
+        press(page, page.get_by_role("button", name="Send now"))
+        expect(page.get_by_role("status")).to_contain_text("on its way")
+        inbox = folder / "inbox.jsonl"
+        sent = json.loads(wait_for(lambda: inbox.exists() and inbox.read_text(), "the nudge"))
+        assert (sent["agent"], sent["owner"]) == (AGENT, OWNER)
+
+        page.keyboard.press("Enter")  # the focus is back on the button
+        expect(page.get_by_role("dialog")).to_be_visible()
+        press(page, page.get_by_role("button", name="Send now"))
+        expect(page.locator("#dialog-problem")).to_contain_text("no outcome yet")
+        page.keyboard.press("Escape")
+
+        with (folder / "events.jsonl").open("a") as log:
+            for role, text in (("user", sent["text"]), ("assistant", f"Saved {HOSTILE}")):
+                turn = {"ts": iso(time.time()), "role": role, "text": text, "session": "s"}
+                print(json.dumps(turn), file=log)
+        with (folder / "beliefs.md").open("a") as beliefs:
+            beliefs.write(f"- Sister lives in `{HOSTILE}`\n")
+        wait_for(lambda: daemon.outcomes() == ["updated"], "the outcome")
+        page.reload()
+        press(page, page.locator(".nudge summary"))
+        expect(page.locator(".nudge ins")).to_be_visible()
+        expect(page.locator(".nudge ins")).to_contain_text(HOSTILE)
+        assert page.locator(".nudge pre").all_text_contents() == [sent["text"], f"Saved {HOSTILE}"]
+        expect(page.locator("main img, main script")).to_have_count(0)
+
+
+def test_a_snooze_starts_and_ends_for_an_id_of_dots(browser, daemon):
+    with visiting(browser, daemon) as page:
+        page.goto("/agent?id=..")
+        press(page, page.get_by_role("button", name="Snooze"))
+        expect(page.get_by_text("snoozed until")).to_be_visible()
+        assert daemon.agent("..")["hold"]["cause"] == "snoozed"
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_have_text("The snooze is over.")
+        assert daemon.agent("..")["hold"]["cause"] != "snoozed"
+
+
+def test_an_open_page_says_when_it_is_out_of_date(browser, daemon):
+    with visiting(browser, daemon) as page:
+        page.clock.install()
+        page.goto("/")
+        for offline in (True, False):
+            page.context.set_offline(offline)
+            page.clock.fast_forward(16_000)
+            expect(page.locator("#offline")).to_be_visible(visible=offline)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_each_page_fits_a_phone_and_can_be_read(browser, daemon, scheme):
+    query = urlencode({"id": AGENT})
+    with visiting(browser, daemon, viewport=PHONE, color_scheme=scheme) as page:
+        for path in ("/", f"/agent?{query}", f"/beliefs?{query}", f"/?{urlencode({'q': HOSTILE})}"):
+            assert page.goto(path).ok
+            page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+            assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+            assert page.evaluate(LOWEST_CONTRAST) >= 4.5, path
+            expect(page.locator("main img, main script")).to_have_count(0)
+            if folder := os.environ.get("BELIEFWATCH_SCREENSHOTS"):
+                name = f"{scheme}-{path[1:6].strip('?')}.png"
+                page.screenshot(path=f"{folder}/{name}", full_page=True)
+        red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        assert (int(red) < 128) == (scheme == "dark")
