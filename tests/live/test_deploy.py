@@ -177,7 +177,7 @@ def _check_metrics(pages):
     exposed = set()
     for page in pages:
         promtool("check", "metrics", stdin=page)
-        exposed |= set(re.findall(r"^# TYPE beliefwatch_(\w+)", page, re.MULTILINE))
+        exposed |= set(re.findall(r"^# TYPE beliefwatch_(\w+)(?<!_created) ", page, re.MULTILINE))
     docs = "".join((ROOT / "docs" / name).read_text() for name in ("metrics.md", "meta-watcher.md"))
     assert exposed - set(re.findall(r"`(\w+)[`{]", docs)) == set()
     needs_a_setting = {"meta_deadman_ok"}
