@@ -4,6 +4,7 @@ The config is read again when it changes, or on SIGHUP. SIGTERM stops cleanly.
 """
 
 import argparse
+import gc
 
 from watcher.cli import options
 from watcher.daemon.lean import skip_optional_imports
@@ -23,4 +24,5 @@ def run(args: argparse.Namespace) -> int:
     skip_optional_imports()
     from watcher.daemon.process import serve
 
+    gc.freeze()  # what was imported stays, so no collection need walk it again
     return serve(config)

@@ -1,5 +1,6 @@
 """The life of the daemon's process, from its claims to a clean stop."""
 
+import asyncio
 import signal
 import socket
 import threading
@@ -81,9 +82,16 @@ def _let_sends_finish(daemon: Daemon, signals: _Signals) -> None:
         time.sleep(0.05)
 
 
+class _CalmServer(uvicorn.Server):
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, which is most of what an idle daemon costs."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(2 * _POLL)
+
+
 @contextmanager
 def _http(daemon: Daemon, listener: socket.socket) -> Iterator[None]:
-    server = uvicorn.Server(
+    server = _CalmServer(
         uvicorn.Config(
             create_app(daemon),
             log_level="error",
