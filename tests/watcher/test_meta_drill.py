@@ -12,11 +12,14 @@ import pytest
 
 from tests.support.oversight import NotifySocket, Operator, make_agent
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.samples import copy_sample
 from watcher.cli import main
 from watcher.config import load_config
+from watcher.meta import witness
 from watcher.meta.client import DaemonClient, NoReportError
 from watcher.meta.once import drill_once
 
+HERMES = {"id": "hermes", "adapter": "hermes", "home": ".hermes"}
 DEFAULTS = {
     "quiet_hours": "00:00-23:59",
     "idle": {"after": "999d", "min_turns": 500, "max_turns": 9000},
@@ -27,10 +30,11 @@ DEFAULTS = {
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drill [1]")
+    copy_sample("hermes", folder)
     with NotifySocket() as systemd, Operator() as operator:
         config = write_config(
             folder,
-            [make_agent(folder), make_agent(folder, "otto")],
+            [make_agent(folder), make_agent(folder, "otto"), HERMES],
             interval="0.2s",
             token="s3cret",
             defaults=DEFAULTS,
@@ -50,7 +54,7 @@ def drill(daemon):
 
 
 def test_systemd_hears_of_the_first_sweep(daemon):
-    assert daemon.said[:3] == ["READY=1", "WATCHDOG=1", "STATUS=Watching 2 agents"]
+    assert daemon.said[:3] == ["READY=1", "WATCHDOG=1", "STATUS=Watching 3 agents"]
 
 
 def test_a_drill_comes_through_and_shows_nowhere_else(daemon):
@@ -71,8 +75,10 @@ def test_many_drills_at_once_all_pass_and_leave_nothing(daemon):
 
     def is_clean():
         with closing(sqlite3.connect(state / "beliefwatch.db")) as database:
-            left = "SELECT (SELECT count(*) FROM nudge) + (SELECT count(*) FROM turn_hour)"
-            rows = database.execute(left).fetchone()[0]
+            left = "SELECT count(*) FROM {} WHERE agent LIKE 'canary-%'"
+            rows = sum(
+                database.execute(left.format(t)).fetchone()[0] for t in ("nudge", "turn_hour")
+            )
         return not rows and [p.name for p in state.glob("canary/**/*.jsonl")] == ["none.jsonl"]
 
     wait_for(is_clean, "the canary to be cleared")
@@ -95,10 +101,19 @@ def test_a_canary_whose_beliefs_were_edited_is_made_old_again(daemon):
 
 def test_the_report_needs_the_token(daemon):
     client = DaemonClient(daemon.settings, 30)
-    assert list(client.check_in().agents) == ["mira", "otto"]
-    assert client.sources("mira").beliefs == [str(daemon.folder / "mira.md")]
+    assert list(client.check_in().agents) == ["mira", "otto", "hermes"]
     with pytest.raises(NoReportError, match="does not accept the config's `token`"):
         DaemonClient(type(daemon.settings)(listen=daemon.settings.listen), 30).check_in()
+
+
+def test_a_runtimes_files_are_found_through_the_daemon(daemon):
+    sources = DaemonClient(daemon.settings, 30).sources("hermes")
+    beliefs, log = witness.look_at_sources(sources)
+    with (daemon.folder / ".hermes" / "memories" / "USER.md").open("a") as file:
+        file.write("\n§\nKeeps bees.")
+    later = witness.look_at_sources(sources)
+    assert later[0] not in ("", beliefs)
+    assert later[1] == log != ""
 
 
 def test_the_daemon_tells_of_a_blind_agent_and_of_its_return(daemon):

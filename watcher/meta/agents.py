@@ -76,6 +76,8 @@ class Agents:
     def _look(self, agent: AgentConfig, summary: Summary, client: DaemonClient) -> None:
         if isinstance(agent.source, FilesSource):
             beliefs, log = witness.look_at_patterns(agent.source.beliefs, agent.source.events)
+        elif summary.state is State.BLIND:
+            return  # if a mount hangs, each question would cost the daemon a thread
         else:
             try:
                 beliefs, log = witness.look_at_sources(client.sources(agent.id))

@@ -40,7 +40,7 @@ def _hash(paths: Sequence[str]) -> str:
     """A restamp must not hide frozen beliefs. Any other edit counts, which errs towards calm."""
     digest = blake2b(digest_size=12)
     try:
-        for path in paths:
+        for path in filter(os.path.lexists, paths):  # a runtime may have yet to write one
             for line in read_text(path).splitlines():
                 if not is_stamp(line.strip()):
                     digest.update("".join(without_stamp(line).split()).encode(errors="replace"))
