@@ -3,11 +3,14 @@
 import os
 import threading
 from collections import OrderedDict
+from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
 
+import msgspec
+
 from adapters.formats import prose, structured
-from adapters.formats.text import read_dated_text
+from adapters.formats.text import MIB, read_dated_text
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
 
@@ -27,31 +30,39 @@ _PARSERS = {
 
 
 class _Recent:
-    """The files parsed last, of all agents: a busy agent's are read again at each of its turns."""
+    """The files parsed last, of all agents: a busy agent's are read again at each of its turns.
 
-    def __init__(self, characters: int) -> None:
-        self._room = characters
-        self._parsed: OrderedDict[tuple[str, str], tuple[Entry, ...]] = OrderedDict()
+    They are kept packed, which takes far less room, so that a whole fleet's fit.
+    """
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._packed: OrderedDict[bytes, bytes] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, text: str, name: str) -> tuple[Entry, ...] | None:
+    def get(self, key: bytes) -> tuple[Entry, ...] | None:
         with self._lock:
-            if (text, name) in self._parsed:
-                self._parsed.move_to_end((text, name))
-            return self._parsed.get((text, name))
+            if (packed := self._packed.get(key)) is None:
+                return None
+            self._packed.move_to_end(key)
+        return _ENTRIES.decode(packed)
 
-    def keep(self, text: str, name: str, entries: tuple[Entry, ...]) -> None:
+    def keep(self, key: bytes, entries: tuple[Entry, ...]) -> None:
+        try:
+            packed = msgspec.msgpack.encode(entries)
+        except UnicodeEncodeError:  # the file's name is not UTF-8
+            return
         with self._lock:
-            if (text, name) not in self._parsed:
-                self._parsed[text, name] = entries
-                self._room -= len(text) + _OVERHEAD
-            while self._room < 0 and len(self._parsed) > 1:
-                (oldest, _), _ = self._parsed.popitem(last=False)
-                self._room += len(oldest) + _OVERHEAD
+            if key not in self._packed:
+                self._packed[key] = packed
+                self._room -= len(packed) + _OVERHEAD
+            while self._room < 0 and len(self._packed) > 1:
+                self._room += len(self._packed.popitem(last=False)[1]) + _OVERHEAD
 
 
 _OVERHEAD = 200
-_RECENT = _Recent(characters=300_000)
+_ENTRIES = msgspec.msgpack.Decoder(tuple[Entry, ...])
+_RECENT = _Recent(room=4 * MIB)
 
 
 def parse_entries(text: str, name: str) -> tuple[Entry, ...]:
@@ -62,10 +73,11 @@ def parse_entries(text: str, name: str) -> tuple[Entry, ...]:
 def read_belief_file(path: str | Path, name: str) -> BeliefFile:
     """Raises SourceError, with the file, the place and the cause."""
     text, modified_at = read_dated_text(path)
-    entries = _RECENT.get(text, name)
+    key = blake2b(f"{name}\0{text}".encode(errors="surrogatepass"), digest_size=16).digest()
+    entries = _RECENT.get(key)
     if entries is None:
         entries = _parse(text, name, shown_as=str(path))
-        _RECENT.keep(text, name, entries)
+        _RECENT.keep(key, entries)
     return BeliefFile(name, entries, modified_at, text, os.path.abspath(path))
 
 

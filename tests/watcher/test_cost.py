@@ -16,7 +16,6 @@ from benchmarks.cost.talk import Talk
 from tests.support.processes import scratch_env, wait_for
 from triggers.domain.settings import DAY, HOUR
 from triggers.evidence import pool as evidence_pool
-from triggers.text.sampling import STEP_BUDGET
 from watcher.config import load_config
 from watcher.engine.fleet import Fleet
 from watcher.engine.pool import ElasticPool
@@ -111,13 +110,13 @@ def test_state_levels_off_as_conversations_pile_up(tmp_path):
 
 def test_many_owners_share_one_budget_for_text_and_each_keeps_a_quote(tmp_path, monkeypatch):
     config, analysed = configured(tmp_path, agents=1, lines=0), []
-    monkeypatch.setattr("triggers.text.sampling.STEP_BUDGET", STEP_BUDGET // 20)
+    monkeypatch.setattr("triggers.text.sampling.STEP_BUDGET", 100)
     monkeypatch.setattr(evidence_pool, "weigh", lambda text: analysed.append(text) or 1.0)
     say_more(tmp_path, 2000, owners=10)
     runner = Runner(config.agents["agent-0"], MemoryStore())
     runner.look()
     subjects = [runner.scene(f"user-{number}").subject for number in range(10)]
-    assert len(analysed) <= STEP_BUDGET // 20
+    assert len(analysed) <= 100
     assert sum(subject.activity.turns for subject in subjects) == 1000
     assert all(subject.pool.candidates and subject.pool.sampled for subject in subjects)
 

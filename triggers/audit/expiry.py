@@ -62,6 +62,10 @@ def expired(
             yield belief, vouched + life, why
 
 
+def has_plans(index: Index) -> bool:
+    return any(_planned_for(belief.plain) is not None for belief in index.beliefs)
+
+
 def plan_ends(state: AuditState, index: Index) -> list[float]:
     days = {day for belief in index.beliefs if (day := _plan_day(state, belief))}
     ends = sorted(_midnight_after(day, UTC) for day in days)

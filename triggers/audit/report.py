@@ -10,7 +10,7 @@ import msgspec
 from triggers.audit import promises
 from triggers.audit.claims import claims
 from triggers.audit.compare import confirms, other_value
-from triggers.audit.expiry import expired, expiry_times
+from triggers.audit.expiry import expired, expiry_times, has_plans
 from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.rule import AuditRule
 from triggers.audit.slots import ATTRIBUTES
@@ -34,6 +34,17 @@ class _Finding(msgspec.Struct):
     quotes: tuple[Quote, ...] = ()
 
 
+class _Outline(msgspec.Struct, frozen=True, gc=False):
+    """What the entries show by themselves. Unlike an index, a whole fleet's fit in memory."""
+
+    side_by_side: tuple[tuple[int, int], ...]  # places in the entries
+    has_plans: bool
+
+
+_MOST_OUTLINES = 20_000
+_OUTLINES: dict[int, _Outline] = {}  # by the hash of the entries
+
+
 def findings(
     state: AuditState,
     entries: Sequence[Entry],
@@ -43,10 +54,14 @@ def findings(
     zone: tzinfo | None,
 ) -> list[Reason]:
     """The newest few of each kind."""
+    outline = _outline(entries)
+    suspected = state.untrusted or state.conflicts or state.promises or rule.ttl
+    if not (suspected or outline.side_by_side or outline.has_plans):
+        return []
     index = index_of(entries)
     by_kind = {
         "untrusted": _untrusted(state, index, zone),
-        "superseded": _superseded(state, index, zone),
+        "superseded": _superseded(state, index, outline, zone),
         "unsaved": _unsaved(state, now, zone),
         "expired": (
             _Finding(
@@ -79,6 +94,18 @@ def next_due(state: AuditState, rule: AuditRule, now: float) -> float | None:
     return min((at for at in (*graces, *expiry_times(state, rule, now)) if at > now), default=None)
 
 
+def _outline(entries: Sequence[Entry]) -> _Outline:
+    key = hash(tuple(entries))
+    if (outline := _OUTLINES.get(key)) is None:
+        index = index_of(entries)
+        place = index.beliefs.index
+        pairs = tuple((place(old), place(new)) for old, new in _side_by_side(index))
+        if len(_OUTLINES) >= _MOST_OUTLINES:
+            _OUTLINES.clear()
+        outline = _OUTLINES[key] = _Outline(pairs, has_plans(index))
+    return outline
+
+
 def _may_show(finding: _Finding, state: AuditState, exclude: Sequence[re.Pattern[str]]) -> bool:
     if state.untrusted and any(belief.entry.key in state.untrusted for belief in finding.beliefs):
         return False
@@ -97,7 +124,9 @@ def _untrusted(state: AuditState, index: Index, zone: tzinfo | None) -> Iterator
             yield _Finding(f"{belief.id:08x}", taint.at, summary, (belief,))
 
 
-def _superseded(state: AuditState, index: Index, zone: tzinfo | None) -> Iterator[_Finding]:
+def _superseded(
+    state: AuditState, index: Index, outline: _Outline, zone: tzinfo | None
+) -> Iterator[_Finding]:
     reported = set()
     for belief_id, conflict in state.conflicts.items():
         belief, quote = index.by_id.get(belief_id), conflict.quote
@@ -114,7 +143,8 @@ def _superseded(state: AuditState, index: Index, zone: tzinfo | None) -> Iterato
             summary += ", and stands beside its correction." if both[1:] else "."
             reported.add(belief_id)
             yield _Finding(f"{belief_id:08x}", quote.at, summary, both, (quote,))
-    for old, new in _side_by_side(index):
+    for places in outline.side_by_side:
+        old, new = (index.beliefs[place] for place in places)
         if reported.isdisjoint((old.id, new.id)) and state.baseline is not None:
             at = max(state.stood_by(belief.id) or 0 for belief in (old, new))
             summary = f"{_place(old)} and another give different values for the same thing."

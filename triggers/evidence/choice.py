@@ -22,6 +22,7 @@ class _Option(msgspec.Struct):
     terms: frozenset[str]
     stretch: int
     worth: float
+    corrects: bool
 
 
 def choose(
@@ -42,8 +43,8 @@ def choose(
         return []
     believed = [_terms(entry.text) for entry in entries]
     options = [
-        _Option(c, _terms(c.text), stretch, c.weight * _novelty(c.text, believed))
-        for c, stretch in zip(fresh, stretches(fresh, count), strict=True)
+        _option(candidate, stretch, believed)
+        for candidate, stretch in zip(fresh, stretches(fresh, count), strict=True)
     ]
     chosen: list[Candidate] = []
     while options and len(chosen) < count:
@@ -57,16 +58,20 @@ def choose(
     return [Quote(c.at, c.text) for c in sorted(chosen, key=lambda c: c.at)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _terms(text: str) -> frozenset[str]:
     return terms(text[:1500])
 
 
-def _novelty(text: str, believed: list[frozenset[str]]) -> float:
+def _option(candidate: Candidate, stretch: int, believed: list[frozenset[str]]) -> _Option:
     """A correction shares its words with the belief that it corrects, and is news all the same."""
-    said = _terms(text)
-    if not said or is_correction(text) or _is_negated(text):
-        return 1.0
+    said, corrects = _terms(candidate.text), is_correction(candidate.text)
+    is_news = not said or corrects or _is_negated(candidate.text)
+    worth = candidate.weight * (1.0 if is_news else _novelty(said, believed))
+    return _Option(candidate, said, stretch, worth, corrects)
+
+
+def _novelty(said: frozenset[str], believed: list[frozenset[str]]) -> float:
     closest = max(believed, key=lambda belief: len(said & belief), default=frozenset())
     new = said - closest
     if new != without_numbers(new):
@@ -88,7 +93,7 @@ def _left_after(option: _Option, picked: _Option) -> float:
     left = _SAME_STRETCH if option.stretch == picked.stretch else 1.0
     if option.candidate.shape == picked.candidate.shape:
         return left * _SAME_SHAPE
-    if is_correction(option.candidate.text) and option.candidate.at > picked.candidate.at:
+    if option.corrects and option.candidate.at > picked.candidate.at:
         return left
     shared = len(option.terms & picked.terms) / max(1, len(option.terms))
     return left * max(_KNOWN, 1 - shared**2)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-STEP_BUDGET = 2000  # turns, of all owners together
+STEP_BUDGET = 1000  # turns, of all owners together
 _CATCHING_UP_BUDGET = 100
 _OPENING = 100  # characters that decide whether two texts have one shape
 _PROBE = 100
