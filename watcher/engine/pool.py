@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Hashable
 
 _STALL = 0.05
-_COMPUTING = 0.002  # CPU seconds within one _STALL
+_COMPUTING, _SATURATED = 0.002, 0.015  # CPU seconds within one _STALL
 _LONG_JOB, _LONGEST_STALL = 0.25, 2.0
 _IDLE_LIFE = 30.0
 
@@ -29,6 +29,7 @@ class ElasticPool:
         self._finished = 0
         self._clocks: set[int] = set()  # of the workers
         self._supervised = False
+        self._saturated = False  # the jobs want CPU, so more threads would only crowd each other
         self._closed = False
 
     def submit(self, key: Hashable, job: Callable[[], object]) -> bool:
@@ -77,19 +78,23 @@ class ElasticPool:
                 self._clocks -= clock
 
     def _take_jobs(self) -> None:
+        overtaken = False
         while True:
             with self._changed:
-                spare = not self._queue and self._workers - self._running > 1
+                spare = self._workers - self._running > 1 and not self._queue
+                spare |= overtaken and self._saturated and self._running > 0
                 if spare or not self._changed.wait_for(lambda: bool(self._queue), _IDLE_LIFE):
                     self._workers -= 1
                     return
                 key, job = self._queue.popleft()
                 self._running += 1
+                finished = self._finished
             try:
                 job()
             finally:
                 with self._changed:
                     self._running -= 1
+                    overtaken = self._finished != finished  # so another worker is not stuck
                     self._finished += 1
                     self._keys.discard(key)
                     self._changed.notify_all()
@@ -103,17 +108,18 @@ class ElasticPool:
             time.sleep(_STALL)
             with self._changed:
                 if not self._queue:
-                    self._supervised = False
+                    self._supervised = self._saturated = False
                     return
                 spent, now = self._cpu_times(), time.monotonic()
-                computing, last = sum(_since(last, spent)) >= _COMPUTING, spent
+                used, last = sum(_since(last, spent)), spent
+                self._saturated = used >= _SATURATED
                 if self._finished != finished:
                     more, finished = 1, self._finished
-                elif not computing:  # doubling gets past many hung jobs fast
+                elif used < _COMPUTING:  # doubling gets past many hung jobs fast
                     self._add_workers(min(more, len(self._queue)))
                     more = min(more * 2, 32)
                 else:  # a thread gains no CPU, and only lets short jobs pass the long ones
-                    long_jobs = sum(used >= _COMPUTING for used in _since(at_stall, spent))
+                    long_jobs = sum(own >= _COMPUTING for own in _since(at_stall, spent))
                     if now - stalled_at < min(long_jobs * _LONG_JOB, _LONGEST_STALL):
                         continue
                     self._add_workers(1)
