@@ -17,8 +17,9 @@ from benchmarks.cost.rig import Daemon, write_agent, write_config
 from tests.support.endpoint import Recorder
 from triggers.domain.settings import DAY
 
-_LINES = 24
+_LINES, _STALE_LINES = 6, 24
 _STALE_EVERY = 100
+_DEFAULT_INTERVAL = 30
 _MEMORY_TARGETS = {1: 100, 1000: 130, 10_000: 400}
 
 
@@ -35,13 +36,15 @@ def sweep(bench: Bench) -> Iterator[Figure]:
     folder, sweeps = bench.folder(), 4 * bench.rounds
     agents = [write_agent(folder, number, _LINES) for number in range(bench.sized(1000))]
     revisions = "SELECT sum(revision) FROM agent WHERE id LIKE 'agent-%'"
-    with Daemon(write_config(folder, agents, interval=1)) as daemon:
+    config = write_config(folder, agents, interval=1)
+    with Daemon(config) as daemon:
         daemon.wait_until_ready()
         daemon.wait_for_sweeps(2)
         first, stored, cpu = daemon.sweeps(), daemon.ask(revisions), daemon.cpu()
         time.sleep(sweeps)
         ours = (daemon.cpu() - cpu) / max(1, daemon.sweeps() - first)
         stored = daemon.ask(revisions) - stored
+        idle = _idle_share(daemon, config, bench.sized(_DEFAULT_INTERVAL))
     yield Figure("beliefwatch, the whole daemon at one sweep a second", ours * 1000, "CPU-ms")
     if bench.peers:
         files = [file for agent in agents for file in agent.iterdir()]
@@ -49,6 +52,16 @@ def sweep(bench: Bench) -> Iterator[Figure]:
         yield Figure("Monit, one cycle", theirs * 1000, "CPU-ms")
         yield Figure("beliefwatch / Monit", ours / theirs, "x", at_most=1)
     yield Figure("agent rows written", stored, "rows", at_most=0)
+    yield Figure("beliefwatch at the default interval", idle * 100, "% of a core")
+
+
+def _idle_share(daemon: Daemon, config: Path, interval: int) -> float:
+    config.write_text(config.read_text().replace("interval: 1s", f"interval: {interval}.0s"))
+    daemon.wait_until(lambda: "was reloaded" in daemon.output(), "the reload")
+    time.sleep(interval / 2)  # past the work of the reload itself
+    before = daemon.cpu()
+    time.sleep(interval)
+    return (daemon.cpu() - before) / interval
 
 
 def memory(bench: Bench) -> Iterator[Figure]:
@@ -75,7 +88,7 @@ def _serve(bench: Bench, count: int) -> Served:
     """A first start that has read every agent, sent nudges, shown its page and been scraped."""
     with _nudging_daemon(bench.folder(), count) as daemon:
         first_pass = daemon.cpu()
-        daemon.http.get("/")
+        daemon.http.get("/").raise_for_status()
         gauges, series = _as_gauges(daemon.http.get("/metrics").raise_for_status().text)
         ours, theirs = [], []
         for _ in range(bench.rounds):
@@ -93,8 +106,16 @@ def _serve(bench: Bench, count: int) -> Served:
 @contextmanager
 def _nudging_daemon(folder: Path, count: int) -> Iterator[Daemon]:
     stale = range(0, count, _STALE_EVERY)
-    agents = [write_agent(folder, n, _LINES, 21 * DAY if n in stale else DAY) for n in range(count)]
-    with Recorder() as endpoint, Daemon(write_config(folder, agents, 30, endpoint.url)) as daemon:
+    agents = [
+        write_agent(folder, n, _STALE_LINES, 21 * DAY)
+        if n in stale
+        else write_agent(folder, n, _LINES)
+        for n in range(count)
+    ]
+    with (
+        Recorder() as endpoint,
+        Daemon(write_config(folder, agents, _DEFAULT_INTERVAL, endpoint.url)) as daemon,
+    ):
         daemon.wait_until_ready()
         daemon.wait_until(lambda: len(endpoint.requests) >= len(stale), "the nudges")
         yield daemon

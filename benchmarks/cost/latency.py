@@ -5,6 +5,7 @@ import random
 import threading
 import time
 from collections.abc import Iterator
+from http.server import ThreadingHTTPServer
 
 from benchmarks.cost.results import Bench, Figure
 from benchmarks.cost.rig import Daemon, write_agent, write_config
@@ -18,6 +19,7 @@ _LINES_SHORT_OF_STALE = 18  # nine exchanges; the tenth crosses `min_turns`
 
 
 def to_nudge(bench: Bench) -> Iterator[Figure]:
+    ThreadingHTTPServer.request_queue_size = 1024  # one server stands in for every endpoint
     interval = bench.sized(_INTERVAL)
     for name, spread in (("over a minute", _SPREAD * bench.scale), ("all at once", 0)):
         delays, cpu = _delays(bench, interval, spread)
