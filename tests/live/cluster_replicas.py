@@ -1,0 +1,95 @@
+"""Real daemons on one database, and the hosted agents that they watch."""
+
+import contextlib
+import random
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from tests.live.postgres_server import query
+from tests.support.endpoint import Recorder
+from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.world import BELIEFS, remark
+from triggers.domain.settings import DAY, HOUR
+
+
+class Cluster(contextlib.ExitStack):
+    """`on_send(replica, nudge)` plays the agents' side. By default the turn arrives at once."""
+
+    def __init__(self, folder, url, agents, **defaults):
+        super().__init__()
+        self.folder, self.url = folder, url
+        self.replicas = {}
+        self.transcripts = defaultdict(list)  # the ids of the nudges in each
+        self.files = {}  # the agents that log to a shared folder; the others push
+        self.on_send = lambda replica, nudge: self.arrive(nudge)
+        self._agents, self._defaults = agents, defaults
+        self._endpoint = self.enter_context(
+            Recorder(lambda request: self.on_send(request.path[1:], request.json()))
+        )
+
+    def start(self, *names):
+        """All at once."""
+        with ThreadPoolExecutor(len(names)) as threads:
+            list(threads.map(self._start, names))
+
+    def kill(self, name):
+        self.replicas[name].popen.kill()
+        self.replicas[name].popen.wait()
+
+    @property
+    def alive(self):
+        return [name for name, daemon in list(self.replicas.items()) if daemon.popen.poll() is None]
+
+    def drill(self, name):
+        return beliefwatch("meta", "--once", home=self.folder / name).returncode == 0
+
+    def push(self, method, agent, route, body):
+        """As through a load balancer: to any replica, until one takes it."""
+
+        def taken():
+            http = self.replicas[random.choice(self.alive)].http
+            with contextlib.suppress(httpx.TransportError):
+                return http.request(method, f"/api/v1/agents/{agent}/{route}", json=body).is_success
+            return False
+
+        wait_for(taken, f"a replica to take {agent}'s {route}", 120, pause=0.3)
+
+    def make_stale(self, agent):
+        now = time.time()
+        self.push("PUT", agent, "beliefs", {"beliefs": BELIEFS, "changed_at": now - 21 * DAY})
+        turns = [{"ts": now - HOUR + n, "role": "user", "text": remark(n)} for n in range(12)]
+        self.push("POST", agent, "events", turns)
+
+    def arrive(self, nudge):
+        agent, turns = nudge["agent"], (("user", nudge["text"]), ("assistant", "All is well."))
+        self.transcripts[agent].append(nudge["id"])
+        if agent in self.files:
+            for role, text in turns:
+                self.files[agent].log(role, text)
+        else:
+            events = [{"ts": time.time(), "role": role, "text": text} for role, text in turns]
+            self.push("POST", agent, "events", events)
+
+    def jobs(self):
+        return query(self.url, "SELECT lock, status FROM procrastinate_jobs")
+
+    def logs(self):
+        return "".join(daemon.output() for daemon in self.replicas.values())
+
+    def _start(self, name):
+        (self.folder / name).mkdir(exist_ok=True)
+        channel = {"type": "webhook", "url": f"{self._endpoint.url}/{name}"}
+        config = write_config(
+            self.folder / name,
+            [{**agent, "channel": channel} for agent in self._agents],
+            database=f"{self.url}?application_name={name}",
+            defaults=self._defaults,
+        )
+        self.replicas[name] = self.enter_context(Daemon(config))
+
+
+def pushing(count):
+    return [{"id": f"hosted{number}", "adapter": "push"} for number in range(count)]

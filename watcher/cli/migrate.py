@@ -1,0 +1,63 @@
+"""Copy the SQLite state in `state_dir` into an empty PostgreSQL database, whole or not at all.
+
+Stop the daemon first. Every row is read back and compared, and the SQLite file is left as it is.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from triggers.clock import counted
+from watcher.cli import options
+from watcher.errors import UserError
+from watcher.store.rows import DATABASE_NAME
+
+EXAMPLES = """
+beliefwatch migrate
+beliefwatch migrate --to postgresql://beliefwatch@db.example.org/beliefwatch
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--to", metavar="URL", help="the target (default: the config's `database`)")
+    options.add_config(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    config = options.required_config(args)
+    settings = config.daemon
+    url = args.to or settings.database
+    if not url:
+        raise UserError(f"name the target: set `database` in {config.path}, or pass --to")
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise UserError("--to must start with postgresql://")
+    from watcher.cluster.transfer import transfer
+
+    with _progress() as progress:
+        counts = transfer(settings.state_dir, url, progress)
+    if args.json:
+        options.print_json({"rows": counts})
+        return 0
+    for table, rows in counts.items():
+        options.say(f"{table:16}{rows:>12,}")
+    options.say(f"Moved and verified {counted(sum(counts.values()), 'row')}.")
+    if url != settings.database:
+        options.say(f"Set `database` in {config.path} before you start the daemon again.")
+    source = settings.state_dir / DATABASE_NAME
+    options.say(f"{source} is unchanged. Delete it when you no longer need a way back.")
+    return 0
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Copying and verifying", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,103 @@
+"""The queue's tables, and how jobs get into them."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from procrastinate.schema import SchemaManager
+
+from triggers.facts import Send
+from watcher.store.database import Database
+
+LOOK, SEND = "beliefwatch.look", "beliefwatch.send"  # each names a task, and its shared queue
+
+_SCHEMA_LOCK = 0x71756575  # any number that every replica agrees on
+_JOBS_A_STATEMENT = 500
+
+# Procrastinate's own batch is refused whole if one job already waits, which here is the usual case.
+_ADD = sa.text("""
+    INSERT INTO procrastinate_jobs (task_name, queue_name, lock, queueing_lock, args)
+    SELECT task, queue, key, key, args
+    FROM jsonb_to_recordset(CAST(:jobs AS jsonb))
+        AS job(key text, task text, queue text, args jsonb)
+    ON CONFLICT (queueing_lock) WHERE status = 'todo' DO NOTHING
+""")
+_UNFINISHED = sa.text(
+    "SELECT count(*) FROM procrastinate_jobs WHERE task_name = :task AND status = ANY(:statuses)"
+)
+_DROP_ORPHANS = sa.text("""
+    DELETE FROM procrastinate_jobs AS job USING procrastinate_events AS event
+    WHERE event.job_id = job.id AND event.at < now() - interval '1 hour'
+      AND job.status = 'todo' AND job.task_name = ANY(:tasks) AND job.queue_name <> job.task_name
+""")
+
+
+class Job(NamedTuple):
+    key: str  # of jobs with one key, at most one runs and one waits
+    task: str
+    queue: str
+    args: dict[str, Any]
+
+
+class Queue:
+    """Its methods raise StoreError."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._replica = secrets.token_hex(6)
+
+    def names(self, task: str) -> list[str]:
+        """The queue that all replicas take from, and this one's own."""
+        return [task, f"{task}.{self._replica}"]
+
+    def look(self, agent: str, private: bool) -> Job:
+        queue = self.names(LOOK)[private]
+        return Job(f"{queue} {agent}", LOOK, queue, {"agent": agent})
+
+    def send(self, agent: str, send: Send, private: bool) -> Job:
+        queue = self.names(SEND)[private]
+        args = {"agent": agent, "owner": send.owner, "nudge": send.nudge_id}
+        return Job(f"{queue} {send.nudge_id}", SEND, queue, args)
+
+    def add(self, jobs: Iterable[Job]) -> None:
+        """Replicas insert in one order, so that they cannot deadlock."""
+        rows = [job._asdict() for job in sorted(jobs, key=lambda job: job.key)]
+        for start in range(0, len(rows), _JOBS_A_STATEMENT):
+            batch = json.dumps(rows[start : start + _JOBS_A_STATEMENT])
+            with self._database.write() as connection:
+                connection.execute(_ADD, {"jobs": batch})
+
+    def count(self, task: str, *statuses: str) -> int:
+        with self._database.read() as connection:
+            return int(connection.scalar(_UNFINISHED, {"task": task, "statuses": list(statuses)}))
+
+    def drop_orphans(self) -> None:
+        """What a replica that has gone left in its own queues."""
+        with self._database.write() as connection:
+            connection.execute(_DROP_ORPHANS, {"tasks": [LOOK, SEND]})
+
+
+def install(database: Database) -> None:
+    """Creates or upgrades Procrastinate's tables, once however many replicas start together.
+
+    It keeps no record of its migrations, so the last is noted in a comment on its table. Tables
+    with no such comment were made by another application, which is left to upgrade them.
+    """
+    migrations = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+    with database.write() as connection:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+        table = sa.func.to_regclass("procrastinate_jobs")
+        exists, last = connection.execute(
+            sa.select(table, sa.func.obj_description(table, "pg_class"))
+        ).one()
+        if exists:
+            scripts = [m.read_text("utf-8") for m in migrations if last and m.stem > last]
+        else:
+            scripts = [SchemaManager.get_schema()]
+        if scripts:
+            scripts.append(f"COMMENT ON TABLE procrastinate_jobs IS '{migrations[-1].stem}'")
+        for script in scripts:
+            connection.exec_driver_sql(script, execution_options={"no_parameters": True})

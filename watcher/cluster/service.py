@@ -1,0 +1,63 @@
+"""Makes a daemon one of several replicas."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from importlib.util import find_spec
+
+from apscheduler.jobstores.base import JobLookupError
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from triggers.domain.settings import HOUR
+from watcher.daemon.core import Daemon
+from watcher.errors import StoreError, UserError
+from watcher.store.database import with_time_limits
+
+if find_spec("procrastinate") is None:
+    raise UserError("`database` needs the postgres extra: install '.[postgres]'")
+
+from watcher.cluster import jobs
+from watcher.cluster.workers import QueuedWorkers
+
+
+def start(daemon: Daemon) -> "Replica":
+    return Replica(daemon)
+
+
+class Replica(Collector):
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+        self._queue = jobs.Queue(daemon.database)
+        jobs.install(daemon.database)
+        conninfo = with_time_limits(daemon.config.daemon.database)
+        self._workers = daemon.fleet.workers = QueuedWorkers(daemon.fleet, self._queue, conninfo)
+        daemon.after_sweep.append(self._keep_in_step)
+        daemon.scheduler.add_job(self._drop_orphans, "interval", seconds=HOUR)
+        daemon.registry.register(self)
+
+    def stop(self) -> None:
+        self._workers.stop()
+
+    def collect(self) -> Iterator[Metric]:
+        text = "Jobs that wait in the queue that replicas share."
+        waiting = GaugeMetricFamily("beliefwatch_queue_waiting_jobs", text, labels=("kind",))
+        with contextlib.suppress(StoreError):
+            for kind, task in (("look", jobs.LOOK), ("send", jobs.SEND)):
+                waiting.add_metric((kind,), self._queue.count(task, "todo"))
+        yield waiting
+
+    def _keep_in_step(self) -> None:
+        """Replicas sweep at the same moments, so that their requests for a look become one."""
+        interval = self._daemon.config.daemon.interval
+        at = (math.floor(time.time() / interval) + 1) * interval
+        with contextlib.suppress(JobLookupError):  # the daemon is stopping
+            self._daemon.scheduler.modify_job(
+                "sweep", next_run_time=datetime.fromtimestamp(at, UTC)
+            )
+
+    def _drop_orphans(self) -> None:
+        with contextlib.suppress(StoreError):  # the sweep reports it
+            self._queue.drop_orphans()
