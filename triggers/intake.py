@@ -1,13 +1,15 @@
 """Takes one subject's new beliefs and events into its state."""
 
+import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import msgspec
 
-from triggers import activity, audit, evidence, quality
+from triggers import activity, audit, evidence, quality, rooms
 from triggers.beliefs import tracking
+from triggers.beliefs.changes import SentText
 from triggers.beliefs.first_sight import Dated
 from triggers.beliefs.tracking import Change, ChangeKind, Look, Track
 from triggers.domain.beliefs import SHARED, BeliefFile, Diff
@@ -16,11 +18,12 @@ from triggers.domain.reasons import Reason
 from triggers.domain.settings import HOUR
 from triggers.facts import Effects, Facts
 from triggers.nudges import outcomes
-from triggers.rules import Rules
+from triggers.rules import Policy
 from triggers.scene import Scene
-from triggers.state import Agent
+from triggers.state import Agent, Subject
 
 _STANDING_KEPT = 20
+_TEXTS_COMPARED = 50
 
 
 class News(msgspec.Struct, frozen=True):
@@ -31,19 +34,27 @@ class News(msgspec.Struct, frozen=True):
     by_operator: bool = False
 
 
+def look_of(
+    agent: Agent, subjects: Iterable[Subject], facts: Facts, policy: Policy, now: float
+) -> Look:
+    """From the state as it was before this step's events."""
+    nudges = [subject.nudge for subject in subjects if subject.nudge]
+    latest = heapq.nlargest(_TEXTS_COMPARED, nudges, key=lambda nudge: nudge.created_at)
+    return Look(
+        now,
+        policy.rules.ignore,
+        settled=facts.settled or facts.pushed,
+        unchanged_at=facts.unchanged_at or agent.last_event_at,
+        sent=[*agent.sent, *(SentText(nudge.text, "") for nudge in latest)],
+        consolidating=facts.by_operator or now < agent.consolidate_until,
+        other_sources=agent.sources not in ("", policy.sources),
+    )
+
+
 def take_beliefs(
-    track: Track | None,
-    owner: str,
-    files: tuple[BeliefFile, ...],
-    agent: Agent,
-    facts: Facts,
-    rules: Rules,
-    now: float,
+    track: Track | None, owner: str, files: tuple[BeliefFile, ...], facts: Facts, look: Look
 ) -> tuple[Track, News]:
-    settled = facts.settled or facts.pushed
-    consolidating = facts.by_operator or now < agent.consolidate_until
-    look = Look(now, rules.ignore, settled, facts.unchanged_at, agent.sent, consolidating)
-    if track is None:
+    if track is None or (look.other_sources and not track.files.keys() & {f.name for f in files}):
         past = partial(facts.past, owner) if facts.past else None
         known = None if facts.last_change is None else Dated(facts.last_change, "override")
         track, first = tracking.begin(files, look, past, known)
@@ -51,7 +62,7 @@ def take_beliefs(
     dropped = track.dropped().keys()
     change = tracking.take(track, files, look)
     if facts.keep_snapshot:
-        change = change or tracking.snapshot(track, files, now)
+        change = change or tracking.snapshot(track, files, look.now)
     return track, News(change, bool(track.dropped().keys() - dropped), facts.by_operator)
 
 
@@ -109,6 +120,7 @@ def _take_events(
     subject, rules = scene.subject, scene.rules
     if since_change := activity.take(subject.activity, events, turns, scene.now):
         evidence.offer(subject.pool, since_change, rules.nudge.excluded, share)
+    rooms.note_conversations(scene.agent, subject, turns)
     for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
         effects.turns[subject.owner, int(hour)] = count
     if turns and scene.agent.first_owner != subject.owner:

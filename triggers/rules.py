@@ -102,6 +102,7 @@ class Policy(msgspec.Struct, frozen=True):
     agent: str
     rules: Rules
     route: Route | None  # None: only observed
+    sources: str = ""  # changes with the settings that name them
     confirming: bool = False  # a finding must pass a model's review before it may nudge
 
 

@@ -39,6 +39,13 @@ class Scene:
         return self.agent.blind or (() if self.track else ("no beliefs have been received yet",))
 
     @property
+    def conversation(self) -> str:
+        """The owner's latest, unless others are in it and there is a private one to quote in."""
+        latest, rooms = self.subject.activity.session, self.agent.rooms
+        private = (name for name in self.subject.conversations if name not in rooms)
+        return next(private, latest) if latest in rooms else latest
+
+    @property
     def shares_beliefs(self) -> bool:
         """Whether an entry might be about someone else."""
         return self.agent.many_owners and self.subject.track is None

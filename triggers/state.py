@@ -84,6 +84,7 @@ class Subject(msgspec.Struct, omit_defaults=True):
     owner: str
     track: Track | None = None  # where beliefs are kept per owner
     activity: Activity = msgspec.field(default_factory=Activity)
+    conversations: list[str] = []  # the latest private ones, newest first
     pool: Pool = msgspec.field(default_factory=Pool)
     quality: QualityState = msgspec.field(default_factory=QualityState)
     audit: AuditState = msgspec.field(default_factory=AuditState)
@@ -114,12 +115,14 @@ class Agent(msgspec.Struct, omit_defaults=True):
     """What an agent's subjects have in common."""
 
     adapter: str = ""  # whose cursor is stored
+    sources: str = ""  # a digest of the settings that name them
     catching_up: bool = False
     track: Track | None = None  # where they share their beliefs
     per_owner: bool = False
     first_owner: str | None = None
     many_owners: bool = False
     sessions: dict[str, str] = {}  # whose each recent conversation is
+    rooms: list[str] = []  # those in which several people have spoken
     last_event_at: float | None = None
 
     blind: tuple[str, ...] = ()
@@ -133,6 +136,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     snoozed_until: float | None = None
     nudged_at: list[float] = []  # within a day, like the next
     reminded_at: list[float] = []
+    tried_at: dict[str, float] = {}  # by nudge, unless it was refused
     addressees: dict[str, str] = {}  # the owner of each recent nudge
     sent: list[SentText] = []
     consolidate_until: float = 0.0

@@ -8,8 +8,9 @@ state and the effects in one transaction, or throws both away.
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
-from triggers import activity, audit, intake, state_drift, verdict
+from triggers import activity, audit, intake, rooms, state_drift, verdict
 from triggers.beliefs import tracking
+from triggers.beliefs.tracking import Look
 from triggers.clock_steps import follow_the_clock
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import DEFAULT_OWNER, Event
@@ -42,6 +43,7 @@ def concerned(agent: Agent, facts: Facts) -> set[str] | None:
     shared = (reading.beliefs or {}).get(SHARED)
     if shared is not None and tracking.digest_of(shared) != (agent.track and agent.track.digest):
         return None
+    rooms.settle_owners(agent, reading.events)
     return owners | set(activity.by_owner(agent, reading.events))
 
 
@@ -51,18 +53,18 @@ def step(
     effects = Effects()
     reading = facts.reading or Reading(b"")
     beliefs = reading.beliefs or {}
+    rooms.note_rooms(agent, rooms.settle_owners(agent, reading.events))
     events = activity.by_owner(agent, reading.events)
     for owner in events:
         subjects.setdefault(owner, Subject(owner))
     if not subjects:
         subjects[DEFAULT_OWNER] = Subject(DEFAULT_OWNER)
 
-    _take_agent_facts(agent, facts, now)
+    look = intake.look_of(agent, subjects.values(), facts, policy, now)
+    _take_agent_facts(agent, facts, policy, now)
     shared = News()
     if SHARED in beliefs:
-        agent.track, shared = intake.take_beliefs(
-            agent.track, SHARED, beliefs[SHARED], agent, facts, policy.rules, now
-        )
+        agent.track, shared = intake.take_beliefs(agent.track, SHARED, beliefs[SHARED], facts, look)
         if shared.change:
             effects.versions.append((SHARED, shared.change))
 
@@ -72,7 +74,7 @@ def step(
     share = sampling.share(len(events), agent.catching_up)
     for scene in scenes:
         own = events.get(scene.subject.owner, ())
-        _take_subject_facts(scene, facts, shared, own, share, effects)
+        _take_subject_facts(scene, facts, look, shared, own, share, effects)
     target = subjects.get(facts.owner) if facts.owner is not None else worst(subjects)
     no_orders = Facts(only_looking=facts.only_looking)
     # Where the daily cap leaves room for only some, those with most to catch up on go first.
@@ -90,8 +92,10 @@ def worst(subjects: Mapping[str, Subject]) -> Subject:
     return max(subjects.values(), key=lambda subject: (subject.rank, subject.activity.turns))
 
 
-def _take_agent_facts(agent: Agent, facts: Facts, now: float) -> None:
+def _take_agent_facts(agent: Agent, facts: Facts, policy: Policy, now: float) -> None:
     if reading := facts.reading:
+        if reading.beliefs is not None:
+            agent.sources = policy.sources
         if not facts.pushed:
             agent.blind, agent.holds, agent.cautions = (
                 reading.blind,
@@ -114,13 +118,17 @@ def _take_agent_facts(agent: Agent, facts: Facts, now: float) -> None:
 
 
 def _take_subject_facts(
-    scene: Scene, facts: Facts, shared: News, events: Sequence[Event], share: int, effects: Effects
+    scene: Scene,
+    facts: Facts,
+    look: Look,
+    shared: News,
+    events: Sequence[Event],
+    share: int,
+    effects: Effects,
 ) -> None:
     subject, news = scene.subject, shared
     if (files := _own_files(subject, facts)) is not None:
-        subject.track, news = intake.take_beliefs(
-            subject.track, subject.owner, files, scene.agent, facts, scene.rules, scene.now
-        )
+        subject.track, news = intake.take_beliefs(subject.track, subject.owner, files, facts, look)
         if news.change:
             effects.versions.append((subject.owner, news.change))
     elif subject.track:
@@ -206,7 +214,7 @@ def _deliver(
     message = None
     if route.pull:
         if orders.pull and not effects.message and delivery.is_ready(scene, nudge):
-            nudge.tried_at, message = scene.now, nudge.message()
+            message = delivery.offer(scene, nudge)
     elif nudge.id == orders.claim:
         message = delivery.claim(scene, nudge)
     elif nudge.stage in (Stage.SENDING, Stage.LEFT) or delivery.is_ready(scene, nudge):
@@ -238,7 +246,7 @@ def _deadlines(scene: Scene, held: Sequence[Hold]) -> Iterator[float | None]:
         if nudge.is_open:
             yield outcomes.wait_ends(scene, nudge)
             yield nudge.retry_at
-            yield from (hold.until for hold in holds.on_sending(scene, nudge.reasons))
+            yield from (hold.until for hold in holds.on_trying(scene, nudge))
             if delivery.next_follow_up(scene, nudge) and delivery.is_ready(scene, nudge):
                 yield scene.now + _FOLLOW_UP_POLL  # the job that sent the turn may still be ending
             # In case the outbox never takes the job, and to ask a mailbox whether it is empty.

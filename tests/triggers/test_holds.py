@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.world import BELIEFS, World
 from triggers.clock import QuietHours, iso
+from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.facts import Facts
@@ -105,6 +106,21 @@ def test_the_daily_cap_counts_across_owners(tmp_path):
     )
     world.wait(DAY)
     assert len(world.sent) == 3
+
+
+def test_nudges_that_piled_up_behind_a_dead_channel_still_obey_the_cap(tmp_path):
+    world = World(tmp_path, nudge={"max_per_day": 2})
+    world.endpoint.answers = [Receipt(Answer.REFUSED, retry_after=DAY / 2)] * 99
+    world.now += 21 * DAY
+    for owner in ("ana", "ben", "cy", "di"):
+        world.chat(10, owner=owner, session=owner)
+    world.now += HOUR
+    for _ in range(2):
+        world.sweep()
+        world.now += DAY
+    world.endpoint.answers, world.endpoint.messages = [], []
+    world.wait(HOUR)
+    assert len(world.sent) == 2
 
 
 @pytest.mark.parametrize(("late", "fires"), [(0.76, True), (0.765, True), (0.77, False)])

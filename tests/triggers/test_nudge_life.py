@@ -101,6 +101,40 @@ def test_our_own_text_pasted_in_is_an_echo_and_no_change(world, paste):
     assert world.state == "stale"
 
 
+def test_a_file_overwritten_with_our_text_is_damaged(world):
+    world.freeze()
+    world.edit(world.sent[0].text)
+    assert (world.state, world.nudge.outcome) == ("stale", "damaged")
+
+
+def test_the_first_of_many_nudges_is_still_known_when_it_is_pasted_in(world):
+    world.now += 21 * DAY
+    for owner in ("ana", "ben", "cy", "di", "ed"):
+        world.chat(10, owner=owner, session=owner)
+    world.wait(HOUR)
+    world.edit(f"{BELIEFS}\n{world.sent[0].text}\n")
+    assert (len(world.sent), world.state) == (5, "stale")
+
+
+@pytest.mark.parametrize(("pause", "outcome"), [(1, "reviewed"), (120, "ignored")])
+def test_a_reply_to_a_later_turn_is_no_answer_unless_both_were_one_prompt(world, pause, outcome):
+    world.freeze()
+    world.answer(None)
+    world.wait(pause)
+    world.chat(1)
+    world.wait(11 * MINUTE)
+    assert world.nudge.outcome == outcome
+
+
+def test_replies_that_carry_the_bots_own_id_still_answer_the_owner(world):
+    world.now += 21 * DAY
+    world.chat(12, owner="ana")
+    world.wait(15 * MINUTE)
+    world.answer(owner="the-bot")
+    world.wait(11 * MINUTE)
+    assert world.nudge.outcome == "reviewed"
+
+
 def test_a_quoted_fact_saved_word_for_word_is_an_update(world):
     world.freeze()
     world.edit(f"{BELIEFS}- {world.status().evidence[0]['text']}\n")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import needs
 from tests.support.world import BELIEFS, World
+from triggers.domain.delivery import Answer
 from triggers.domain.events import is_nudge, nudge_ids
 from triggers.domain.settings import DAY, HOUR
 
@@ -68,6 +69,25 @@ def test_nobodys_words_or_entries_reach_another_owner(tmp_path):
     assert "quokka" not in texts["ana"].text
     assert "Zanzibar" not in texts["ben"].text
     assert not any("Porto" in message.text for message in world.sent)
+
+
+def test_what_was_said_in_private_is_not_quoted_into_a_room(tmp_path):
+    world = World(tmp_path)
+    world.now += 4 * DAY
+    world.chat(12, owner="ana", session="dm")
+    for owner in ("ben", "ana", "ben"):
+        world.chat(1, owner=owner, session="team")
+    world.wait(HOUR)
+    assert [(message.owner, message.session) for message in world.sent] == [("ana", "dm")]
+
+
+def test_a_waiting_nudge_obeys_a_new_exclude_list(tmp_path):
+    world = World(tmp_path)
+    world.endpoint.answers = [Answer.REFUSED]
+    world.freeze()
+    world.restart(nudge={"exclude": ["bought"]})
+    world.wait(60)
+    assert ["bought" in message.text for message in world.sent] == [True, False]
 
 
 def test_each_owner_has_beliefs_a_clock_and_an_outcome_of_their_own(tmp_path):

@@ -20,10 +20,14 @@ class SentText(msgspec.Struct, frozen=True):
 
     text: str
     own_words: str  # the text without what it quotes
+    reason: str = ""
 
 
 def identity(entry: Entry) -> str:
-    return without_stamp(entry.key)
+    stamped = without_stamp(entry.text) != entry.text
+    return (
+        msgspec.structs.replace(entry, text=without_stamp(entry.text)).key if stamped else entry.key
+    )
 
 
 def entries_of(files: Iterable[BeliefFile]) -> tuple[Entry, ...]:
@@ -73,18 +77,21 @@ def echoes(added: Sequence[Entry], sent: Sequence[SentText]) -> set[str]:
     our own wording came with them.
     """
     marked = {identity(entry) for entry in added if is_nudge(entry.text)}
-    found = set(marked)
-    for nudge in sent:
-        own, whole = _Phrases(nudge.own_words), _Phrases(nudge.text)
-        if marked or any(own.cover(entry.text, _OWN_WORDS_MIN) for entry in added):
-            found.update(identity(entry) for entry in added if whole.cover(entry.text, 1))
-    return found
+    own = _Phrases(nudge.own_words for nudge in sent)
+    if not marked and not any(own.cover(entry.text, _OWN_WORDS_MIN) for entry in added):
+        return set()
+    whole = _Phrases(nudge.text for nudge in sent)
+    return marked | {identity(entry) for entry in added if whole.cover(entry.text, 1)}
 
 
 class _Phrases:
-    def __init__(self, text: str) -> None:
-        words = _words(text)
-        self._runs = {tuple(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words))}
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._runs = {
+            tuple(words[start : start + size])
+            for words in map(_words, texts)
+            for size in (1, 2, 3)
+            for start in range(len(words))
+        }
 
     def cover(self, text: str, min_words: int) -> bool:
         words = _words(text)

@@ -24,7 +24,8 @@ class ChangeKind(StrEnum):
     FIRST = "first"
     MEANINGFUL = "meaningful"
     DAMAGE = "damage"
-    RESTORED = "restored"  # what damage took is back, and nothing else is new
+    RESTORED = "restored"  # damage or an echo is undone, and nothing else is new
+    RECONFIGURED = "reconfigured"  # the config added or dropped whole files
     ECHO = "echo"
     UNLOADED = "unloaded"  # only in a file that the runtime no longer loads
     SNAPSHOT = "snapshot"  # the same entries, stored as they stood before a nudge
@@ -94,6 +95,7 @@ class Look(msgspec.Struct, frozen=True):
     unchanged_at: float | None = None  # when the old version was last known to stand
     sent: Sequence[SentText] = ()
     consolidating: bool = False  # we asked for it, so shrinking is no damage
+    other_sources: bool = False  # the config names other files than at the last look
 
 
 def begin(
@@ -118,13 +120,21 @@ def take(track: Track, files: tuple[BeliefFile, ...], look: Look) -> Change | No
     if not diff:
         _adopt(track, files, entries, {})
         return None
-    shrunk = changes.is_damage(old, new)
+    touched = {entry.file for entry in (*diff.added, *diff.removed)}
+    if look.other_sources and not touched & track.files.keys() & {file.name for file in files}:
+        joined = (file for file in files if file.name not in track.files)
+        _adopt(track, files, entries, {f.name: min(f.modified_at, look.now) for f in joined})
+        return _record(track, ChangeKind.RECONFIGURED, look.now, diff, files)
+    echoed = track.echoed | changes.echoes(diff.added, look.sent)
+    shrunk = changes.is_damage(
+        *([e for e in side if identity(e) not in echoed] for side in (old, new))
+    )
     if not _has_settled(track, files, new, shrunk or not diff.added, look):
         return None
 
-    touched = {entry.file for entry in (*diff.added, *diff.removed)}
     at = _time_of_change(track, [file for file in files if file.name in touched], look)
-    kind = _judge(track, diff, shrunk and not look.consolidating, files, at, look)
+    track.echoed = echoed
+    kind = _judge(track, diff, shrunk and not look.consolidating, files, at)
     _adopt(track, files, entries, dict.fromkeys(touched, at))
     return _record(track, kind, at, diff, files)
 
@@ -184,28 +194,29 @@ def _time_of_change(track: Track, touched: Sequence[BeliefFile], look: Look) -> 
 
 
 def _judge(
-    track: Track, diff: Diff, damage: bool, files: Sequence[BeliefFile], at: float, look: Look
+    track: Track, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
 ) -> ChangeKind:
-    pasted = changes.echoes(diff.added, look.sent)
-    track.echoed |= pasted
     real = changes.without(diff, track.echoed)
-    if damage and real.removed:
-        track.damaged_at = at
-        track.lost |= {identity(entry) for entry in diff.removed}
-        # What came with the damage goes again when the operator puts the old file back.
-        track.lost |= {identity(entry) for entry in diff.added}
-        return ChangeKind.DAMAGE
     if not real:
-        return ChangeKind.ECHO
-    lost = track.lost
+        return ChangeKind.ECHO if diff.added else ChangeKind.RESTORED
+    # What came with the damage is in `lost` too: it goes again when the old file is put back.
+    keys, news = (
+        {identity(e) for e in (*real.added, *real.removed)},
+        changes.without(real, track.lost),
+    )
+    if news.removed and (shrunk or (track.damage_ends(at) and not real.added)):
+        track.damaged_at = at
+        track.lost ^= keys
+        return ChangeKind.DAMAGE
     if real.added:
-        track.damaged_at, track.lost = None, set()
-    if not changes.without(real, lost):
+        track.damaged_at = None
+    if not news:
+        track.lost -= keys
         return ChangeKind.RESTORED
     dropped = {file.name for file in files if file.dropped}
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
-    track.streak = _streak(track, real)
+    track.streak, track.lost, track.damaged_at = _streak(track, real), set(), None
     track.changed_at, track.source, track.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
 

@@ -15,14 +15,13 @@ from triggers.scene import Scene
 
 _REWORD_AFTER = HOUR  # a nudge that waits should not arrive with old numbers
 _ADDRESSEES_KEPT = 200
-_TEXTS_KEPT = 3
 
 
 def holds_on(scene: Scene, reasons: Sequence[Reason]) -> list[Hold]:
     """Everything that stands between these reasons and the conversation."""
     nudge = scene.subject.nudge
     if nudge and nudge.stage is Stage.QUEUED:
-        found = [*holds.on_sending(scene, nudge.reasons), *filter(None, [nudge.held])]
+        found = [*holds.on_trying(scene, nudge), *filter(None, [nudge.held])]
         return found or list(holds.on_budget(scene, reasons))
     kinds = [reason.kind for reason in holds.worth_saying(scene, reasons) or reasons]
     found = [*holds.on_sending(scene, kinds), *holds.on_budget(scene, reasons)]
@@ -36,12 +35,10 @@ _PRECEDENCE |= {"quiet_hours": 5, "approval": 6, "busy": 7, "settling": 8}
 
 def decide(scene: Scene, track: Track, reasons: Sequence[Reason]) -> None:
     subject = scene.subject
-    waiting = subject.nudge
-    if waiting and waiting.stage in (Stage.QUEUED, Stage.LEFT):
-        _review(scene, track, waiting, reasons)
-    reminder = subject.reminder
-    if reminder and reminder.stage is Stage.QUEUED and not scene.rules.constraints:
-        delivery.withdraw(reminder)
+    waiting, reminder = subject.nudge, subject.reminder
+    for nudge in subject.nudges:
+        if nudge.stage in (Stage.QUEUED, Stage.LEFT):
+            _review(scene, track, nudge, reasons)
     if reminder and reminder.stage in (Stage.SENDING, Stage.UNSURE):
         return
     if reasons and not holds_on(scene, reasons) and not (waiting and waiting.is_open):
@@ -98,15 +95,26 @@ def _constraints(scene: Scene) -> Reason:
 
 
 def _review(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason]) -> None:
-    if nudge.reason == MANUAL or scene.blind:
+    """Withdraws a nudge that still waits, or brings its text up to date."""
+    if scene.blind:
         return
-    if not any(reason.kind in nudge.reasons for reason in reasons) or not scene.policy.route:
+    standing = with_manual(scene, to_say(scene, reasons))
+    standing += [_constraints(scene)] * bool(scene.rules.constraints)
+    kinds = {reason.kind for reason in (*standing, *reasons)} - {
+        CONSTRAINTS if nudge.outcome else ""
+    }
+    if kinds.isdisjoint(nudge.reasons) or not scene.policy.route:
         delivery.withdraw(nudge)
-    elif nudge.stage is Stage.QUEUED and scene.now - nudge.worded_at > _REWORD_AFTER:
-        extra = [_constraints(scene)] * (CONSTRAINTS in nudge.reasons)
-        still = [reason for reason in to_say(scene, reasons) if reason.kind in nudge.reasons]
-        if still:
-            _word(scene, track, nudge, [*still, *extra])
+    elif nudge.stage is Stage.QUEUED and (
+        scene.now - nudge.worded_at > _REWORD_AFTER or nudge.worded_for != _limits_on_quoting(scene)
+    ):
+        still = [reason for reason in standing if reason.kind in nudge.reasons]
+        _word(scene, track, nudge, still or [r for r in reasons if r.kind in nudge.reasons])
+
+
+def _limits_on_quoting(scene: Scene) -> str:
+    limits = scene.rules.nudge.exclude, scene.shares_beliefs
+    return blake2b(repr(limits).encode(), digest_size=4).hexdigest()
 
 
 def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
@@ -117,7 +125,7 @@ def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
         id=blake2b(seed.encode(), digest_size=6).hexdigest(),
         agent=scene.policy.agent,
         owner=subject.owner,
-        session=activity.session,
+        session=scene.conversation,
         reasons=kinds,
         created_at=scene.now,
         outcome=None if kinds == (CONSTRAINTS,) else Outcome.PENDING,
@@ -138,8 +146,9 @@ def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
 
 def _word(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason]) -> None:
     wording = word(scene, track, nudge.id, reasons)
-    earlier = [sent for sent in scene.agent.sent if sent.text != nudge.text]
-    scene.agent.sent = [*earlier, SentText(wording.text, wording.own_words)][-_TEXTS_KEPT:]
+    earlier = [sent for sent in scene.agent.sent if sent.reason != nudge.reason]
+    scene.agent.sent = [*earlier, SentText(wording.text, wording.own_words, nudge.reason)]
+    nudge.worded_for = _limits_on_quoting(scene)
     nudge.text, nudge.worded_at, nudge.consolidate = wording.text, scene.now, wording.consolidate
     nudge.keys = tuple(reason.key for reason in wording.reasons if reason.key)
     nudge.quoted = tuple(quote.at for quote in wording.quotes)

@@ -1,14 +1,14 @@
 """A nudge's way into the conversation: when to try, and what each answer means."""
 
 from triggers.domain.delivery import Answer, FollowUp, Message, Receipt
-from triggers.domain.settings import MINUTE
+from triggers.domain.settings import DAY, MINUTE
 from triggers.nudges import holds
 from triggers.nudges.record import MANUAL, FollowUpSent, Nudge, Outcome, Stage
 from triggers.scene import Scene
 
 _FIRST_RETRY = 2.0
 _LONGEST_RETRY = 10 * MINUTE
-_LONGEST_RETRY_AFTER = 24 * 60 * MINUTE
+_LONGEST_RETRY_AFTER = DAY
 _BUSY_RETRY = 5.0
 _KEPT = 200
 
@@ -18,7 +18,7 @@ def is_ready(scene: Scene, nudge: Nudge) -> bool:
     if scene.now < nudge.retry_at:
         return False
     if nudge.stage is Stage.QUEUED:
-        return not any(holds.on_sending(scene, nudge.reasons))
+        return not any(holds.on_trying(scene, nudge))
     follow_up = next_follow_up(scene, nudge)
     return (
         follow_up is not None
@@ -44,9 +44,16 @@ def claim(scene: Scene, nudge: Nudge) -> Message | None:
     if follow_up := next_follow_up(scene, nudge):
         nudge.follow_ups.append(FollowUpSent(follow_up.text, scene.now))
         return nudge.message(follow_up.text)
-    nudge.session = scene.subject.activity.session
-    nudge.stage, nudge.tried_at = Stage.SENDING, scene.now
+    nudge.stage = Stage.SENDING
     nudge.attempts += 1
+    return offer(scene, nudge)
+
+
+def offer(scene: Scene, nudge: Nudge) -> Message:
+    nudge.session, nudge.tried_at = scene.conversation, scene.now
+    if nudge.outcome:
+        today = {key: at for key, at in scene.agent.tried_at.items() if abs(scene.now - at) < DAY}
+        scene.agent.tried_at = today | {nudge.id: scene.now}
     return nudge.message()
 
 
@@ -90,6 +97,7 @@ def withdraw(nudge: Nudge) -> None:
 
 def _put_back(scene: Scene, nudge: Nudge, receipt: Receipt) -> None:
     nudge.stage = Stage.QUEUED
+    scene.agent.tried_at.pop(nudge.id, None)
     if receipt.answer is Answer.HELD:
         nudge.attempts -= 1
         nudge.retry_at, nudge.refused_since = scene.now + _BUSY_RETRY, None

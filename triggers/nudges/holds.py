@@ -7,7 +7,7 @@ from triggers.diagnosis import Cause, faults
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, MINUTE
-from triggers.nudges.record import CONSTRAINTS, IDLE, MANUAL, STATE_DRIFT
+from triggers.nudges.record import CONSTRAINTS, IDLE, MANUAL, STATE_DRIFT, Nudge
 from triggers.scene import Scene
 
 _REPLY_PATIENCE = 5 * MINUTE  # after that, a turn with no reply is not a run in progress
@@ -17,13 +17,20 @@ _REPEATING = (IDLE, STATE_DRIFT)
 def on_sending(scene: Scene, kinds: Sequence[str]) -> Iterator[Hold]:
     """What stands against putting a turn for these reasons into the conversation now."""
     yield from _on_any_turn(scene)
-    if MANUAL in kinds:
-        return
-    yield from _by_the_operator(scene)
-    if list(kinds) != [CONSTRAINTS]:
-        yield from _on_writing(scene)
+    if MANUAL not in kinds:
+        yield from _by_the_operator(scene)
+        if list(kinds) != [CONSTRAINTS]:
+            yield from _on_writing(scene)
     if not (scene.policy.route and scene.policy.route.pull):  # an agent that asks is ready
         yield from _in_conversation(scene, needs_silence=set(kinds) - {CONSTRAINTS} == {IDLE})
+
+
+def on_trying(scene: Scene, nudge: Nudge) -> Iterator[Hold]:
+    """Nudges pile up while a channel is down, so the cap is applied again as they go."""
+    yield from on_sending(scene, nudge.reasons)
+    if nudge.outcome and nudge.reason != MANUAL:
+        others = sorted(at for other, at in scene.agent.tried_at.items() if other != nudge.id)
+        yield from daily_cap(others, scene.rules.nudge.max_per_day, scene.now)
 
 
 def on_following_up(scene: Scene) -> Iterator[Hold]:
@@ -89,7 +96,7 @@ def _on_any_turn(scene: Scene) -> Iterator[Hold]:
         yield Hold(HoldCause.BLIND, scene.blind[0])
     for hold in scene.agent.holds:
         asking = route is not None and route.pull and hold.cause is HoldCause.BUSY
-        if hold.session in (None, scene.subject.activity.session) and not asking:
+        if hold.session in (None, scene.conversation) and not asking:
             yield hold
 
 

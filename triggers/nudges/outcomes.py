@@ -13,6 +13,7 @@ from triggers.scene import Scene
 from triggers.text.masking import quotable
 
 _WRITE_PATIENCE = 30.0  # some runtimes write a little after they reply
+_SAME_PROMPT = 30.0  # a hook or an inbox puts the nudge beside the owner's turn, for one reply
 _COMPACTION_PATIENCE = 3 * HOUR
 _REPLY_KEPT = 2000
 _DIFF_KEPT = 50
@@ -35,6 +36,10 @@ def take_events(scene: Scene, nudge: Nudge, events: Sequence[Event]) -> None:
         elif event.kind is Kind.REPLY and nudge.replied_at is None and _awaits_reply(scene, nudge):
             nudge.replied_at, nudge.erred = scene.now, event.failed
             nudge.reply = quotable(event.text, scene.rules.nudge.excluded, _REPLY_KEPT) or ""
+        elif event.kind is Kind.TOOL_CALL:
+            nudge.unanswered_since = None
+        elif event.kind in (Kind.OWNER, Kind.AUTOMATION) and nudge.unanswered_since is not None:
+            nudge.passed_over |= event.at > nudge.unanswered_since + _SAME_PROMPT
         elif event.kind is Kind.COMPACTION and nudge.replied_at is not None:
             nudge.compacted = True
 
@@ -109,7 +114,7 @@ def _cannot_tell(scene: Scene, nudge: Nudge) -> bool:
 
 
 def _found(scene: Scene, nudge: Nudge, event: Event) -> None:
-    nudge.seen_at, nudge.session = scene.now, event.session
+    nudge.seen_at, nudge.session, nudge.unanswered_since = scene.now, event.session, event.at
     if nudge.on_its_way:
         delivery.hand_over(scene, nudge)
     elif nudge.outcome in (Outcome.UNDELIVERED, Outcome.UNCONFIRMED):  # it came late
@@ -118,7 +123,8 @@ def _found(scene: Scene, nudge: Nudge, event: Event) -> None:
 
 
 def _awaits_reply(scene: Scene, nudge: Nudge) -> bool:
-    return nudge.is_open or scene.now <= (nudge.seen_at or 0) + scene.rules.nudge.confirm_within
+    recent = scene.now <= (nudge.seen_at or 0) + scene.rules.nudge.confirm_within
+    return not nudge.passed_over and (nudge.is_open or recent)
 
 
 def _conclusion(scene: Scene, nudge: Nudge) -> Outcome:

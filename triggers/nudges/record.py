@@ -52,6 +52,7 @@ class Nudge(msgspec.Struct, omit_defaults=True):
     outcome: Outcome | None  # a reminder of the constraints has none
     text: str = ""
     worded_at: float = 0.0
+    worded_for: str = ""  # a digest of what it was then allowed to quote
     keys: tuple[str, ...] = ()  # of the reasons that it speaks of
     quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
     snapshot: str = ""  # the digest of the beliefs before it was sent
@@ -68,6 +69,8 @@ class Nudge(msgspec.Struct, omit_defaults=True):
 
     sent_at: float | None = None
     seen_at: float | None = None  # when we found it in the transcript
+    unanswered_since: float | None = None  # its own time there, while nothing has followed
+    passed_over: bool = False  # the conversation went on without it
     replied_at: float | None = None
     reply: str = ""
     erred: bool = False

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Hashable, Sequence
+from hashlib import blake2b
 
 import msgspec
 
@@ -54,7 +55,9 @@ class Runner:
             self.channel = config.channel.open(config.source, config.context)
             follow_ups = self.channel.follow_ups() if isinstance(self.channel, FollowsUp) else ()
             route = Route(config.channel.confirm, self.channel is None, follow_ups)
-        self.policy = Policy(config.id, config.settings, route, bool(config.settings.confirm_with))
+        sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
+        confirming = config.settings.confirm_with is not None
+        self.policy = Policy(config.id, config.settings, route, sources, confirming)
         self._waiting_since: float | None = None  # on the monotonic clock, while a source is read
         self.on_damage: Callable[[], object] = lambda: None
         self._listeners = listeners
