@@ -111,7 +111,8 @@ def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path):
         recorded = {nudge["agent"]: [nudge["id"]] for nudge in daemon.nudges()}
         assert (cluster.transcripts, len(daemon.nudges())) == (recorded, len(agents))
         assert cluster.transcripts[lost["agent"]] == [lost["id"]]
-        assert {daemon.agent(agent["id"])["owner_turns"] for agent in agents} == {12}
+        statuses = daemon.http.get("/api/v1/agents").json()["agents"]
+        assert [status["owner_turns"] for status in statuses] == [12] * len(agents)
         assert "stalled job" in daemon.output()
         assert "Traceback" not in cluster.logs()
         assert "deadlock" not in postgres.log.read_text()

@@ -172,8 +172,8 @@ def test_hung_sends_delay_nobody_and_are_waited_for_at_the_stop(tmp_path, url):
         wait_for(lambda: "Waiting for 41 nudge(s)" in daemon.output(), "the stop to wait")
         release.set()
         assert daemon.popen.wait(60) == 0
-    stages = query(url, "SELECT convert_from(body, 'UTF8')::json->>'stage' FROM nudge")
-    assert stages.count(("sent",)) == len(hung) == 41
+    stages = dict(query(url, "SELECT id, convert_from(body, 'UTF8')::json->>'stage' FROM nudge"))
+    assert [stages[nudge_id] for nudge_id in hung] == ["sent"] * 41
 
 
 def test_a_drill_fails_while_jobs_are_queued_but_not_taken(tmp_path, url):
