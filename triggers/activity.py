@@ -18,7 +18,7 @@ def by_owner(agent: Agent, events: Sequence[Event]) -> Mapping[str, Sequence[Eve
     """A reply, a tool call or a nudge that names no owner belongs to whoever it concerns."""
     if not events:
         return {}
-    if not agent.sessions and not any(event.owner for event in events):
+    if not agent.sessions and not _name_owners(events):
         return {DEFAULT_OWNER: events}
     sorted_out: dict[str, list[Event]] = defaultdict(list)
     sessions = dict(agent.sessions)
@@ -29,7 +29,7 @@ def by_owner(agent: Agent, events: Sequence[Event]) -> Mapping[str, Sequence[Eve
 
 def note_owners(agent: Agent, events: Sequence[Event]) -> None:
     """Remembers what `by_owner` will need for the next batch."""
-    if agent.sessions or any(event.owner for event in events):
+    if agent.sessions or _name_owners(events):
         for event in events:
             _owner_of(event, agent.sessions, agent.addressees)
         agent.sessions = dict(list(agent.sessions.items())[-_SESSIONS_KEPT:])
@@ -60,6 +60,10 @@ def take(
     return fresh
 
 
+def _name_owners(events: Sequence[Event]) -> bool:
+    return bool([True for event in events if event.owner])  # twice as fast as a generator
+
+
 def _owner_of(event: Event, sessions: dict[str, str], addressees: Mapping[str, str]) -> str:
     owner = event.owner
     if event.kind is Kind.NUDGE:
@@ -76,7 +80,7 @@ def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event], now:
     activity.turns += len(turns)
     activity.turns_since_change += len(fresh)
     if fresh:
-        first = min(min(turn.at for turn in fresh), now)
+        first = min(min([turn.at for turn in fresh]), now)
         activity.first_counted_at = min(first, activity.first_counted_at or first)
     times = [turn.at for turn in turns]
     newest = min(max(times), now)  # a time in the future must not hold nudges until it comes
@@ -108,7 +112,7 @@ def _take_tail(activity: Activity, events: Sequence[Event], now: float) -> None:
 def _take_models(activity: Activity, events: Sequence[Event], turns: list[Event]) -> None:
     switch = None
     answering = activity.answering
-    if not any(event.model and event.model != activity.model for event in events):
+    if {event.model for event in events if event.model} <= {activity.model}:
         return
     for event in events:
         if event.kind in _INCOMING:

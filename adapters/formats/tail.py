@@ -221,13 +221,16 @@ class _Follower:
         return any(mark.offset and mark.signature not in self._present for mark in self.marks)
 
     def _take(self, stream: Stream, mark: Mark, batch: Batch) -> tuple[Mark, bytes]:
-        """Fills the batch. Returns the mark after it, and the bytes up to there."""
+        """Fills the batch. Returns the mark after it, and the last bytes up to there."""
         stream.file.seek(mark.offset)
         data = stream.file.read(-1 if stream.whole else self._limit)
         cut = len(data) == self._limit and not stream.whole
-        if cut and not data.endswith((b"\n", b"\0")):  # truncation can leave a vast run of NUL
-            data += stream.file.readline(MAX_LINE_BYTES)
         lines = io.BytesIO(data).readlines()
+        earlier = max(0, len(data) - len(lines[-1]) - _SAMPLE_BYTES) if lines else 0
+        data = data[earlier:]  # only its end is needed now, and a whole one is dear to copy
+        if cut and not data.endswith((b"\n", b"\0")):  # truncation can leave a vast run of NUL
+            ending = stream.file.readline(MAX_LINE_BYTES)
+            data, lines[-1] = data + ending, lines[-1] + ending
         rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
         line, skipping = mark.line + len(lines), mark.skipping
         if skipping and lines:
@@ -241,8 +244,8 @@ class _Follower:
         elif rest := rest.lstrip(b"\0"):
             data = data[: -len(rest)]
             cut = cut and bool(data)
-        batch.lines, batch.size = lines, len(data)
-        offset = mark.offset + len(data)
+        batch.lines, batch.size = lines, earlier + len(data)
+        offset = mark.offset + batch.size
         return replace(mark, offset=offset, line=line, finished=not cut, skipping=skipping), data
 
     def _keep(self, mark: Mark, instead_of: Mark | None, prune: bool) -> Position:

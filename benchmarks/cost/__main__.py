@@ -58,7 +58,7 @@ def main() -> int:
         bench = Bench(Path(scratch), args.scale, args.rounds, not args.no_peers)
         for name in names:
             if not args.json:
-                print(name, flush=True)
+                print(f"{name} (load average {os.getloadavg()[0]:.1f})", flush=True)
             for figure in ROWS[name](bench):
                 met = figure.met if args.scale == 1 else None
                 missed |= met is False

@@ -35,9 +35,9 @@ def _places(events: Sequence[Event], index: Index, first_sight: bool, share: int
     kinds = [event.kind for event in events]
     turns = [place for place, kind in enumerate(kinds) if kind is owner or kind is observation]
     size = allowance(len(turns)) if len(events) < 2000 else allowance(len(events)) * 2 // 3
-    size = min(size, share)
+    size, has_results = min(size, share), result in set(kinds)
     # Only at first sight can an entry that already stands have come from this batch.
-    needles = _needles(index) if first_sight and result in kinds else []
+    needles = _needles(index) if first_sight and has_results else []
     picked = sample(
         [events[place].text for place in turns],
         (*_OWNER_CUES, *(word[1:] for word in needles)),
@@ -47,7 +47,7 @@ def _places(events: Sequence[Event], index: Index, first_sight: bool, share: int
     for number in picked:
         end = turns[number + 1] if number + 1 < len(turns) else len(events)
         chosen.update(_exchange(kinds, turns[number], end))
-    if result in kinds:
+    if has_results:
         results = [place for place, kind in enumerate(kinds) if kind is result]
         for place in _telling_results(events, results, needles, size):
             chosen.update((max(0, place - 1), place))

@@ -80,7 +80,7 @@ def stretches(candidates: Sequence[Candidate], count: int) -> list[int]:
 def _sample(turns: Sequence[Event], size: int) -> list[int]:
     places = set(sample([turn.text for turn in turns], _CUES, size))
     observation = Kind.OBSERVATION
-    if len(turns) > size and observation in [turn.kind for turn in turns]:
+    if len(turns) > size and observation in {turn.kind for turn in turns}:
         logged = [place for place, turn in enumerate(turns) if turn.kind is observation]
         if len(logged) < len(turns) / 2:
             places.update(logged[i] for i in sample([turns[p].text for p in logged], (), size // 2))

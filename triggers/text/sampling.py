@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 STEP_BUDGET = 1000  # turns, of all owners together
-_CATCHING_UP_BUDGET = 100
+_CATCHING_UP_BUDGET = 48
 _OPENING = 100  # characters that decide whether two texts have one shape
 _PROBE = 100
 _DIGITS = string.digits.encode()
