@@ -176,9 +176,9 @@ class Agent:
             log.write(json.dumps({"ts": iso(at), "role": role, "text": text, **more}) + "\n")
 
 
-def watch(script: Script) -> Seen:
+def watch(script: Script, **settings: object) -> Seen:
     """Like the daemon, a sweep steps the agent only if its files changed or it is due."""
-    block = {"id": "a", "beliefs": "beliefs.md", "events": "events.jsonl"}
+    block = {"id": "a", "beliefs": "beliefs.md", "events": "events.jsonl", **settings}
     channel = {"type": "file", "path": "inbox.jsonl"}
     seen, store, acts, now = Seen(), MemoryStore(), script.acts[::-1], script.start
     with tempfile.TemporaryDirectory() as name:
@@ -216,8 +216,8 @@ def timer_nudges(script: Script) -> list[float]:
     return [script.start + AFTER * tick for tick in range(1, count + 1)]
 
 
-def false_alarms(label: str, scripts: list[Script]) -> None:
-    runs = [watch(script) for script in scripts]
+def false_alarms(label: str, scripts: list[Script], **settings: object) -> None:
+    runs = [watch(script, **settings) for script in scripts]
     months = sum(script.end - script.start for script in scripts) / (30 * DAY)
     ours, warned = sum(len(run.nudges) for run in runs), sum(bool(run.warned) for run in runs)
     by_mtime, by_timer = (sum(len(f(s)) for s in scripts) for f in (mtime_alarms, timer_nudges))
@@ -258,6 +258,15 @@ def main() -> None:
         false_alarms(f"healthy, saves {habit}", [healthy(life, habit) for life in owners])
     for habit in (AT_THE_END, AS_IT_HEARS):
         false_alarms(f"owner away, saves {habit}", [absent(life, habit) for life in owners])
+    print("| **Not at the defaults** |" + " |" * 5)
+    for script, habit, block, key, value in (
+        (healthy, AS_IT_HEARS, "idle", "max_age", "365d"),
+        (absent, AS_IT_HEARS, "idle", "max_age", "365d"),
+        (healthy, AT_NIGHT, "nudge", "settle", "1d"),
+    ):
+        who = "healthy" if script is healthy else "owner away"
+        label = f"{who}, saves {habit}, with `{block}.{key}: {value}`"
+        false_alarms(label, [script(life, habit) for life in owners], **{block: {key: value}})
 
 
 if __name__ == "__main__":

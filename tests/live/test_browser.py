@@ -149,6 +149,7 @@ def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
             beliefs.write(f"- Sister lives in `{HOSTILE}`\n")
         wait_for(lambda: daemon.outcomes() == ["updated"], "the outcome")
         page.reload()
+        expect(page.locator(".freeze.ended")).to_contain_text("21 days with no change")
         press(page, page.locator(".nudge summary"))
         expect(page.locator(".nudge ins")).to_be_visible()
         expect(page.locator(".nudge ins")).to_contain_text(HOSTILE)
@@ -187,8 +188,5 @@ def test_each_page_fits_a_phone_and_can_be_read(browser, daemon, scheme):
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
             assert page.evaluate(LOWEST_CONTRAST) >= 4.5, path
             expect(page.locator("main img, main script")).to_have_count(0)
-            if folder := os.environ.get("BELIEFWATCH_SCREENSHOTS"):
-                name = f"{scheme}-{path[1:6].strip('?')}.png"
-                page.screenshot(path=f"{folder}/{name}", full_page=True)
         red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
         assert (int(red) < 128) == (scheme == "dark")

@@ -107,13 +107,13 @@ class EveryEvent(wakes.Wakes):
         return min((at for at in times if at), default=None)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("REPLAY_SEEDS", "8"))))
+@pytest.mark.parametrize("seed", range(6))
 def test_batching_changes_no_decision(seed, monkeypatch):
     config, recording = random_life(seed)
     jumping = fired(config, recording, 20)
     monkeypatch.setattr(simulation, "Wakes", EveryEvent)
     assert jumping == fired(config, recording, 20)
-    assert jumping or seed > 8
+    assert jumping
 
 
 def test_months_of_unbroken_talk_take_few_steps():

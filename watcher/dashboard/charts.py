@@ -148,8 +148,10 @@ def _freezes(scene: Scene, past: Past) -> Iterator[_Freeze]:
         for start, end in pairwise(times)
     ]
     # One that the first nudge ended is the watcher at work, and would only hide the real ones.
-    idle, grace = [t.at for t in past.transitions if IDLE in t.reasons], scene.rules.nudge.cooldown
-    yield from (gap for gap in gaps if any(gap.start < at < gap.end - grace for at in idle))
+    # Of one that was there at first sight, we cannot say how long it had been stale.
+    cooldown = scene.rules.nudge.cooldown
+    idle = [(t.at, cooldown if t.old else 0) for t in past.transitions if IDLE in t.reasons]
+    yield from (gap for gap in gaps if any(gap.start < at < gap.end - wait for at, wait in idle))
     present = _Freeze(track.changed_at, scene.now, scene.subject.activity.turns_since_change)
     since = stale_at(present.start, present.turns, rule)
     if since is not None and since <= scene.now:

@@ -56,7 +56,7 @@ def whole_number(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 16 else None
 
 
-def link(page: str, **query: object) -> str:
+def link(page: str, /, **query: object) -> str:
     given = {key: value for key, value in query.items() if value is not None}
     return f"{page}?{urlencode(given, errors='replace')}" if given else page
 
