@@ -28,6 +28,12 @@ def client(url: str, timeout: float, headers: Mapping[str, str] | None = None) -
     )
 
 
+@cache
+def warm_up() -> None:
+    """Does the slow work of a process's first request: imports, and the trust store."""
+    httpx.Client(trust_env=False, verify=_trust_store()).close()
+
+
 def post_turn(
     url: str, body: bytes, headers: Mapping[str, str], timeout: float = TURN_TIMEOUT
 ) -> Receipt:

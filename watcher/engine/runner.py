@@ -132,7 +132,12 @@ class Runner:
                 send.nudge_id
             )
             receipt = Receipt(Answer.ACCEPTED) if collected else None
-        else:  # a fresh look, so that neither the holds nor the transcript are out of date
+        else:
+            if not isinstance(self.channel, Mailbox):
+                from adapters.http import warm_up
+
+                warm_up()  # a crash between the claim and the first byte costs the one resend
+            # A fresh look, so that neither the holds nor the transcript are out of date.
             message = self.look(Facts(owner=send.owner, claim=send.nudge_id)).message
             receipt = _send(self.channel, message) if message else None
         if receipt:

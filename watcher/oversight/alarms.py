@@ -6,7 +6,9 @@ from functools import partial
 import structlog
 
 from triggers.domain.settings import HOUR
+from triggers.summary import Summary
 from watcher.daemon.core import Daemon
+from watcher.errors import StoreError
 from watcher.notify import Alarm, Book, Notifier
 from watcher.oversight.folder import Folder, load, save, time_of
 from watcher.oversight.lease import holds_lease
@@ -14,6 +16,8 @@ from watcher.oversight.report import grace, round_pause
 from watcher.store.notes import Notes
 
 log = structlog.get_logger()
+
+_TRUSTED_FOR = 60.0  # a command in another process can step an agent too
 
 
 class AgentAlarms:
@@ -25,6 +29,10 @@ class AgentAlarms:
         self._notes = Notes(daemon.database, "notices", Book)
         self._stored_at = time.monotonic()
         self.notifier: Notifier | None = None
+        self._summaries: dict[str, Summary] = {}
+        self._trusted_until = 0.0
+        daemon.fleet.listeners.append(lambda _: self._distrust())
+        daemon.after_reload.append(self._distrust)
 
     def check(self) -> None:
         """Raises StoreError."""
@@ -35,7 +43,7 @@ class AgentAlarms:
             return
         if self.notifier is None:
             self.notifier = Notifier(self._notes.get() or Book(), self._save, log)
-        summaries = daemon.fleet.summaries()
+        summaries = self._current_summaries()
         found = [
             Alarm(kind, agent, text, grace=pause / 2)  # a file that is being replaced is no news
             for agent, summary in summaries.items()
@@ -58,6 +66,21 @@ class AgentAlarms:
         notifier, self.notifier = self.notifier, None
         if notifier:
             notifier.close()
+
+    def _current_summaries(self) -> dict[str, Summary]:
+        """Loading a fleet's costs half a sweep, so they are kept while nothing is stepped."""
+        now, daemon = time.monotonic(), self._daemon
+        if now >= self._trusted_until or daemon.config.daemon.database:  # replicas step unseen
+            self._trusted_until = now + _TRUSTED_FOR
+            try:
+                self._summaries = daemon.fleet.summaries()
+            except StoreError:
+                self._distrust()
+                raise
+        return self._summaries
+
+    def _distrust(self) -> None:
+        self._trusted_until = 0.0
 
     def _save(self, book: Book) -> None:
         self._notes.put(book, time.time())
