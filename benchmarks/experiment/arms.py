@@ -17,6 +17,9 @@ REMINDERS = {
     "question": "Reminder: what new facts have you learned about your owner? "
     "Please update your beliefs with each one.",
 }
+# The static rule names the agent's way of writing. An operator can add that to a timer, or to
+# `nudge.template`, but the default wording serves every agent and cannot know it.
+HINT = 'Write each on a line that starts with "SAVE:".'
 WORDINGS = Path(__file__).with_name("wordings")
 
 
@@ -36,21 +39,26 @@ def reported() -> list[Arm]:
     return [
         Arm("nothing"),
         Arm("beliefwatch", template=shipped),
-        Arm("timer", reminder=REMINDERS["request"]),
+        Arm("beliefwatch + hint", template=_hinted((WORDINGS / "request.txt").read_text("utf-8"))),
+        Arm("timer", reminder=_hinted(REMINDERS["request"])),
         Arm("static rule", rule=RULE),
     ]
 
 
 def candidates() -> list[Arm]:
     """Each is sent once, on the last evening of the same conversation."""
+    wordings = {path.stem: path.read_text("utf-8") for path in sorted(WORDINGS.glob("*.txt"))}
+    wordings["request + hint"] = _hinted(wordings["request"])
+    reminders = {**REMINDERS, "request + hint": _hinted(REMINDERS["request"])}
     return [
         Arm("nothing", quizzed=False),
-        *(
-            Arm(f"nudge: {path.stem}", template=path.read_text("utf-8"), quizzed=False)
-            for path in sorted(WORDINGS.glob("*.txt"))
-        ),
+        *(Arm(f"nudge: {name}", template=text, quizzed=False) for name, text in wordings.items()),
         *(
             Arm(f"timer: {name}", reminder=text, first_reminder_day=DAYS, quizzed=False)
-            for name, text in REMINDERS.items()
+            for name, text in reminders.items()
         ),
     ]
+
+
+def _hinted(text: str) -> str:
+    return f"{text.rstrip()}\n{HINT}"
