@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 from procrastinate.schema import SchemaManager
 
@@ -100,6 +101,21 @@ def test_the_same_looks_asked_for_by_many_replicas_wait_once(database):
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(ask, (agents, agents[::-1], agents[600:] + agents[:600])))
     assert jobs.Queue(database).count(jobs.LOOK, "todo") == len(agents)
+
+
+@pytest.mark.parametrize(("burst", "most_read"), [(400, 2000), (2000, 50)])
+def test_taking_a_job_after_a_burst_does_not_compare_all_pairs(url, database, burst, most_read):
+    queue = jobs.Queue(database)
+    queue.add([queue.look("mira", private=False)])
+    query(url, "VACUUM ANALYZE")
+    queue.add(queue.look(f"agent{number}", private=False) for number in range(burst))
+    with psycopg.connect(url) as connection:
+        connection.execute("SELECT procrastinate_fetch_job_v2(%s, NULL)", [[jobs.LOOK]])
+        [(read,)] = connection.execute(
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables"
+            " WHERE relname = 'procrastinate_jobs'"
+        )
+    assert 0 < read < most_read
 
 
 def test_only_old_jobs_in_a_replicas_own_queue_are_dropped(url, database):

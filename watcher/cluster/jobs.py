@@ -25,6 +25,10 @@ _ADD = sa.text("""
         AS job(key text, task text, queue text, args jsonb)
     ON CONFLICT (queueing_lock) WHERE status = 'todo' DO NOTHING
 """)
+# The planner remembers an empty queue. After a burst it would compare each job's lock with every
+# other's, for every job taken, until autovacuum came by.
+_INDEX_LOCKS = "CREATE INDEX IF NOT EXISTS beliefwatch_job_lock ON procrastinate_jobs (lock)"
+_RECOUNT = sa.text("ANALYZE (SKIP_LOCKED) procrastinate_jobs")
 _UNFINISHED = sa.text(
     "SELECT count(*) FROM procrastinate_jobs WHERE task_name = :task AND status = ANY(:statuses)"
 )
@@ -69,6 +73,9 @@ class Queue:
             batch = json.dumps(rows[start : start + _JOBS_A_STATEMENT])
             with self._database.write() as connection:
                 connection.execute(_ADD, {"jobs": batch})
+        if len(rows) > _JOBS_A_STATEMENT:
+            with self._database.write() as connection:
+                connection.execute(_RECOUNT)
 
     def count(self, task: str, *statuses: str) -> int:
         with self._database.read() as connection:
@@ -98,6 +105,7 @@ def install(database: Database) -> None:
         else:
             scripts = [SchemaManager.get_schema()]
         if scripts:
+            scripts.append(_INDEX_LOCKS)
             scripts.append(f"COMMENT ON TABLE procrastinate_jobs IS '{migrations[-1].stem}'")
         for script in scripts:
             connection.exec_driver_sql(script, execution_options={"no_parameters": True})
