@@ -46,7 +46,9 @@ def post_turn(
         ):
             if not response.is_success:
                 detail = f"{place} answered HTTP {response.status_code}"
-                return Receipt(Answer.REFUSED, detail, _retry_after(response))
+                # A proxy that tires of waiting has most likely passed the turn on.
+                answer = Answer.UNSURE if response.status_code in (504, 524) else Answer.REFUSED
+                return Receipt(answer, detail, _retry_after(response))
             _drain(response, timeout)
             return Receipt(Answer.ACCEPTED)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:

@@ -26,9 +26,9 @@ def cautions(scene: Scene, verdict: Verdict) -> Iterator[Caution]:
         yield Caution("skipped_lines", f"Skipped {count}, such as {agent.skipped_example}")
     if agent.truth_problem:
         yield Caution("truth", f"State drift is not measured: {agent.truth_problem}")
-    for hold in agent.holds:
-        if hold.cause == "would_harm":
-            yield Caution(hold.cause.value, hold.detail)
+    for kind, text in agent.alarms.get(scene.subject.owner, {}).items():
+        if kind in ("would_harm", "undelivered", "ignored"):  # the others are said more fully below
+            yield Caution(kind, text)
     if track:
         yield from _on_beliefs(scene, track, verdict)
     for finding in verdict.findings:

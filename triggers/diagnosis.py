@@ -77,7 +77,8 @@ def faults(scene: Scene, track: Track) -> Iterator[Diagnosis]:
 
 def _habit(scene: Scene, track: Track) -> Diagnosis:
     activity, rules = scene.subject.activity, scene.rules
-    if not track.entries or all(facts.template for facts in track.files.values()):
+    blank = not track.entries or all(facts.template for facts in track.files.values())
+    if blank and not track.lost:
         return Diagnosis(
             Cause.NEVER_WRITTEN,
             "The beliefs are empty or still the template: nothing has been saved in them.",

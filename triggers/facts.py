@@ -28,7 +28,8 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
     pushed: bool = False  # the reading adds to the sources: it is whole, but not all there is
     settled: bool = False  # judge the beliefs now: there will be no second look
     only_looking: bool = False  # say what is due, but record no nudge
-    by_operator: bool = False  # the beliefs were changed by `restore` or `purge`
+    by_operator: bool = False  # the change is sound, so it is no damage, and no nudge's doing
+    keep_clock: bool = False  # nor is it the agent's, as after `restore` or `purge`
     keep_snapshot: bool = False  # store the files as they stand, even if no entry changed
     unchanged_at: float | None = None  # when the sources were last seen as they were before
     past: Callable[[str, BeliefFile], Iterator[BeliefFile]] | None = None  # asked at first sight
@@ -50,6 +51,7 @@ class Facts(msgspec.Struct, frozen=True, kw_only=True):
             settled=self.settled,
             only_looking=self.only_looking,
             by_operator=self.by_operator,
+            keep_clock=self.keep_clock,
             unchanged_at=self.unchanged_at,
             past=self.past,
             last_change=self.last_change,

@@ -47,6 +47,7 @@ def look_of(
         unchanged_at=facts.unchanged_at or agent.last_event_at,
         sent=[*agent.sent, *(SentText(nudge.text, "") for nudge in latest)],
         consolidating=facts.by_operator or now < agent.consolidate_until,
+        keep_clock=facts.keep_clock,
         other_sources=agent.sources not in ("", policy.sources),
     )
 

@@ -96,6 +96,7 @@ class Route(msgspec.Struct, frozen=True):
     confirm: bool = True
     pull: bool = False  # the agent asks for its nudge; nothing is sent
     follow_ups: tuple[FollowUp, ...] = ()
+    mailbox: bool = False
 
 
 class Policy(msgspec.Struct, frozen=True):

@@ -9,12 +9,14 @@ from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.reasons import Reason
 from triggers.facts import Transition
 from triggers.idle import idle_reason
-from triggers.nudges.record import Outcome
+from triggers.nudges import holds
+from triggers.nudges.record import Nudge, Outcome, Stage
 from triggers.scene import Scene
 from triggers.state import State, Verdict
 from triggers.state_drift import drift_reason
 
 _UNHEEDED_TO_TELL = 3
+_TURNS_TO_COLLECT = 10
 _RULINGS_KEPT = 200
 _UNTRUSTED = "untrusted"
 
@@ -34,7 +36,9 @@ def weigh(scene: Scene) -> tuple[list[Reason], list[Reason]]:
     ):
         confirmed = subject.rulings.get(found.key) if scene.policy.confirming else True
         if confirmed is not False:
-            may_nudge = confirmed and found.kind in rules.audit.nudge
+            # In shared beliefs the entry may be about someone else, and cannot be quoted.
+            doubtful_whose = scene.shares_beliefs and bool(found.entries)
+            may_nudge = confirmed and found.kind in rules.audit.nudge and not doubtful_whose
             (reasons if may_nudge else findings).append(found)
     return reasons, findings
 
@@ -89,15 +93,11 @@ def alarms(scene: Scene, verdict: Verdict) -> Iterator[tuple[str, str]]:
     subject, track = scene.subject, scene.track
     if scene.blind:
         yield "blind", "; ".join(scene.blind)
-    nudge = subject.nudge
-    # An undelivered nudge stays an alarm until a later one is seen, or none is needed.
-    was_undelivered = "undelivered" in scene.agent.alarms.get(subject.owner, ())
-    unseen = nudge is not None and nudge.outcome is Outcome.PENDING and nudge.seen_at is None
-    failing = nudge and (nudge.outcome is Outcome.UNDELIVERED or (was_undelivered and unseen))
-    if nudge and failing and verdict.state in (State.STALE, State.BLIND):
-        why = nudge.detail or "the channel accepted it, but it is not in the transcript"
-        yield "undelivered", f"Nudge {nudge.id} has not reached the conversation: {why}"
-    unheeded = subject.backoff.unheeded - bool(nudge and nudge.is_open and nudge.sent_at)
+    for nudge in subject.nudges:
+        if why := _why_undelivered(scene, nudge, verdict):
+            yield "undelivered", f"Nudge {nudge.id} has not reached the conversation: {why}"
+    latest = subject.nudge
+    unheeded = subject.backoff.unheeded - bool(latest and latest.is_open and latest.sent_at)
     if unheeded >= _UNHEEDED_TO_TELL:
         yield "ignored", f"{unheeded} nudges in a row have brought no change to the beliefs."
     if track and track.damaged_at is not None:
@@ -111,6 +111,26 @@ def alarms(scene: Scene, verdict: Verdict) -> Iterator[tuple[str, str]]:
     for finding in verdict.findings:
         if finding.kind == _UNTRUSTED:
             yield _UNTRUSTED, finding.summary
+
+
+def _why_undelivered(scene: Scene, nudge: Nudge, verdict: Verdict) -> str:
+    route, overdue = scene.policy.route, scene.now - scene.rules.nudge.confirm_within
+    pulled = route is not None and route.pull and not any(holds.on_trying(scene, nudge))
+    waits = nudge.stage is Stage.LEFT or (nudge.stage is Stage.QUEUED and pulled)
+    turns = scene.subject.activity.turns - nudge.at_turn
+    if waits and nudge.created_at <= overdue and turns >= _TURNS_TO_COLLECT:
+        return f"the agent has not collected it in {turns} owner turns"
+    if nudge.outcome is None:
+        return (
+            nudge.detail if nudge.is_open and (nudge.refused_since or scene.now) < overdue else ""
+        )
+    # It stays an alarm until a later nudge is seen, or none is needed.
+    was_so = "undelivered" in scene.agent.alarms.get(scene.subject.owner, ())
+    unseen = nudge.outcome is Outcome.PENDING and nudge.seen_at is None
+    failing = nudge.outcome is Outcome.UNDELIVERED or (was_so and unseen)
+    if failing and verdict.state in (State.STALE, State.BLIND):
+        return nudge.detail or "it is not in the transcript"
+    return ""
 
 
 def _next_move(hold: Hold | None) -> str:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import stat
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated
 
@@ -21,8 +22,11 @@ class Inbox(Destination, frozen=True, kw_only=True):
     path: Annotated[Path, about("The inbox. Its folder is made if need be.")]
 
     def open(self, source: Source, context: Context) -> Channel:
-        if any(self.path in getattr(source, key, ()) for key in ("beliefs", "events")):
-            raise ValueError("the inbox must not be the agent's beliefs or its event log")
+        watched = (path for key in ("beliefs", "events") for path in getattr(source, key, ()) or ())
+        if any(_would_match(self.path, pattern) for pattern in watched):
+            raise ValueError(
+                "the inbox must not be the agent's beliefs or its event log, or match them"
+            )
         return self
 
     def send(self, message: Message) -> Receipt:
@@ -63,3 +67,10 @@ class Inbox(Destination, frozen=True, kw_only=True):
                 inbox.truncate(status.st_size)  # half a line would break the agent's reader
                 raise OSError(0, "the disk is full")
             os.fsync(inbox.fileno())
+
+
+def _would_match(path: Path, pattern: Path) -> bool:
+    inbox, watched = Path(os.path.realpath(path)), os.path.realpath(pattern)
+    if "**" in watched:
+        return fnmatchcase(str(inbox), watched.replace("**/", "*").replace("{owner}", "*"))
+    return str(inbox) == watched or inbox.match(watched.replace("{owner}", "*"))

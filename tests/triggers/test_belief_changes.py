@@ -32,6 +32,7 @@ def changed(tmp_path, before, after, name="beliefs.md", **settings):
         (BELIEFS, BELIEFS.replace("- ", "*   ").replace(" in ", "  in ") + "\n\n"),
         (BELIEFS, "".join([*LINES[:2], *LINES[4:], "\n## Other\n\n", *LINES[2:4]])),
         (BELIEFS, BELIEFS + "- Vegetarian\n"),
+        (BELIEFS, BELIEFS.replace("Porto", "**Porto**.")),
         (BELIEFS, BELIEFS + "\n_Last updated: 2026-04-08 03:00 UTC_\n"),
         (BELIEFS + "Last updated: April 7\n", BELIEFS + "Last updated: April 8\n"),
         (

@@ -2,6 +2,7 @@ import sys
 
 from tests.support.endpoint import Recorder
 from tests.support.world import BELIEFS, World
+from triggers.domain.delivery import Answer
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import DAY, HOUR, MINUTE
 
@@ -83,6 +84,23 @@ def test_constraints_obey_the_approval_hold_and_their_own_cap(tmp_path):
     assert len(world.sent) == 1
     world.wait(DAY)
     assert len(world.sent) == 2
+
+
+def test_an_owner_who_left_long_ago_gets_no_reminder(tmp_path):
+    world = World(tmp_path, idle={"after": "2d", "min_turns": 99, "max_age": "999d"})
+    world.chat(10)
+    world.now += 90 * DAY
+    world.restart(constraints=RULES)
+    world.wait(HOUR)
+    assert world.sent == []
+
+
+def test_reminders_that_do_not_get_through_are_an_alarm(tmp_path):
+    world = World(tmp_path, constraints=RULES)
+    world.endpoint.answers = [Answer.REFUSED] * 99
+    world.chat(10)
+    world.wait(12 * MINUTE)
+    assert "undelivered" in world.alarms
 
 
 def test_a_reminder_does_not_grow_with_the_history(tmp_path):

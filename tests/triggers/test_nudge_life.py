@@ -258,6 +258,31 @@ def test_a_nudge_in_an_inbox_stays_pending_until_it_is_collected(world):
     assert world.nudge.outcome == "undelivered"
 
 
+@pytest.mark.parametrize("channel", [{"type": "file", "path": "inbox.jsonl"}, {"type": "pull"}])
+def test_a_nudge_that_nobody_collects_is_told_of_and_a_new_channel_takes_over(world, channel):
+    webhook = world.settings["channel"]
+    world.restart(channel=channel)
+    world.freeze()
+    world.wait(HOUR)
+    assert world.alarms == {}
+    world.chat(10)
+    assert (world.nudge.outcome, "not collected" in world.warnings["undelivered"]) == (
+        "pending",
+        True,
+    )
+    world.restart(channel=webhook)
+    world.wait(DAY)
+    assert len(world.sent) == 1
+
+
+def test_our_text_saved_as_a_json_record_is_an_echo(tmp_path):
+    records = [{"id": 1, "text": "Lives in Porto"}]
+    world = World(tmp_path, text=json.dumps(records), name="beliefs.json")
+    world.freeze()
+    world.edit(json.dumps([*records, {"id": 2, "text": world.sent[0].text, "source": "user"}]))
+    assert (world.state, world.nudge.outcome) == ("stale", "echoed")
+
+
 def test_a_pulled_nudge_is_offered_until_acknowledged_and_withdrawn_if_its_reason_goes(world):
     world.restart(channel={"type": "pull"})
     world.freeze()

@@ -65,6 +65,7 @@ def test_check_exit_status(tmp_path, cli, days, missing, status):
         (["check", "--beliefs", "b.md"], "give both"),
         (["check", "--config", "gone.yaml"], "gone.yaml"),
         (["check", *FILES, "--now", "soon"], "is not a time"),
+        (["check", *FILES, "--last-change", "2099-01-01"], "in the future"),
         (["chekc"], "did you mean `check`?"),
         (["run"], "beliefwatch init"),
         (["snooze", "mira", "3"], "is not a duration"),

@@ -108,6 +108,8 @@ def test_durations(text, seconds):
             AGENT + "    channel: {type: file, path: e.jsonl}\n",
             "must not be the agent's beliefs or its event log",
         ),
+        (AGENT + "    channel: {type: file, path: x/../b.md}\n", "must not be the agent's"),
+        (AGENT.replace("e.jsonl", "'*.log'") + "    channel: {type: file, path: i.log}\n", "match"),
         (AGENT + "    idle: {after: 3}\n", "line 5: agents[0].idle.after: '3' is not a duration"),
         (AGENT + "    idle: {after: -3d}\n", "is not a duration"),
         (AGENT + "    idle: {min_turns: many}\n", "idle.min_turns: must be a whole number"),

@@ -87,6 +87,7 @@ def test_purge_previews_first_then_erases_the_entry_and_every_stored_copy(mira, 
     log = cli("beliefs", "log", "mira", "--json").json()
     assert b"zanzibar" not in stored_bytes(tmp_path)
     assert [act["action"] for act in log["acts"]] == ["purge"]
+    assert [version["kind"] for version in log["versions"]] == ["first", "meaningful", "operator"]
     assert "Vegetarian" in {entry["text"] for entry in log["entries"]}
 
 

@@ -10,8 +10,10 @@ from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.events import is_nudge
 from triggers.domain.stamps import is_stamp, without_stamp
 
+_TYPOGRAPHY = re.compile(r"\*\*|__|`|[\u200b\u2060\ufeff]")
 _DAMAGE_MIN_ENTRIES = 5
 _COPIED_SHARE = 0.8
+_FIELD_WORDS = 3  # such as the id and the source that a store saves beside a text
 _OWN_WORDS_MIN = 6  # a shorter match with our wording could be chance
 
 
@@ -24,10 +26,9 @@ class SentText(msgspec.Struct, frozen=True):
 
 
 def identity(entry: Entry) -> str:
-    stamped = without_stamp(entry.text) != entry.text
-    return (
-        msgspec.structs.replace(entry, text=without_stamp(entry.text)).key if stamped else entry.key
-    )
+    """What has to differ for an entry to count as reworded."""
+    text = _TYPOGRAPHY.sub("", without_stamp(entry.text)).removesuffix(".")
+    return entry.key if text == entry.text else msgspec.structs.replace(entry, text=text).key
 
 
 def entries_of(files: Iterable[BeliefFile]) -> tuple[Entry, ...]:
@@ -81,7 +82,18 @@ def echoes(added: Sequence[Entry], sent: Sequence[SentText]) -> set[str]:
     if not marked and not any(own.cover(entry.text, _OWN_WORDS_MIN) for entry in added):
         return set()
     whole = _Phrases(nudge.text for nudge in sent)
-    return marked | {identity(entry) for entry in added if whole.cover(entry.text, 1)}
+    pasted = [e for e in added if identity(e) in marked or whole.cover(e.text, 1)]
+    records = {(entry.file, entry.section[:-1]) for entry in pasted if _is_leaf(entry)}
+    fields = (
+        entry for entry in added if _is_leaf(entry) and len(entry.text.split()) <= _FIELD_WORDS
+    )
+    return set(
+        map(identity, [*pasted, *(e for e in fields if (e.file, e.section[:-1]) in records)])
+    )
+
+
+def _is_leaf(entry: Entry) -> bool:
+    return bool(entry.section) and entry.text.startswith(f"{entry.section[-1]}: ")
 
 
 class _Phrases:

@@ -25,6 +25,7 @@ class ChangeKind(StrEnum):
     MEANINGFUL = "meaningful"
     DAMAGE = "damage"
     RESTORED = "restored"  # damage or an echo is undone, and nothing else is new
+    OPERATOR = "operator"  # by `restore` or `purge`
     RECONFIGURED = "reconfigured"  # the config added or dropped whole files
     ECHO = "echo"
     UNLOADED = "unloaded"  # only in a file that the runtime no longer loads
@@ -95,6 +96,7 @@ class Look(msgspec.Struct, frozen=True):
     unchanged_at: float | None = None  # when the old version was last known to stand
     sent: Sequence[SentText] = ()
     consolidating: bool = False  # we asked for it, so shrinking is no damage
+    keep_clock: bool = False  # the operator made this change
     other_sources: bool = False  # the config names other files than at the last look
 
 
@@ -134,7 +136,10 @@ def take(track: Track, files: tuple[BeliefFile, ...], look: Look) -> Change | No
 
     at = _time_of_change(track, [file for file in files if file.name in touched], look)
     track.echoed = echoed
-    kind = _judge(track, diff, shrunk and not look.consolidating, files, at)
+    if look.keep_clock:
+        kind, track.damaged_at, track.lost = ChangeKind.OPERATOR, None, set()
+    else:
+        kind = _judge(track, diff, shrunk and not look.consolidating, files, at)
     _adopt(track, files, entries, dict.fromkeys(touched, at))
     return _record(track, kind, at, diff, files)
 

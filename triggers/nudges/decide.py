@@ -47,7 +47,7 @@ def decide(scene: Scene, track: Track, reasons: Sequence[Reason]) -> None:
             delivery.withdraw(reminder)
         extra = [_constraints(scene)] * (merged or reminder_is_due(scene))
         subject.nudge = _record(scene, track, [*to_say(scene, reasons), *extra])
-    elif any(nudge.on_its_way for nudge in subject.nudges):
+    elif any(nudge.on_its_way or nudge.being_answered for nudge in subject.nudges):
         return
     elif reminder_is_due(scene) and not reminder_holds(scene):
         subject.reminder = _record(scene, track, [_constraints(scene)])
@@ -78,9 +78,9 @@ def to_say(scene: Scene, reasons: Sequence[Reason]) -> list[Reason]:
 def reminder_is_due(scene: Scene) -> bool:
     activity, rules = scene.subject.activity, scene.rules
     turns = activity.turns - activity.anchored_at_turn
-    return bool(rules.constraints) and (
-        turns >= rules.anchor.every or activity.compacted_since_anchor
-    )
+    is_away = scene.now - (activity.last_turn_at or 0) > max(rules.quality.gap, rules.idle.after)
+    enough = turns >= rules.anchor.every or activity.compacted_since_anchor
+    return bool(rules.constraints) and enough and not is_away
 
 
 def reminder_holds(scene: Scene) -> list[Hold]:
@@ -103,7 +103,9 @@ def _review(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason])
     kinds = {reason.kind for reason in (*standing, *reasons)} - {
         CONSTRAINTS if nudge.outcome else ""
     }
-    if kinds.isdisjoint(nudge.reasons) or not scene.policy.route:
+    route = scene.policy.route
+    stranded = route is None or (nudge.stage is Stage.LEFT and not route.mailbox)
+    if stranded or kinds.isdisjoint(nudge.reasons):
         delivery.withdraw(nudge)
     elif nudge.stage is Stage.QUEUED and (
         scene.now - nudge.worded_at > _REWORD_AFTER or nudge.worded_for != _limits_on_quoting(scene)
@@ -130,6 +132,7 @@ def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
         created_at=scene.now,
         outcome=None if kinds == (CONSTRAINTS,) else Outcome.PENDING,
         snapshot=track.digest,
+        at_turn=activity.turns,
     )
     _word(scene, track, nudge, reasons)
     if CONSTRAINTS in kinds:

@@ -57,6 +57,7 @@ class Nudge(msgspec.Struct, omit_defaults=True):
     quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
     snapshot: str = ""  # the digest of the beliefs before it was sent
     consolidate: bool = False
+    at_turn: int = 0
 
     stage: Stage = Stage.QUEUED
     attempts: int = 0
@@ -89,6 +90,10 @@ class Nudge(msgspec.Struct, omit_defaults=True):
     @property
     def on_its_way(self) -> bool:
         return self.stage not in (Stage.SENT, Stage.CLOSED)
+
+    @property
+    def being_answered(self) -> bool:
+        return self.is_open and self.seen_at is not None and self.replied_at is None
 
     def message(self, text: str = "") -> Message:
         return Message(

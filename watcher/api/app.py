@@ -1,6 +1,7 @@
 """The daemon's web application."""
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 
 from triggers.clock import iso
 from watcher import dashboard
@@ -40,6 +41,11 @@ def create_app(daemon: Daemon) -> FastAPI:
     @app.exception_handler(StoreError)
     async def store_is_down(_: Request, error: StoreError) -> Response:
         return as_json({"detail": str(error)}, 503)
+
+    @app.exception_handler(RequestValidationError)
+    async def bad_parameter(_: Request, error: RequestValidationError) -> Response:
+        causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+        return as_json({"detail": "; ".join(causes)}, 422)
 
     for routes in (oversight, nudges, push, agents):
         app.include_router(routes.router, prefix="/api/v1")

@@ -14,6 +14,7 @@ from triggers.scene import Scene
 from watcher.config import AgentConfig
 from watcher.engine.pool import ElasticPool
 from watcher.engine.runner import Runner
+from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
 
 _READ_PATIENCE = 45.0
@@ -27,6 +28,8 @@ def look_once(
     owner: str | None = None,
 ) -> list[Scene]:
     """Each agent's worst subject, or that owner's. `now` hides what was said after it."""
+    if last_change is not None and last_change > (time.time() if now is None else now):
+        raise UserError("--last-change lies in the future")
     runners = [_runner(agent, store, now) for agent in agents]
     orders = Facts(settled=True, only_looking=True, last_change=last_change)
     pool, waiting = ElasticPool("check"), {runner.id: runner for runner in runners}
@@ -49,7 +52,10 @@ def look_once(
 def _runner(agent: AgentConfig, store: MemoryStore, now: float | None) -> Runner:
     if now is None:
         return Runner(agent, store, time.time)
-    return Runner(agent, store, lambda: now, reader=_Until(agent.source.open(agent.context), now))
+    runner = Runner(agent, store, lambda: now, reader=_Until(agent.source.open(agent.context), now))
+    if (scene := runner.scene()) and (scene.agent.last_event_at or 0) > now:
+        store.start_anew(agent.id, now)  # the daemon's history knows too much
+    return runner
 
 
 class _Until:

@@ -54,7 +54,8 @@ class Runner:
         if config.channel:
             self.channel = config.channel.open(config.source, config.context)
             follow_ups = self.channel.follow_ups() if isinstance(self.channel, FollowsUp) else ()
-            route = Route(config.channel.confirm, self.channel is None, follow_ups)
+            pull, mailbox = self.channel is None, isinstance(self.channel, Mailbox)
+            route = Route(config.channel.confirm, pull, follow_ups, mailbox)
         sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
         confirming = config.settings.confirm_with is not None
         self.policy = Policy(config.id, config.settings, route, sources, confirming)

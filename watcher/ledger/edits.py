@@ -16,7 +16,7 @@ from watcher.errors import UserError
 from watcher.store.history import History, Version
 
 _SHORTEST_PURGE = 3
-_AS_THE_OPERATOR = Facts(settled=True, only_looking=True, by_operator=True)
+_AS_THE_OPERATOR = Facts(settled=True, only_looking=True, by_operator=True, keep_clock=True)
 
 
 @dataclass(frozen=True)
