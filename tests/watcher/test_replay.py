@@ -136,23 +136,24 @@ def test_it_agrees_with_a_runner_that_sweeps_real_files(tmp_path):
     os.utime(beliefs, (START, START))
     now, waiting, sent = START, list(events), []
     runner = Runner(config, MemoryStore(), lambda: now)
+
+    def append(at, role, text):
+        with log.open("a") as out:
+            out.write(json.dumps({"ts": iso(at), "role": role, "text": text}) + "\n")
+
+    log.touch()
     while (now := now + 2 * MINUTE) < START + 9 * HOUR:
-        lines = []
         while waiting and waiting[0].at <= now:
             event = waiting.pop(0)
-            lines.append((event.at, "user" if event.kind is Kind.OWNER else "assistant", "Hi"))
-        if inbox.exists():
-            lines += [
-                (now, "user", json.loads(inbox.read_text())["text"]),
-                (now, "assistant", "Ok"),
-            ]
-            inbox.unlink()
-        with log.open("a") as out:
-            for at, role, text in lines:
-                out.write(json.dumps({"ts": iso(at), "role": role, "text": text}) + "\n")
+            append(event.at, "user" if event.kind is Kind.OWNER else "assistant", "Hi")
         for send in runner.look().sends:
-            if runner.deliver(send) and inbox.exists():
-                sent.append(now)
+            runner.deliver(send)
+        if inbox.exists():  # collected at once, as a replay assumes: the cooldown starts then
+            sent.append(now)
+            append(now, "user", json.loads(inbox.read_text())["text"])
+            append(now, "assistant", "Ok")
+            inbox.unlink()
+            runner.look()
     replayed = fired(config, Recording(events, {SHARED: versions(START)}), 9 / 24)
     assert len(sent) == 3
     assert [at for at, _, _ in replayed] == pytest.approx(sent, abs=2 * MINUTE)
