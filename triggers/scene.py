@@ -9,6 +9,8 @@ from triggers.domain.beliefs import Entry
 from triggers.rules import Policy, Rules
 from triggers.state import Agent, Subject
 
+_ABOUT_A_CONVERSATION = ("constraints", "quality_drop")
+
 
 @dataclass(frozen=True, slots=True)
 class Scene:
@@ -38,12 +40,19 @@ class Scene:
     def blind(self) -> tuple[str, ...]:
         return self.agent.blind or (() if self.track else ("no beliefs have been received yet",))
 
-    @property
-    def conversation(self) -> str:
-        """The owner's latest, unless others are in it and there is a private one to quote in."""
+    def conversation(self, reasons: Sequence[str] = ()) -> str:
+        """The owner's latest. If others are in it, a private one, unless it is about that one."""
         latest, rooms = self.subject.activity.session, self.agent.rooms
-        private = (name for name in self.subject.conversations if name not in rooms)
-        return next(private, latest) if latest in rooms else latest
+        if latest not in rooms or any(kind in _ABOUT_A_CONVERSATION for kind in reasons):
+            return latest
+        return next((name for name in self.subject.conversations if name not in rooms), latest)
+
+    def may_quote(self, reasons: Sequence[str]) -> tuple[bool, bool]:
+        """Whether turns, and whether entries, would reach nobody who should not read them."""
+        where = self.conversation(reasons)
+        if where in self.agent.rooms:
+            return self.subject.conversations == [where], False
+        return True, not self.shares_beliefs
 
     @property
     def shares_beliefs(self) -> bool:

@@ -84,7 +84,7 @@ class Subject(msgspec.Struct, omit_defaults=True):
     owner: str
     track: Track | None = None  # where beliefs are kept per owner
     activity: Activity = msgspec.field(default_factory=Activity)
-    conversations: list[str] = []  # the latest private ones, newest first
+    conversations: list[str] = []  # the latest few, newest first
     pool: Pool = msgspec.field(default_factory=Pool)
     quality: QualityState = msgspec.field(default_factory=QualityState)
     audit: AuditState = msgspec.field(default_factory=AuditState)
@@ -122,7 +122,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     first_owner: str | None = None
     many_owners: bool = False
     sessions: dict[str, str] = {}  # whose each recent conversation is
-    rooms: list[str] = []  # those in which several people have spoken
+    rooms: dict[str, list[str]] = {}  # those in which several people have spoken, and who
     last_event_at: float | None = None
 
     blind: tuple[str, ...] = ()

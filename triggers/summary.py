@@ -47,7 +47,7 @@ def summarise(scene: Scene) -> Summary | None:
         reasons=tuple(dict.fromkeys(reason.kind for reason in verdict.reasons)),
         hold=verdict.hold.cause.value if verdict.hold else "",
         held_since=verdict.held_since,
-        session=scene.conversation,
+        session=scene.conversation(),
         changed_at=track.changed_at if track else None,
         turns_since_change=subject.activity.turns_since_change,
         drop_ratio=latest.ratio if latest else None,

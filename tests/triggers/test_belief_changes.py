@@ -57,6 +57,10 @@ def test_these_are_no_change(tmp_path, before, after):
     [
         (BELIEFS, BELIEFS + "- Plays the cello\n"),
         (BELIEFS, BELIEFS.replace("Porto", "Lisbon")),
+        ("- Updated 2026-04-01: 80 kg\n", "- Updated 2026-04-08: 72 kg\n"),
+        ("- As of May 2026, Monday is gym day\n", "- As of May 2026, Friday is gym day\n"),
+        ("- Saved 1/2 of the deposit\n", "- Saved 3/4 of the deposit\n"),
+        ("- Wedding (updated: June 12)\n", "- Wedding (updated: July 3)\n"),
         (BELIEFS, BELIEFS + "- Update 2026-04-08 - she is due in October\n"),
         ("- In Porto (updated 2026-04-07)\n", "- In Porto (updated 2026-04-08 - now Lisbon)\n"),
         (BELIEFS, BELIEFS.replace("- Vegetarian\n", "")),
@@ -88,6 +92,10 @@ def test_these_are_a_change(tmp_path, before, after):
         "Dernière mise à jour : 7 avril 2026",
         "Última actualización: 7 de abril de 2026",
         "Last updated: 07.04.2026",
+        "Last updated — [[2026-04-07]]",
+        "Last updated (UTC): 07-Apr-2026 (Tuesday)",
+        "<sub>Last updated: Tuesday</sub>",
+        "Last updated:",
     ],
 )
 def test_stamps(text):
@@ -210,6 +218,7 @@ def test_putting_back_what_damage_took_ends_the_hold_but_is_no_change(tmp_path):
     ("versions", "damaged"),
     [
         (["- Vegetarian\n- Lives in Porto\n", ""], True),
+        (["- Vegetarian\n", "- Vegetarian\n- Lives in Porto\n", ""], True),
         (["- Vegetarian\n", "".join(LINES[:5]), BELIEFS], False),
     ],
 )

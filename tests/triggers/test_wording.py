@@ -81,6 +81,35 @@ def test_what_was_said_in_private_is_not_quoted_into_a_room(tmp_path):
     assert [(message.owner, message.session) for message in world.sent] == [("ana", "dm")]
 
 
+def test_a_reminder_goes_to_the_room_that_needs_it_and_quotes_nothing_private(tmp_path):
+    world = World(
+        tmp_path, name="users/ana.md", beliefs="users/{owner}.md", constraints=["Be kind."]
+    )
+    world.chat(1, owner="ana", session="dm")
+    world.chat(1, owner="ben", session="team")
+    world.chat(9, owner="ana", session="team")
+    [message] = world.sent
+    assert (message.session, "Be kind" in message.text, "Porto" in message.text) == (
+        "team",
+        True,
+        False,
+    )
+
+
+def test_what_was_said_in_one_room_is_not_quoted_into_another(tmp_path):
+    world = World(tmp_path)
+    world.now += 4 * DAY
+    for room, other, turns in (("family", "mum", 12), ("team", "ben", 1)):
+        world.chat(1, owner=other, session=room)
+        world.chat(turns, owner="ana", session=room)
+    world.wait(15 * 60)
+    [message] = world.sent
+    assert (message.session, "bought" in message.text) == ("team", False)
+    world.answer(owner="the-bot")
+    world.wait(HOUR)
+    assert world.nudge.outcome == "reviewed"
+
+
 def test_a_waiting_nudge_obeys_a_new_exclude_list(tmp_path):
     world = World(tmp_path)
     world.endpoint.answers = [Answer.REFUSED]

@@ -209,7 +209,7 @@ def _judge(
         {identity(e) for e in (*real.added, *real.removed)},
         changes.without(real, track.lost),
     )
-    if news.removed and (shrunk or (track.damage_ends(at) and not real.added)):
+    if news.removed and (shrunk or (track.lost and not real.added)):
         track.damaged_at = at
         track.lost ^= keys
         return ChangeKind.DAMAGE

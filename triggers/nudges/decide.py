@@ -108,14 +108,15 @@ def _review(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason])
     if stranded or kinds.isdisjoint(nudge.reasons):
         delivery.withdraw(nudge)
     elif nudge.stage is Stage.QUEUED and (
-        scene.now - nudge.worded_at > _REWORD_AFTER or nudge.worded_for != _limits_on_quoting(scene)
+        scene.now - nudge.worded_at > _REWORD_AFTER
+        or nudge.worded_for != _limits_on_quoting(scene, nudge)
     ):
         still = [reason for reason in standing if reason.kind in nudge.reasons]
         _word(scene, track, nudge, still or [r for r in reasons if r.kind in nudge.reasons])
 
 
-def _limits_on_quoting(scene: Scene) -> str:
-    limits = scene.rules.nudge.exclude, scene.shares_beliefs
+def _limits_on_quoting(scene: Scene, nudge: Nudge) -> str:
+    limits = scene.rules.nudge.exclude, scene.may_quote(nudge.reasons)
     return blake2b(repr(limits).encode(), digest_size=4).hexdigest()
 
 
@@ -127,7 +128,7 @@ def _record(scene: Scene, track: Track, reasons: Sequence[Reason]) -> Nudge:
         id=blake2b(seed.encode(), digest_size=6).hexdigest(),
         agent=scene.policy.agent,
         owner=subject.owner,
-        session=scene.conversation,
+        session=scene.conversation(kinds),
         reasons=kinds,
         created_at=scene.now,
         outcome=None if kinds == (CONSTRAINTS,) else Outcome.PENDING,
@@ -151,7 +152,7 @@ def _word(scene: Scene, track: Track, nudge: Nudge, reasons: Sequence[Reason]) -
     wording = word(scene, track, nudge.id, reasons)
     earlier = [sent for sent in scene.agent.sent if sent.reason != nudge.reason]
     scene.agent.sent = [*earlier, SentText(wording.text, wording.own_words, nudge.reason)]
-    nudge.worded_for = _limits_on_quoting(scene)
+    nudge.worded_for = _limits_on_quoting(scene, nudge)
     nudge.text, nudge.worded_at, nudge.consolidate = wording.text, scene.now, wording.consolidate
     nudge.keys = tuple(reason.key for reason in wording.reasons if reason.key)
     nudge.quoted = tuple(quote.at for quote in wording.quotes)

@@ -50,7 +50,7 @@ def claim(scene: Scene, nudge: Nudge) -> Message | None:
 
 
 def offer(scene: Scene, nudge: Nudge) -> Message:
-    nudge.session, nudge.tried_at = scene.conversation, scene.now
+    nudge.session, nudge.tried_at = scene.conversation(nudge.reasons), scene.now
     if nudge.outcome:
         today = {key: at for key, at in scene.agent.tried_at.items() if abs(scene.now - at) < DAY}
         scene.agent.tried_at = today | {nudge.id: scene.now}

@@ -96,7 +96,10 @@ def _on_any_turn(scene: Scene) -> Iterator[Hold]:
         yield Hold(HoldCause.BLIND, scene.blind[0])
     for hold in scene.agent.holds:
         asking = route is not None and route.pull and hold.cause is HoldCause.BUSY
-        if hold.session in (None, scene.conversation) and not asking:
+        if (
+            hold.session in (None, scene.subject.activity.session, scene.conversation())
+            and not asking
+        ):
             yield hold
 
 

@@ -49,8 +49,10 @@ def word(scene: Scene, track: Track, nudge_id: str, reasons: Sequence[Reason]) -
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
     anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
     findings = [r for r in reasons if r.kind not in (IDLE, MANUAL, CONSTRAINTS)][:_FINDINGS_SHOWN]
+    turns_too, entries_too = scene.may_quote(kinds)
     shown = {quote.at for finding in findings for quote in finding.quotes}
-    quotes = [] if kinds == [CONSTRAINTS] else [q for q in evidence_for(scene) if q.at not in shown]
+    quotable_turns = evidence_for(scene) if turns_too and kinds != [CONSTRAINTS] else []
+    quotes = [quote for quote in quotable_turns if quote.at not in shown]
     diagnosis = diagnose(scene, track) if IDLE in kinds else None
     values: dict[str, Any] = {
         "id": nudge_id,
@@ -64,14 +66,14 @@ def word(scene: Scene, track: Track, nudge_id: str, reasons: Sequence[Reason]) -
         "last_change": day(track.changed_at, rules.zone),
         "turns": counted(activity.turns_since_change, "turn"),
         "quotes": _dated(scene, quotes),
-        "findings": [_finding(scene, finding) for finding in findings],
+        "findings": [_finding(scene, finding, turns_too, entries_too) for finding in findings],
         "cause": diagnosis.cause.value if diagnosis else "",
         "diagnosis": diagnosis.evidence if diagnosis else "",
-        "unloaded": _quoted_entries(scene, diagnosis.entries) if diagnosis else [],
+        "unloaded": _quoted_entries(scene, diagnosis.entries) if diagnosis and entries_too else [],
         "constraints": [mask(text) for text in rules.constraints] if anchoring else [],
         "goal": mask(rules.anchor.goal) if anchoring else "",
         "why": mask(rules.anchor.why) if anchoring else "",
-        "beliefs": _quoted_entries(scene, _relevant(scene)) if anchoring else [],
+        "beliefs": _quoted_entries(scene, _relevant(scene)) if anchoring and entries_too else [],
         "actions": activity.actions if anchoring else [],
     }
     text = _render(rules.nudge.template, values).removeprefix(marker(nudge_id)).lstrip()
@@ -140,19 +142,17 @@ def _dated(scene: Scene, quotes: Iterable[Quote]) -> list[dict[str, str]]:
     return [{"date": day(quote.at, scene.rules.zone), "text": quote.text} for quote in quotes]
 
 
-def _finding(scene: Scene, reason: Reason) -> dict[str, Any]:
+def _finding(scene: Scene, reason: Reason, turns_too: bool, entries_too: bool) -> dict[str, Any]:
     return {
         "kind": reason.kind,
         "summary": reason.summary,
-        "entries": () if scene.shares_beliefs else reason.entries,
-        "quotes": _dated(scene, reason.quotes),
+        "entries": reason.entries if entries_too else (),
+        "quotes": _dated(scene, reason.quotes if turns_too else ()),
         "facts": reason.facts,
     }
 
 
 def _quoted_entries(scene: Scene, entries: Iterable[Entry]) -> list[str]:
-    if scene.shares_beliefs:
-        return []
     untrusted, quoted = audit.untrusted_keys(scene.subject.audit), []
     for entry in entries:
         if entry.key not in untrusted and (

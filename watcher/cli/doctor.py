@@ -92,7 +92,7 @@ def _of_agent(agent: AgentConfig, scene: Scene) -> Iterator[Result]:
         yield Result(
             agent.id, "channel", "note", f"{agent.channel_type} cannot be tested from here"
         )
-    elif obstacle := channel.obstacle(scene.conversation):
+    elif obstacle := channel.obstacle(scene.conversation()):
         yield Result(agent.id, "channel", "problem", obstacle)
     else:
         yield Result(
