@@ -1,6 +1,6 @@
 """Throughput of one and of two real replicas on a real PostgreSQL, with what each side spends.
 
-    .ci/install/postgres && python -m benchmarks.replicas [--agents 1000] [--replicas 1 2]
+    .ci/install/postgres && python -m benchmarks.replicas [--agents 200] [--replicas 1 2]
 
 Everything runs on this machine, so the rates say little where cores are short. The CPU time for
 each piece of work is the figure to plan with. It prints JSON.
@@ -8,11 +8,12 @@ each piece of work is the figure to plan with. It prints JSON.
 
 import argparse
 import json
+import math
 import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -22,9 +23,16 @@ from rich.progress import track
 
 from tests.live.cluster_replicas import Cluster, pushing
 from tests.live.postgres_server import Postgres
-from tests.support.processes import wait_for
+from tests.support.processes import wait_for, write_config
 from tests.support.world import BELIEFS, remark
 from triggers.domain.settings import DAY, HOUR
+from watcher.config import load_config
+from watcher.config.model import DaemonSettings
+from watcher.engine.fleet import Fleet
+from watcher.engine.sweep import Sweeper
+from watcher.store.database import Database
+from watcher.store.sql import SqlStore
+from watcher.store.tables import AGENT
 
 _CLIENTS = 4
 _PATIENCE = 1200
@@ -131,15 +139,47 @@ def benchmark(folder, replicas, agents):
     return result
 
 
+def holding(folder, agents=10_000):
+    """What each replica spends on an agent that does nothing, whichever database it has."""
+
+    def cpu_us(work):
+        started = time.process_time()
+        work()
+        return round(1e6 * (time.process_time() - started) / agents, 1)
+
+    channel = {"type": "webhook", "url": "http://127.0.0.1:9/never-called"}
+    path = write_config(folder, [{**block, "channel": channel} for block in pushing(agents)])
+    with closing(Database.open(DaemonSettings(state_dir=folder / "state"))) as database:
+        fleet = Fleet(SqlStore(database))
+        load = cpu_us(lambda: fleet.configure(load_config(path).agents.values()))
+        fleet.look("hosted0")
+        with database.write() as connection:
+            row = connection.execute(AGENT.select()).one()._asdict()
+            others = [{**row, "id": agent} for agent in fleet.runners if agent != row["id"]]
+            connection.execute(AGENT.insert(), others)
+        for runner in fleet.runners.values():
+            runner.has_news(0)
+            runner.entrust(math.inf)
+        return {
+            "load_config_us": load,
+            "sweep_us": cpu_us(lambda: Sweeper(fleet).sweep(30, 0)),
+            "read_summaries_us": cpu_us(fleet.summaries),
+            "summary_bytes": len(row["summary"]),
+        }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--agents", type=int, default=1000)
-    parser.add_argument("--replicas", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--agents", type=int, default=200)
+    parser.add_argument("--replicas", type=int, nargs="*", default=[1, 2])
     args, console, runs = parser.parse_args(), Console(stderr=True), []
     for replicas in track(args.replicas, "Runs", console=console, disable=not console.is_terminal):
         with tempfile.TemporaryDirectory() as folder:
             runs.append(benchmark(Path(folder), replicas, args.agents))
-    print(json.dumps({"agents": args.agents, "cores": os.cpu_count(), "runs": runs}, indent=1))
+    with tempfile.TemporaryDirectory() as folder:
+        idle = holding(Path(folder))
+    report = {"agents": args.agents, "cores": os.cpu_count(), "runs": runs, "idle_agent": idle}
+    print(json.dumps(report, indent=1))
 
 
 if __name__ == "__main__":
