@@ -13,7 +13,7 @@ _LABEL = (
     r"(?:updated?|modified|edited|saved|synced|sync|generated|refreshed|refresh|written|revised"
     r"|reviewed|consolidated|touched)"
     r"|last[ _-]?(?:changed?|checked|review|edit|write|run|verified|confirmed|accessed)"
-    r"|timestamp|mtime|lastmod|as[ _]of|created[ _]?at"
+    r"|timestamp|ts|mtime|lastmod|as[ _]of|created[ _]?at"
     r"|zuletzt (?:aktualisiert|geändert)|dernière mise à jour|última (?:actualización|atualização)"
     r"|ultimo aggiornamento|laatst bijgewerkt|последнее обновление|마지막 업데이트"
     r"|最后更新|最後更新|最終更新|更新时间|更新日時?)"
@@ -43,7 +43,8 @@ _IS_A_TIME = re.compile(
     re.IGNORECASE,
 )
 _SAYS_NOTHING = re.compile(
-    rf"{_DATE}|</\w+>|\b(?:by|via) [\w@.-]+(?: [\w@.-]+){{0,2}}|do not edit|[年月日时時分秒间년월일]"
+    rf"{_DATE}|</\w+>|\b(?:by|via) [\w@.-]+(?: [\w@.-]+){{0,2}}|do not edit"
+    r"|[年月日时時分秒间년월일]"
     rf"|(?<![^\W\d_])(?:{_MONTH}|{_WEEKDAY}|{_ZONE}|[ap]\.m|[ap]m|st|nd|rd|th|t|at|on|of|the"
     r"|date|time|ts|ms|today|yesterday|just|now|never|ago|days?|hours?|minutes?|turn|session"
     r"|nightly|daily|weekly|auto\w*|cron|job|sync|heartbeat|run"

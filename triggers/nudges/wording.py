@@ -143,9 +143,11 @@ def _dated(scene: Scene, quotes: Iterable[Quote]) -> list[dict[str, str]]:
 
 
 def _finding(scene: Scene, reason: Reason, turns_too: bool, entries_too: bool) -> dict[str, Any]:
+    when = day(reason.at, scene.rules.zone)
+    is_past = reason.kind == "quality_drop" and when != day(scene.now, scene.rules.zone)
     return {
         "kind": reason.kind,
-        "summary": reason.summary,
+        "summary": reason.summary + (f" That was on {when}." if is_past else ""),
         "entries": reason.entries if entries_too else (),
         "quotes": _dated(scene, reason.quotes if turns_too else ()),
         "facts": reason.facts,
