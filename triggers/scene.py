@@ -38,7 +38,10 @@ class Scene:
 
     @property
     def blind(self) -> tuple[str, ...]:
-        return self.agent.blind or (() if self.track else ("no beliefs have been received yet",))
+        agent = self.agent
+        if not agent.blind and agent.unprompted and agent.unprompted.is_deaf:
+            return (f"{agent.skipped_example} (replies are understood, but not what they answer)",)
+        return agent.blind or (() if self.track else ("no beliefs have been received yet",))
 
     def conversation(self, reasons: Sequence[str] = ()) -> str:
         """The owner's latest. If others are in it, a private one, unless it is about that one."""

@@ -7,6 +7,7 @@ import msgspec
 from triggers.audit import AuditState
 from triggers.beliefs.changes import SentText
 from triggers.beliefs.tracking import Track
+from triggers.deafness import Unprompted
 from triggers.domain.beliefs import Entry
 from triggers.domain.readings import Caution, Hold
 from triggers.domain.reasons import Reason
@@ -130,6 +131,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     cautions: tuple[Caution, ...] = ()
     skipped: int = 0
     skipped_example: str = ""
+    unprompted: Unprompted | None = None
     truth: tuple[Entry, ...] | None = None
     truth_problem: str = ""
 

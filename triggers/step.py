@@ -8,7 +8,7 @@ state and the effects in one transaction, or throws both away.
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
-from triggers import activity, audit, intake, rooms, state_drift, verdict
+from triggers import activity, audit, deafness, intake, rooms, state_drift, verdict
 from triggers.beliefs import tracking
 from triggers.beliefs.tracking import Look
 from triggers.clock_steps import follow_the_clock
@@ -104,6 +104,7 @@ def _take_agent_facts(agent: Agent, facts: Facts, policy: Policy, now: float) ->
             )
             agent.catching_up = reading.more
         agent.skipped += reading.skipped
+        agent.unprompted = deafness.after(agent.unprompted, reading)
         agent.skipped_example = reading.skipped_example or agent.skipped_example
         agent.per_owner |= any(owner != SHARED for owner in reading.beliefs or ())
         if reading.events:

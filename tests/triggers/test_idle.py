@@ -112,6 +112,20 @@ def test_turns_logged_before_the_beliefs_could_first_be_read_are_counted_from_th
     assert (world.status().owner_turns, world.status().owner_turns_since_change) == (251, 250)
 
 
+def test_a_log_whose_owner_turns_are_no_longer_understood_is_blind_and_not_quiet(tmp_path):
+    world = World(tmp_path)
+    world.chat(3)
+    for _ in range(12):
+        world.log("Ann", "Some news.")
+        world.log("assistant", "I see.")
+        world.wait(HOUR)
+    assert (world.state, "unknown role 'Ann'" in world.alarms["blind"]) == ("blind", True)
+    world.restart(fields={"roles": {"Ann": "user"}})
+    world.log("Ann", "More news.")
+    world.sweep()
+    assert world.state == "fresh"
+
+
 def test_beliefs_past_the_token_budget_are_a_warning(tmp_path):
     world = World(tmp_path, text="".join(f"- Fact {n}: {'word ' * 40}\n" for n in range(500)))
     world.sweep()
