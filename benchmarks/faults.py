@@ -114,7 +114,7 @@ class Sleeper(Agent):
                 self.write("user", f"I have now read {self.turns} books.")
 
     def is_served(self):
-        return len(self.heard) >= self.due and not self.answering
+        return len(set(self.heard)) >= self.due and not self.answering
 
     def hear(self, request):
         nudge = request.json()
