@@ -39,8 +39,7 @@ def reported() -> list[Arm]:
     return [
         Arm("nothing"),
         Arm("beliefwatch", template=shipped),
-        Arm("beliefwatch + hint", template=_hinted((WORDINGS / "request.txt").read_text("utf-8"))),
-        Arm("timer", reminder=_hinted(REMINDERS["request"])),
+        Arm("timer", reminder=REMINDERS["question"]),
         Arm("static rule", rule=RULE),
     ]
 
