@@ -74,7 +74,9 @@ class Cluster(contextlib.ExitStack):
             self.push("POST", agent, "events", events)
 
     def jobs(self):
-        return query(self.url, "SELECT lock, status FROM procrastinate_jobs")
+        """Of the shared queues. A killed replica's canary may leave one in its own for an hour."""
+        shared = "SELECT lock, status FROM procrastinate_jobs WHERE queue_name = task_name"
+        return query(self.url, shared)
 
     def logs(self):
         return "".join(daemon.output() for daemon in self.replicas.values())

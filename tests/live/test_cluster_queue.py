@@ -199,7 +199,9 @@ def test_a_drill_fails_while_jobs_are_queued_but_not_taken(tmp_path, url):
         query(url, "ALTER FUNCTION procrastinate_fetch_job_v2 RENAME TO away")
         assert not cluster.drill("a")
         assert daemon.http.get("/healthz").status_code == 200  # the sweeps alone show nothing
-        assert daemon.metric("queue_waiting_jobs", kind="look") == 1
+        cluster.make_stale("hosted0")
+        assert daemon.metric("queue_waiting_jobs", kind="send") == 1
         assert daemon.output().count("The job queue cannot be used") == 1
         query(url, "ALTER FUNCTION away RENAME TO procrastinate_fetch_job_v2")
         assert cluster.drill("a")
+        wait_for(lambda: cluster.transcripts["hosted0"], "the nudge that waited")

@@ -30,7 +30,7 @@ _ADD = sa.text("""
 _INDEX_LOCKS = "CREATE INDEX IF NOT EXISTS beliefwatch_job_lock ON procrastinate_jobs (lock)"
 _RECOUNT = sa.text("ANALYZE (SKIP_LOCKED) procrastinate_jobs")
 _UNFINISHED = sa.text(
-    "SELECT count(*) FROM procrastinate_jobs WHERE task_name = :task AND status = ANY(:statuses)"
+    "SELECT count(*) FROM procrastinate_jobs WHERE queue_name = :task AND status = ANY(:statuses)"
 )
 _DROP_ORPHANS = sa.text("""
     DELETE FROM procrastinate_jobs AS job USING procrastinate_events AS event
@@ -78,6 +78,7 @@ class Queue:
                 connection.execute(_RECOUNT)
 
     def count(self, task: str, *statuses: str) -> int:
+        """In the shared queue."""
         with self._database.read() as connection:
             return int(connection.scalar(_UNFINISHED, {"task": task, "statuses": list(statuses)}))
 
