@@ -13,6 +13,7 @@ from prometheus_client.registry import Collector
 
 from triggers.domain.settings import HOUR
 from watcher.daemon.core import Daemon
+from watcher.daemon.every import Every
 from watcher.errors import StoreError, UserError
 from watcher.store.database import with_time_limits
 
@@ -35,7 +36,7 @@ class Replica(Collector):
         conninfo = with_time_limits(daemon.config.daemon.database)
         self._workers = daemon.fleet.workers = QueuedWorkers(daemon.fleet, self._queue, conninfo)
         daemon.after_sweep.append(self._keep_in_step)
-        daemon.scheduler.add_job(self._drop_orphans, "interval", seconds=HOUR)
+        daemon.scheduler.add_job(self._drop_orphans, Every(HOUR))
         daemon.registry.register(self)
 
     def stop(self) -> None:

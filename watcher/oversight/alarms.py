@@ -10,8 +10,8 @@ from triggers.summary import Summary
 from watcher.daemon.core import Daemon
 from watcher.errors import StoreError
 from watcher.notify import Alarm, Book, Notifier
+from watcher.oversight.floor import Floor
 from watcher.oversight.folder import Folder, load, save, time_of
-from watcher.oversight.lease import holds_lease
 from watcher.oversight.report import grace, round_pause
 from watcher.store.notes import Notes
 
@@ -21,11 +21,11 @@ _TRUSTED_FOR = 60.0  # a command in another process can step an agent too
 
 
 class AgentAlarms:
-    """Their book is in the store, and kept by the replica that holds the lease."""
+    """Their book is in the store, and kept by the replica that has the floor."""
 
-    def __init__(self, daemon: Daemon, replica: str) -> None:
+    def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
-        self._replica = replica
+        self._floor = Floor(daemon.config.daemon, "notices")
         self._notes = Notes(daemon.database, "notices", Book)
         self._stored_at = time.monotonic()
         self.notifier: Notifier | None = None
@@ -38,7 +38,7 @@ class AgentAlarms:
         """Raises StoreError."""
         daemon, config = self._daemon, self._daemon.config
         pause = round_pause(config.daemon.interval)
-        if not holds_lease(daemon.database, "notices", self._replica, grace(pause)):
+        if not self._floor.is_ours(grace(pause)):
             self.close()
             return
         if self.notifier is None:

@@ -17,8 +17,8 @@ from watcher.errors import StoreError, fault_of
 from watcher.oversight.alarms import AgentAlarms, OwnAlarms
 from watcher.oversight.canary import Canary
 from watcher.oversight.channels import ChannelChecks
+from watcher.oversight.floor import Floor
 from watcher.oversight.folder import Folder
-from watcher.oversight.lease import holds_lease
 from watcher.oversight.metrics import common_metrics
 from watcher.oversight.report import Report, Sources, grace, round_pause
 from watcher.oversight.systemd import Systemd
@@ -39,7 +39,8 @@ class Oversight(Collector):
         self._systemd = Systemd()
         self._canary = Canary(daemon)
         self._channels = ChannelChecks(daemon.fleet)
-        self._own, self._agents = OwnAlarms(daemon), AgentAlarms(daemon, self._canary.id)
+        self._own, self._agents = OwnAlarms(daemon), AgentAlarms(daemon)
+        self._floor = Floor(daemon.config.daemon, "meta")
         self._stopped = threading.Event()
         daemon.after_sweep += [self._feed_watchdog, self._canary.tidy]
         daemon.registry.register(self)
@@ -74,7 +75,7 @@ class Oversight(Collector):
                 agents=summaries,
                 obstacles=self._channels.obstacles(summaries, every),
                 told_blind=self._agents.told("blind"),
-                speaks=holds_lease(daemon.database, "meta", self._canary.id, term),
+                speaks=self._floor.is_ours(term),
             )
         return report
 
