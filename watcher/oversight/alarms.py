@@ -36,7 +36,7 @@ class AgentAlarms:
 
     def check(self) -> None:
         """Raises StoreError."""
-        daemon, config = self._daemon, self._daemon.config
+        config = self._daemon.config
         pause = round_pause(config.daemon.interval)
         if not self._floor.is_ours(grace(pause)):
             self.close()
