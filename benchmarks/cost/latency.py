@@ -22,14 +22,15 @@ def to_nudge(bench: Bench) -> Iterator[Figure]:
     ThreadingHTTPServer.request_queue_size = 1024  # one server stands in for every endpoint
     interval = bench.sized(_INTERVAL)
     for name, spread in (("over a minute", _SPREAD * bench.scale), ("all at once", 0)):
-        delays, cpu = _delays(bench, interval, spread)
+        delays, cpu, share = _delays(bench, interval, spread)
         slowest = delays[math.ceil(len(delays) * 0.99) - 1]
         yield Figure(f"crossing {name}: median", delays[len(delays) // 2], "s")
         yield Figure(f"crossing {name}: 99th percentile", slowest, "s", at_most=interval + 2)
         yield Figure(f"crossing {name}: CPU for each nudge", cpu / len(delays) * 1000, "CPU-ms")
+        yield Figure(f"crossing {name}: the daemon's share", share * 100, "% of a core")
 
 
-def _delays(bench: Bench, interval: float, spread: float) -> tuple[list[float], float]:
+def _delays(bench: Bench, interval: float, spread: float) -> tuple[list[float], float, float]:
     """Every agent crosses. Those whose endpoints hang go first, so they can block the rest."""
     folder, count = bench.folder(), bench.sized(1000, least=2)
     agents = [write_agent(folder, n, _LINES_SHORT_OF_STALE, 4 * DAY) for n in range(count)]
@@ -59,7 +60,7 @@ def _delays(bench: Bench, interval: float, spread: float) -> tuple[list[float], 
                 talk.append(agent / "events.jsonl", 2, at, at + 2)
                 crossed[agent.name] = time.monotonic()
             daemon.wait_until(lambda: len(arrived) == count, "every nudge")
-            cpu = daemon.cpu() - cpu
+            cpu, took = daemon.cpu() - cpu, time.monotonic() - start
         finally:
             over.set()
-    return sorted(arrived[name] - crossed[name] for name in crossed), cpu
+    return sorted(arrived[name] - crossed[name] for name in crossed), cpu, cpu / took

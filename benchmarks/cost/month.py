@@ -1,5 +1,6 @@
 """A busy agent for a month, on a simulated clock, through the real runner and SQLite store."""
 
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -29,15 +30,19 @@ class Day(NamedTuple):
     state: int  # bytes that steps load and store
     database: int
     sweep: float  # CPU seconds
+    work: float  # the same, in lines that json.loads parsed in that time just afterwards
 
 
 def levelling(bench: Bench) -> Iterator[Figure]:
     for name, owners in (("one owner", 0), ("many owners", bench.sized(500))):
         days = list(play(bench.folder(), _DAYS, bench.sized(10_000), owners))
+        yield Figure(
+            f"{name}: sweep, days 26-30", mean(d.sweep for d in days[-5:]) * 1000, "CPU-ms"
+        )
         for part, unit, per_unit in (
             ("state", "MiB", MIB),
             ("database", "MiB", MIB),
-            ("sweep", "CPU-ms", 0.001),
+            ("work", "lines", 1),
         ):
             values = [getattr(day, part) / per_unit for day in days]
             early, middle, late = (mean(values[end - 5 : end]) for end in (10, 20, 30))
@@ -53,6 +58,7 @@ def play(
     """Most of each day is read in one look. Its last minutes are swept as the daemon would."""
     agent = write_agent(folder, 0, lines=0)
     log, talk, now = agent / "events.jsonl", Talk(0, owners, _EXCHANGES), time.time()
+    reference = list(Talk(1).lines(1000, now, now))
     config = load_config(write_config(folder, [agent], _INTERVAL))
     with closing(Database.open(config.daemon)) as database:
         store = SqlStore(database)
@@ -74,8 +80,17 @@ def play(
                 (agent / "beliefs.md").write_text(beliefs(0, 20 + day // 5 % 2))
                 os.utime(agent / "beliefs.md", (now, now))
             sweep(DAY - timed_sweeps * _INTERVAL)
-            cpu = median(sweep(_INTERVAL) for _ in range(timed_sweeps))
+            # The machine's speed drifts over a run, so each sweep is held against fixed work.
+            timed = [(sweep(_INTERVAL), _cpu_for_a_line(reference)) for _ in range(timed_sweeps)]
+            cpu, work = median(cpu for cpu, _ in timed), median(cpu / line for cpu, line in timed)
             prune(database, now - _RETENTION)
             row, subjects = store.agent(agent.name), store.subjects(agent.name, None, now)
             state = sum(map(len, (row.state, row.cursor or b"", *subjects.values())))
-            yield Day(state, os.path.getsize(database.name), cpu)
+            yield Day(state, os.path.getsize(database.name), cpu, work)
+
+
+def _cpu_for_a_line(lines: list[bytes]) -> float:
+    before = time.process_time()
+    for line in lines:
+        json.loads(line)
+    return (time.process_time() - before) / len(lines)

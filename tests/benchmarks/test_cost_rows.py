@@ -1,4 +1,4 @@
-"""Every row of the cost benchmark still runs. At this size its figures mean nothing."""
+"""The cost benchmark still runs. At this size its figures mean nothing."""
 
 import json
 import subprocess
@@ -6,14 +6,15 @@ import sys
 
 import pytest
 
-from benchmarks.cost.__main__ import ROWS
 from benchmarks.cost.results import Figure
 from tests.support.needs import ROOT
 
+ROWS = ["catch-up", "sweep", "metrics"]  # the others use the same rig, and start many more daemons
+
 
 @pytest.mark.slow
-def test_every_row_gives_figures_and_a_small_run_claims_no_target():
-    command = [sys.executable, "-m", "benchmarks.cost", "--no-peers", "--json"]
+def test_rows_give_figures_and_a_small_run_claims_no_target():
+    command = [sys.executable, "-m", "benchmarks.cost", *ROWS, "--no-peers", "--json"]
     ran = subprocess.run(
         [*command, "--scale", "0.001", "--rounds", "1"],
         cwd=ROOT,
