@@ -86,6 +86,11 @@ class Rules(Settings, frozen=True, kw_only=True):
     token_budget: Annotated[int, about("Warn when the beliefs outgrow this.", ge=1)] = 20_000
 
     @property
+    def away_after(self) -> float:
+        """An owner who has been silent for longer gets no reminders."""
+        return max(self.quality.gap, self.idle.after)
+
+    @property
     def zone(self) -> tzinfo | None:
         return self.timezone.info if self.timezone else None
 

@@ -78,7 +78,7 @@ def to_say(scene: Scene, reasons: Sequence[Reason]) -> list[Reason]:
 def reminder_is_due(scene: Scene) -> bool:
     activity, rules = scene.subject.activity, scene.rules
     turns = activity.turns - activity.anchored_at_turn
-    is_away = scene.now - (activity.last_turn_at or 0) > max(rules.quality.gap, rules.idle.after)
+    is_away = scene.now - (activity.last_turn_at or 0) > rules.away_after
     enough = turns >= rules.anchor.every or activity.compacted_since_anchor
     return bool(rules.constraints) and enough and not is_away
 

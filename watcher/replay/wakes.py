@@ -6,6 +6,7 @@ ends with time, a count, a reply or a write. Other events can only make a hold l
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.domain.readings import HoldCause
@@ -101,6 +102,8 @@ def _always_telling(events: Sequence[Event], rules: Rules) -> Iterator[float]:
         yield from (drop.at for drop in take_scores(QualityState(), events, rules.quality, 0.0))
     if rules.constraints:
         yield from (event.at for event in events if event.kind is Kind.COMPACTION)
+        turns = pairwise(event.at for event in events if event.kind in OWNER_TURNS)
+        yield from (back for left, back in turns if back - left > rules.away_after)
 
 
 def _next(times: Sequence[float], now: float) -> float | None:
