@@ -104,6 +104,7 @@ def _comments(text: str, name: str) -> tuple[list[Entry], str]:
 def _blocks(tokens: "list[Token]") -> Iterator[tuple[str, list[_Line]]]:
     """Headings (h1 to h6), paragraphs (p), list items (li), rows and code, with their lines."""
     cells: list[str] = []
+    headers: list[str] = []
     for index, token in enumerate(tokens):
         if token.level >= _MAX_NESTING - 1:
             raise ValueError(TOO_DEEP)
@@ -114,7 +115,11 @@ def _blocks(tokens: "list[Token]") -> Iterator[tuple[str, list[_Line]]]:
             cells.append(token.content)
             if tokens[index + 2].type == "tr_close":
                 if opener.tag == "td":
-                    yield "row", [(first, " | ".join(cells).rstrip(" |"))]
+                    columns = zip(headers, cells, strict=False)
+                    kept = [cell for title, cell in columns if not _is_stamp_column(title, cell)]
+                    yield "row", [(first, " | ".join(kept).rstrip(" |"))]
+                else:
+                    headers = cells
                 cells = []
         elif token.type == "inline":
             tag = opener.tag
@@ -123,6 +128,10 @@ def _blocks(tokens: "list[Token]") -> Iterator[tuple[str, list[_Line]]]:
             elif tag == "p" and tokens[index - 2].type == "list_item_open":
                 tag = "li"
             yield tag, _numbered(token.content, first)
+
+
+def _is_stamp_column(title: str, cell: str) -> bool:
+    return is_stamp(f"{title}:") and is_stamp(f"{title}: {cell}")
 
 
 def _is_title(text: str) -> bool:

@@ -40,6 +40,7 @@ def changed(tmp_path, before, after, name="beliefs.md", **settings):
             "---\nmodified: 2026-04-08\n---\n" + BELIEFS,
         ),
         ("- Vegan (updated 2026-04-07)\n", "- Vegan (updated 2026-04-08)\n"),
+        tuple(f"| Fact | Updated |\n|---|---|\n| Vegan | 2026-04-0{day} |\n" for day in (7, 8)),
         ("- Likes tea\n", "- Likes tea. Last updated: 2026-04-08\n"),
         ("- Updated 2026-04-07 (checked it all)\n", "- Updated 2026-04-08 (checked it all)\n"),
         (

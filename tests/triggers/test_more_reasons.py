@@ -26,6 +26,12 @@ def test_a_finding_only_warns_until_the_user_lets_it_nudge(tmp_path):
     assert (world.state, world.nudge.outcome) == ("fresh", "updated")
 
 
+def test_entries_under_two_peoples_names_do_not_conflict(tmp_path):
+    world = World(tmp_path, text="## Ann\n- Lives in Porto\n## Bob\n- Lives in Oslo\n")
+    world.sweep()
+    assert "superseded" not in world.warnings
+
+
 def test_a_claim_to_have_saved_is_held_against_the_file(tmp_path):
     world = World(tmp_path)
     world.log("user", "Please remember that I am allergic to walnuts.")

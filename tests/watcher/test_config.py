@@ -46,6 +46,11 @@ def test_a_config_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
     assert load(tmp_path, DESIGN.replace("\n", "\r\n"), encoding) == load(tmp_path, DESIGN)
 
 
+def test_a_config_pasted_from_a_page_reads_like_a_clean_one(tmp_path):
+    pasted = "```yaml\n" + DESIGN.replace(": ", ":\xa0").replace("  ", "\xa0\xa0") + "```\n"
+    assert load(tmp_path, pasted) == load(tmp_path, DESIGN)
+
+
 def test_paths_are_relative_to_the_file_and_variables_expand(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", "/home/ana")
     monkeypatch.setenv("NAME", "a: [b")

@@ -170,9 +170,16 @@ def _side_by_side(index: Index) -> Iterator[tuple[Belief, Belief]]:
             labelled = ":" in old.plain and ":" in new.plain
             apart = old.entry.section != new.entry.section or old.entry.anchor != new.entry.anchor
             pairs = [(a, b) for a in new.claims for b in old.claims if not b.past]
-            if not (labelled and apart) and any(other_value(*pair) for pair in pairs):
+            # "## Ann" and "## Bob" may each head a person.
+            headed = old.entry.file == new.entry.file and _are_names(old, new)
+            if not (apart and (labelled or headed)) and any(other_value(*pair) for pair in pairs):
                 yield old, new
                 break
+
+
+def _are_names(*beliefs: Belief) -> bool:
+    headings = [belief.entry.section[-1] for belief in beliefs if belief.entry.section]
+    return len(headings) == len(beliefs) and all(h.istitle() and " " not in h for h in headings)
 
 
 def _unsaved(state: AuditState, now: float, zone: tzinfo | None) -> Iterator[_Finding]:

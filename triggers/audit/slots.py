@@ -86,7 +86,11 @@ _SINGLE = terms("favorite timezone zone address email phone birthday editor lang
 _MANY = terms("note notes fact todo task like love friend hobby goal idea update interest allergy")
 # Teams move to Postgres as people move to York.
 _SOFTWARE = wordset(
-    "backend frontend database db repo server code stack framework version branch api"
+    "backend frontend database db repo server code stack framework version branch api plan tier "
+    "linux windows macos mac ubuntu debian fedora arch nixos android ios iphone python rust golang "
+    "javascript typescript kotlin react vue postgres postgresql mysql sqlite docker kubernetes aws "
+    "azure gcp github gitlab vim neovim emacs vscode obsidian notion slack discord telegram signal "
+    "gmail firefox chrome claude chatgpt gemini ollama"
 )
 _CONTACT = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,80}\w|\+?\d[\d ()-]{6,18}\d")
 _ARTICLES = wordset("a an the")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triggers.text.salience import weigh
 from triggers.text.secrets import hide
-from triggers.text.speech import split_pasted
+from triggers.text.speech import TAGGED, split_pasted
 from triggers.text.words import sentences
 
 _HEAD, _TAIL, _TAIL_CONTEXT = 2400, 1000, 300
@@ -35,7 +35,7 @@ def quotable(text: str, exclude: Sequence[re.Pattern[str]] = (), limit: int = 28
     """One masked line of at most `limit` characters, or None if any part of it is excluded."""
     if is_excluded(text, exclude):
         return None
-    masked = masked_ends(text)
+    masked = masked_ends(TAGGED.sub(" ", text))
     if len(masked) > limit or "```" in masked:
         masked = split_pasted(masked)[0].strip() or masked
     return shorten(masked, limit)

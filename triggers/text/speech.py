@@ -5,7 +5,8 @@ import re
 from triggers.text.lexicon import FIRST_PERSON, FIRST_PERSON_MARKS, wordset
 from triggers.text.words import is_unspaced
 
-_FENCED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)", re.DOTALL)
+TAGGED = re.compile(r"<(document|file|attachment|article|e?mail)\b.*?(?:</\1>|\Z)", re.DOTALL)
+_FENCED = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|" + TAGGED.pattern, re.DOTALL)
 _HANDED_OVER = re.compile(
     r"(?:\b(?:summari[sz]e|translate|proofread|rewrite|paraphrase|tl;?dr)\b"
     r"|\b(?:this|following|the|an?|my|her|his|their) (?:\w{1,12} )?(?:e-?mail|article|document|text"
@@ -37,9 +38,9 @@ _POLITE = wordset("please pls now ok okay then also just and hey always never")
 
 def split_pasted(text: str) -> tuple[str, str]:
     """The speaker's own words, and the code, logs or documents that they handed over."""
-    if "\n" not in text and ":" not in text and "`" not in text and "：" not in text:
+    if not any(sign in text for sign in "\n:`：<"):
         return text, ""
-    pasted = _FENCED.findall(text)
+    pasted = [found[0] for found in _FENCED.finditer(text)]
     text = _FENCED.sub("\n", text)
     if (handed := _HANDED_OVER.search(text, 0, 600)) and len(text) - handed.end() > 40:
         pasted.append(text[handed.end() :])

@@ -34,7 +34,7 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> "Document":
         try:
-            text = read_text(path)
+            text = _as_meant(read_text(path))
             _refuse_deep_nesting(text, path)
             return cls(str(path), {}, text)
         except SourceError as error:
@@ -102,6 +102,13 @@ class Document:
         if value is None and fallback is None:
             raise self.error(place, f"the environment variable {name} is not set")
         return value or fallback or ""
+
+
+def _as_meant(text: str) -> str:
+    """What is copied from a web page brings no-break spaces and code fences along."""
+    if "\xa0" in text:
+        text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0]+", lambda found: " " * len(found[0]), text)
+    return re.sub(r"(?m)^```\w*$", "", text)
 
 
 def _refuse_deep_nesting(text: str, path: Path) -> None:
