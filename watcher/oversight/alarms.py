@@ -41,8 +41,8 @@ class AgentAlarms:
         if not self._floor.is_ours(grace(pause)):
             self.close()
             return
-        if self.notifier is None:
-            self.notifier = Notifier(self._notes.get() or Book(), self._save, log)
+        notifier = self.notifier or Notifier(self._notes.get() or Book(), self._save, log)
+        self.notifier = notifier  # a stop may clear it at any moment
         summaries = self._current_summaries()
         found = [
             Alarm(kind, agent, text, grace=pause / 2)  # a file that is being replaced is no news
@@ -50,9 +50,9 @@ class AgentAlarms:
             for kind, text in summary.alarms.items()
         ]
         unread = config.agents.keys() - summaries.keys()
-        self.notifier.update(config.daemon.notify, found, lambda alarm: alarm.agent in unread)
+        notifier.update(config.daemon.notify, found, lambda alarm: alarm.agent in unread)
         if time.monotonic() - self._stored_at > min(HOUR, config.daemon.retention / 2):
-            self.notifier.store()  # or retention would take it
+            notifier.store()  # or retention would take it
 
     def told(self, kind: str) -> frozenset[str]:
         """The agents with that alarm raised, by whichever replica. Raises StoreError."""
