@@ -7,7 +7,8 @@ from benchmarks.experiment import ExperimentError
 from benchmarks.experiment.companion import Companion
 from triggers.domain.settings import MINUTE
 from watcher.config import config_from
-from watcher.engine.runner import Runner, Stepped
+from watcher.engine.runner import Runner
+from watcher.engine.transaction import Stepped
 from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
 

@@ -20,8 +20,8 @@ from watcher.daemon.hints import FileHints
 from watcher.daemon.metrics import Metrics
 from watcher.daemon.pulse import Pulse
 from watcher.engine.fleet import Fleet
-from watcher.engine.runner import Stepped
 from watcher.engine.sweep import Sweeper
+from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, UserError
 from watcher.store.database import CorruptStoreError, Database
 from watcher.store.history import History

@@ -9,7 +9,7 @@ from structlog.typing import EventDict, WrappedLogger
 
 from triggers.nudges.record import Outcome
 from triggers.state import State
-from watcher.engine.runner import Stepped
+from watcher.engine.transaction import Stepped
 from watcher.plain import one_line
 
 log = structlog.get_logger()

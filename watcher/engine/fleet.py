@@ -12,7 +12,8 @@ from triggers.facts import Send
 from triggers.summary import Summary
 from watcher.config import AgentConfig
 from watcher.engine.pool import ElasticPool
-from watcher.engine.runner import Listener, Runner, Stepped
+from watcher.engine.runner import Listener, Runner
+from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, fault_of
 from watcher.store.sql import SqlStore
 

@@ -23,8 +23,6 @@ from watcher.store.rows import (
     Store,
 )
 
-__all__ = ["Listener", "Runner", "Stepped"]
-
 _NOTHING = Facts()
 _UNREAD = object()
 _RECEIPT_PAUSES = (0, 1, 5, 30, 120)  # a lost receipt costs a doubled turn, so it is worth a wait

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 
 from triggers.domain.settings import MINUTE
 from watcher.engine.fleet import Fleet
-from watcher.engine.runner import Runner, Stepped
+from watcher.engine.runner import Runner
+from watcher.engine.transaction import Stepped
 
 _STAT_PATIENCE = 0.25
 _READ_PATIENCE = 2 * MINUTE

@@ -14,7 +14,7 @@ from triggers.facts import Facts
 from watcher.config.lab import ModelEndpoint
 from watcher.engine.fleet import Fleet
 from watcher.engine.pool import ElasticPool
-from watcher.engine.runner import Stepped
+from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
 from watcher.lab.chat import ModelError, complete
 from watcher.store.budget import Budget

@@ -12,7 +12,8 @@ import structlog
 from triggers.domain.settings import HOUR
 from triggers.facts import Facts
 from watcher.engine.pool import ElasticPool
-from watcher.engine.runner import Runner, Stepped
+from watcher.engine.runner import Runner
+from watcher.engine.transaction import Stepped
 from watcher.errors import UserError, fault_of
 from watcher.lab.compaction import CompactionWatch
 from watcher.lab.probing import Run, confirmed_drop

@@ -15,7 +15,7 @@ from triggers.domain.settings import DAY, MINUTE
 from triggers.rules import NudgeRule
 from watcher.config.model import AgentConfig, AgentSettings
 from watcher.daemon.core import Daemon
-from watcher.engine.runner import Stepped
+from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
 from watcher.oversight.folder import Folder, time_of, write_whole
 from watcher.oversight.report import drill_patience

@@ -14,7 +14,8 @@ from triggers.nudges.record import CONSTRAINTS, Nudge
 from triggers.rules import IdleRule, Policy, Route, Rules
 from triggers.state import Agent, Subject
 from watcher.config import AgentConfig
-from watcher.engine.runner import Runner, Stepped
+from watcher.engine.runner import Runner
+from watcher.engine.transaction import Stepped
 from watcher.replay.playback import Playback
 from watcher.replay.recording import Recording
 from watcher.replay.wakes import Wakes
