@@ -9,7 +9,7 @@ import msgspec
 
 from triggers import activity, audit, evidence, quality, rooms
 from triggers.beliefs import tracking
-from triggers.beliefs.changes import SentText
+from triggers.beliefs.echoes import SentText
 from triggers.beliefs.first_sight import Dated
 from triggers.beliefs.tracking import Change, ChangeKind, Look, Track
 from triggers.domain.beliefs import SHARED, BeliefFile, Diff

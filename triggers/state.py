@@ -5,7 +5,7 @@ from enum import StrEnum
 import msgspec
 
 from triggers.audit import AuditState
-from triggers.beliefs.changes import SentText
+from triggers.beliefs.echoes import SentText
 from triggers.beliefs.tracking import Track
 from triggers.deafness import Unprompted
 from triggers.domain.beliefs import Entry

@@ -101,6 +101,32 @@ def test_our_own_text_pasted_in_is_an_echo_and_no_change(world, paste):
     assert world.state == "stale"
 
 
+@pytest.mark.parametrize(
+    ("entry", "outcome"),
+    [
+        ("Your owner has had 20 turns with you in the past 3 days.", "echoed"),
+        ("Your owner has updated your beliefs.", "echoed"),
+        ("2026-04-28: reviewed my beliefs after a beliefwatch reminder; no change.", "echoed"),
+        ("The owner's beliefs have changed since college.", "updated"),
+        ("The owner runs every 3 days.", "updated"),
+        ("The owner won at chess in 20 turns.", "updated"),
+    ],
+)
+def test_a_note_about_the_nudge_is_an_echo_in_any_words(world, entry, outcome):
+    world.freeze()
+    world.answer()
+    world.edit(f"{BELIEFS}\n- {entry}\n")
+    assert world.nudge.outcome == outcome
+    assert world.state == ("fresh" if outcome == "updated" else "stale")
+
+
+def test_a_fact_saved_beside_a_note_about_the_nudge_counts(world):
+    world.freeze()
+    world.answer()
+    world.edit(f"{BELIEFS}\n- Reviewed my beliefs today.\n- Has a cat called Miso.\n")
+    assert (world.state, world.nudge.outcome) == ("fresh", "updated")
+
+
 def test_a_file_overwritten_with_our_text_is_damaged(world):
     world.freeze()
     world.edit(world.sent[0].text)

@@ -7,7 +7,8 @@ from hashlib import blake2b
 import msgspec
 
 from triggers.beliefs import changes
-from triggers.beliefs.changes import SentText, entries_of, heeded, identity
+from triggers.beliefs.changes import entries_of, heeded, identity
+from triggers.beliefs.echoes import SentText, echoes
 from triggers.beliefs.first_sight import Dated, Past, date_each, latest
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.settings import DAY
@@ -127,7 +128,7 @@ def take(track: Track, files: tuple[BeliefFile, ...], look: Look) -> Change | No
         joined = (file for file in files if file.name not in track.files)
         _adopt(track, files, entries, {f.name: min(f.modified_at, look.now) for f in joined})
         return _record(track, ChangeKind.RECONFIGURED, look.now, diff, files)
-    echoed = track.echoed | changes.echoes(diff.added, look.sent)
+    echoed = track.echoed | echoes(diff.added, look.sent)
     shrunk = changes.is_damage(
         *([e for e in side if identity(e) not in echoed] for side in (old, new))
     )

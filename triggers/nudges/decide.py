@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
-from triggers.beliefs.changes import SentText
+from triggers.beliefs.echoes import SentText
 from triggers.beliefs.tracking import Track
 from triggers.domain.readings import Hold
 from triggers.domain.reasons import Reason
