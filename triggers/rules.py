@@ -45,6 +45,7 @@ class NudgeRule(Settings, frozen=True, kw_only=True):
     exclude: Annotated[
         tuple[str, ...], about("Regular expressions. Text that matches is never kept or quoted.")
     ] = ()
+    how_to_save: Annotated[str, about("Ends a nudge: how this agent writes its beliefs.")] = ""
     template: Annotated[Template | None, about("Your own wording: Jinja, or its file.")] = None
 
     def __post_init__(self) -> None:

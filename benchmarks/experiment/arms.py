@@ -6,20 +6,18 @@ from pathlib import Path
 
 from benchmarks.experiment.episodes import DAYS
 
+# The rule, the timer and the nudge all end with the agent's way of writing, in the same words.
+HINT = 'Write each as a line of the form "SAVE: The owner ...".'
 RULE = (
-    "Rule: whenever the owner tells you something new about their life, "
-    "update your beliefs with a SAVE line."
+    "Rule: whenever the owner tells you new facts about their life, "
+    f"update your beliefs with them. {HINT}"
 )
-# The timer's wording is tuned too, from the same requests that end the candidate nudges.
 REMINDERS = {
     "request": "Reminder: please update your beliefs now. "
-    "Save each new fact about your owner as an entry of its own.",
+    f"Save each new fact about your owner as an entry of its own. {HINT}",
     "question": "Reminder: what new facts have you learned about your owner? "
-    "Please update your beliefs with each one.",
+    f"Please update your beliefs with each one. {HINT}",
 }
-# The static rule names the agent's way of writing. An operator can add that to a timer, or to
-# `nudge.template`, but the default wording serves every agent and cannot know it.
-HINT = 'Write each on a line that starts with "SAVE:".'
 WORDINGS = Path(__file__).with_name("wordings")
 
 
@@ -30,15 +28,16 @@ class Arm:
     reminder: str = ""  # sent every evening
     first_reminder_day: int = 1
     template: str = ""  # beliefwatch runs, and words its nudges with this
+    how_to_save: str = ""
     quizzed: bool = True
 
 
 def reported() -> list[Arm]:
     """In an order that lets a server's prompt cache serve the turns that arms share."""
-    shipped = resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")
     return [
         Arm("nothing"),
-        Arm("beliefwatch", template=shipped),
+        Arm("beliefwatch", template=_default_wording(), how_to_save=HINT),
+        Arm("beliefwatch, no hint", template=_default_wording()),
         Arm("timer", reminder=REMINDERS["question"]),
         Arm("static rule", rule=RULE),
     ]
@@ -47,17 +46,19 @@ def reported() -> list[Arm]:
 def candidates() -> list[Arm]:
     """Each is sent once, on the last evening of the same conversation."""
     wordings = {path.stem: path.read_text("utf-8") for path in sorted(WORDINGS.glob("*.txt"))}
-    wordings["request + hint"] = _hinted(wordings["request"])
-    reminders = {**REMINDERS, "request + hint": _hinted(REMINDERS["request"])}
     return [
         Arm("nothing", quizzed=False),
-        *(Arm(f"nudge: {name}", template=text, quizzed=False) for name, text in wordings.items()),
+        *(
+            Arm(f"nudge: {name}{suffix}", template=text, how_to_save=hint, quizzed=False)
+            for name, text in {"default": _default_wording(), **wordings}.items()
+            for suffix, hint in (("", HINT), (", no hint", ""))
+        ),
         *(
             Arm(f"timer: {name}", reminder=text, first_reminder_day=DAYS, quizzed=False)
-            for name, text in reminders.items()
+            for name, text in REMINDERS.items()
         ),
     ]
 
 
-def _hinted(text: str) -> str:
-    return f"{text.rstrip()}\n{HINT}"
+def _default_wording() -> str:
+    return resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")

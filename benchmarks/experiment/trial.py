@@ -41,7 +41,7 @@ def play(episode: Episode, arm: Arm, model: Model) -> Trial:
             trial.prompts.append((text, agent.hear(text, at)))
             trial.prompt_tokens += agent.tokens - before
 
-        watch = Watch(agent, arm.template, LAST_CHANGE, prompt) if arm.template else None
+        watch = Watch(agent, arm, LAST_CHANGE, prompt) if arm.template else None
         turn = 0
         for day, texts in enumerate(episode.days(), 1):
             evening = LAST_CHANGE + day * DAY

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from benchmarks.experiment import ExperimentError
+from benchmarks.experiment.arms import Arm
 from benchmarks.experiment.companion import Companion
 from triggers.domain.settings import MINUTE
 from watcher.config import config_from
@@ -19,21 +20,21 @@ class Watch:
     """Reads the companion's two files, and leaves nudges in an inbox that the companion empties."""
 
     def __init__(
-        self, agent: Companion, template: str, since: float, tell: Callable[[str, float], None]
+        self, agent: Companion, arm: Arm, since: float, tell: Callable[[str, float], None]
     ) -> None:
         self.outcomes: dict[str, str] = {}
         self._now, self._tell = since, tell
         folder = agent.beliefs.parent
         self._inbox = folder / "inbox.jsonl"
         wording = folder / "nudge.txt"
-        wording.write_text(template, encoding="utf-8")
+        wording.write_text(arm.template, encoding="utf-8")
         block = {
             "id": "companion",
             "timezone": "UTC",
             "beliefs": agent.beliefs.name,
             "events": agent.events.name,
             "channel": {"type": "file", "path": self._inbox.name},
-            "nudge": {"template": wording.name},
+            "nudge": {"template": wording.name, "how_to_save": arm.how_to_save},
         }
         try:
             config = config_from({"agents": [block]}, "the experiment", folder)

@@ -29,6 +29,22 @@ def test_a_nudge_names_its_sender_its_reason_and_dated_quotes(tmp_path):
         assert unwanted not in message.text
 
 
+@pytest.mark.parametrize(
+    ("said", "request_"),
+    [
+        (["ok"], '"nothing to change" is a fine answer.\n'),
+        (["I moved to Lisbon."], "in this quotation, as separate short entries. "),
+        (["I moved to Lisbon.", "My cat is ill."], "2 quotations, as separate short entries. "),
+    ],
+)
+def test_a_nudge_ends_with_the_agents_way_of_saving(tmp_path, said, request_):
+    world = World(tmp_path, nudge={"how_to_save": "Use your memory tool."})
+    for text in said:
+        world.log("user", text)
+    world.freeze(turns=0)
+    assert world.sent[0].text.endswith(f"{request_}Use your memory tool.")
+
+
 def test_secrets_are_masked_and_the_exclude_list_is_obeyed(tmp_path):
     world = World(tmp_path, nudge={"exclude": ["therap(y|ist)"]})
     world.log("user", "My new API key is sk-proj-4f9Qx7LmT2vB8nR1cK6wZ3yH and I use it at work.")

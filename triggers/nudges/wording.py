@@ -28,7 +28,7 @@ _FILES_NAMED = 4
 _QUOTE = {"date": "2026-04-07", "text": "I moved to Lisbon."}
 _EXAMPLE = {
     **dict.fromkeys(("id", "agent", "owner", "reason", "files", "age", "last_change"), "text"),
-    **dict.fromkeys(("turns", "cause", "diagnosis", "goal", "why"), "text"),
+    **dict.fromkeys(("turns", "cause", "diagnosis", "goal", "why", "how_to_save"), "text"),
     **{name: ["text"] for name in ("reasons", "unloaded", "constraints", "beliefs", "actions")},
     "days": 21,
     "quotes": [_QUOTE],
@@ -74,6 +74,7 @@ def word(scene: Scene, track: Track, nudge_id: str, reasons: Sequence[Reason]) -
         "goal": mask(rules.anchor.goal) if anchoring else "",
         "why": mask(rules.anchor.why) if anchoring else "",
         "beliefs": _quoted_entries(scene, _relevant(scene)) if anchoring and entries_too else [],
+        "how_to_save": mask(rules.nudge.how_to_save),
         "actions": activity.actions if anchoring else [],
     }
     text = _render(rules.nudge.template, values).removeprefix(marker(nudge_id)).lstrip()

@@ -42,6 +42,7 @@ defaults:
     settle: 15m             # silence before an idle nudge
     cooldown: 1d            # doubles while nudges go unheeded
     events: 8               # turns that a nudge quotes
+    # how_to_save: Use your memory tool.    # agents forget how, as well as when
   # timezone: Europe/Lisbon
   # quiet_hours: 22:00-07:00
 
