@@ -14,6 +14,7 @@ _OPENING = 100  # characters that decide whether two texts have one shape
 _PROBE = 100
 _DIGITS = string.digits.encode()
 _LOOKED_AT_PER_PICK = 4
+_COMBS = 7  # a search takes every seventh text, and then those between
 
 
 def allowance(size: int) -> int:
@@ -69,21 +70,17 @@ def _promising(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int
     bounds = [len(texts) * part // parts for part in range(parts + 1)]
     shortlist = {lengths.index(max(lengths[a:b]), a) for a, b in pairwise(bounds)}
     probe = _probe(texts)
-    wide = (
-        [] if all(map(str.isascii, cues)) else [i for i, t in enumerate(texts) if not t.isascii()]
-    )
+    everywhere = range(len(texts))
+    wide = [] if all(map(str.isascii, cues)) else [i for i in everywhere if not texts[i].isascii()]
     worth: dict[str, float] = {}
     for cue in cues:
         seen = sum(cue in text for text in probe)
         if seen >= 3 and seen / len(probe) * len(texts) > parts:
             worth[cue] = 1  # so common that the long texts have it too
             continue
-        if cue.isascii():
-            holders = [i for i, text in enumerate(texts) if cue in text]
-        else:
-            holders = [i for i in wide if cue in texts[i]]
+        holders, in_all = _holders(texts, everywhere if cue.isascii() else wide, cue, parts)
         if holders:
-            worth[cue] = 2 + 2 * size / len(holders)
+            worth[cue] = 2 + 2 * size / in_all
             shortlist.update(holders[:: -max(1, len(holders) // parts)])
 
     def promise(i: int) -> tuple[float, int]:
@@ -91,3 +88,15 @@ def _promising(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int
         return (1 + signs) * min(lengths[i], 300) ** 0.25, i
 
     return sorted(shortlist, key=promise)[-size:]
+
+
+def _holders(
+    texts: Sequence[str], places: Sequence[int], cue: str, enough: int
+) -> tuple[list[int], float]:
+    """Where the cue stands, and about how often. Only a rare one takes a search of every text."""
+    found: list[int] = []
+    for comb in range(1, _COMBS + 1):
+        found += [i for i in places[-comb::-_COMBS] if cue in texts[i]]
+        if len(found) >= enough:
+            break
+    return sorted(found), len(found) * _COMBS / comb

@@ -64,7 +64,8 @@ class Transaction:
         facts = _storable(facts, agent)
         reading, changed = facts.reading, self._with_new_beliefs(agent, facts)
         wanted = None if everyone else concerned(agent, facts)
-        stored = self._store.subjects(name, None if wanted is None else wanted | changed, now)
+        due_by = float("-inf") if reading and reading.more else now  # nobody is judged until then
+        stored = self._store.subjects(name, None if wanted is None else wanted | changed, due_by)
         subjects = {owner: Subject(owner) for owner in changed} | _decoded(stored)
 
         effects = step(agent, subjects, facts, self._policy, now)
