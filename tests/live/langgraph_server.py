@@ -1,6 +1,5 @@
 """The real `langgraph dev` in a scratch folder, and the calls that an application makes to it."""
 
-import contextlib
 import json
 import os
 import shutil
@@ -9,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from tests.support import needs
-from tests.support.processes import Process, free_port, wait_for
+from tests.support.processes import Process, free_port
 
 
 class LangGraph(Process):
@@ -31,17 +30,7 @@ class LangGraph(Process):
         }
         options = ["--no-browser", "--no-reload", "--host", "127.0.0.1", "--port", port]
         super().__init__([program, "dev", *options], folder / "langgraph.log", env, folder)
-        try:
-            wait_for(self._ready, "langgraph dev to start", 120)
-        except BaseException:
-            self.stop()
-            raise
-
-    def _ready(self):
-        assert self.popen.poll() is None, self.output()
-        with contextlib.suppress(httpx.TransportError):
-            return self.http.get("/ok").is_success
-        return False
+        self.wait_until_serving(f"{self.url}/ok", 120)
 
     def get(self, path):
         return self.http.get(path).raise_for_status().json()

@@ -6,11 +6,10 @@ import os
 import subprocess
 import uuid
 
-import httpx
 from websockets.sync.client import connect
 
 from tests.support import needs
-from tests.support.processes import Process, free_port, wait_for
+from tests.support.processes import Process, free_port
 
 TOKEN = "letta-test-token-0123456789"
 PATIENCE = 120
@@ -38,17 +37,7 @@ class Letta(Process):
         super().__init__(
             [*local, "server", "--listen", self.url, *auth], home / "letta.log", env, home
         )
-        try:
-            wait_for(self._ready, "Letta to start", PATIENCE)
-        except BaseException:
-            self.stop()
-            raise
-
-    def _ready(self):
-        assert self.popen.poll() is None, self.output()
-        with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"http{self.url[2:]}/readyz", trust_env=False).is_success
-        return False
+        self.wait_until_serving(f"http{self.url[2:]}/readyz", PATIENCE)
 
     @contextlib.contextmanager
     def new_agent(self, name, **start):

@@ -11,7 +11,7 @@ import pytest
 from procrastinate.schema import SchemaManager
 
 from tests.live.cluster_replicas import Cluster, pushing
-from tests.live.postgres_server import Postgres, query
+from tests.live.postgres_server import query
 from tests.support.processes import wait_for
 from watcher.cluster import jobs
 from watcher.cluster.workers import QueuedWorkers
@@ -25,17 +25,6 @@ from watcher.store.sql import SqlStore
 pytestmark = pytest.mark.live
 
 _FUNCTIONS = "SELECT proname FROM pg_proc WHERE starts_with(proname, 'procrastinate') ORDER BY 1"
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres(fsync="off") as server:
-        yield server
-
-
-@pytest.fixture
-def url(postgres):
-    return postgres.new_database()
 
 
 @pytest.fixture

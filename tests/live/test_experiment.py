@@ -1,8 +1,5 @@
 """One short episode on a real llama.cpp server. It checks the harness, not the result."""
 
-import contextlib
-
-import httpx
 import pytest
 
 from benchmarks.experiment import arms, companion, report
@@ -10,7 +7,7 @@ from benchmarks.experiment.__main__ import Notebook, finished, run
 from benchmarks.experiment.episodes import Episode, Fact, Quiz
 from benchmarks.experiment.model import Model
 from tests.support import needs
-from tests.support.processes import Process, free_port, wait_for
+from tests.support.processes import Process, free_port
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
@@ -36,14 +33,7 @@ def model(tmp_path):
     url = f"http://127.0.0.1:{port}"
     command = [program, "-m", weights, "--host", "127.0.0.1", "--port", port]
     with Process([*command, "-t", 1, "-np", 1, "-c", 2048], tmp_path / "llama.log") as server:
-
-        def ready():
-            assert server.popen.poll() is None, server.output()
-            with contextlib.suppress(httpx.TransportError):
-                return httpx.get(f"{url}/health", trust_env=False).is_success
-            return False
-
-        wait_for(ready, "the model to load", timeout=120)
+        server.wait_until_serving(f"{url}/health", 120)
         yield Model(f"{url}/v1", MODEL, tmp_path / "answers")
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from sqlmodel import SQLModel
 
-from tests.live.postgres_server import Postgres, query
+from tests.live.postgres_server import query
 from tests.support.processes import write_config
 from tests.support.stale import contents
 from tests.support.world import BELIEFS, START, World
@@ -24,17 +24,6 @@ from watcher.store.sql import SqlStore
 pytestmark = pytest.mark.live
 
 TABLES = sorted(SQLModel.metadata.tables)
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres(fsync="off") as server:
-        yield server
-
-
-@pytest.fixture
-def url(postgres):
-    return postgres.new_database()
 
 
 @pytest.fixture

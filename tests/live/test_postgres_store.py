@@ -13,7 +13,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from tests.live.postgres_server import Postgres, query
+from tests.live.postgres_server import query
 from tests.support.processes import Daemon, free_port, write_config
 from tests.support.stale import AgentFiles
 from tests.support.world import BELIEFS, START, World
@@ -33,17 +33,6 @@ pytestmark = pytest.mark.live
 
 # PostgreSQL's text holds no NUL, and its indexes no value of over 2.7 kB.
 AWKWARD_NAMES = {"nul": "a\0b", "long": secrets.token_hex(4000), "surrogate": "a\ud800b"}
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres(fsync="off", deadlock_timeout="100ms") as server:
-        yield server
-
-
-@pytest.fixture
-def url(postgres):
-    return postgres.new_database()
 
 
 @pytest.fixture

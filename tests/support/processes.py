@@ -79,6 +79,24 @@ class Process:
     def output(self):
         return self.log.read_text(errors="replace")
 
+    def wait_until_serving(self, url, timeout=60):
+        """Stops the process if it never answers."""
+
+        http = httpx.Client(trust_env=False, timeout=timeout)
+
+        def answers():
+            assert self.popen.poll() is None, self.output()
+            with contextlib.suppress(httpx.TransportError):
+                return http.get(url).is_success
+            return False
+
+        try:
+            with http:
+                wait_for(answers, f"{url} to answer", timeout)
+        except BaseException:
+            self.stop()
+            raise
+
     def signal(self, number):
         self.popen.send_signal(number)
 
@@ -124,17 +142,7 @@ class Daemon(Process):
             scratch_env(home or config.parent, **env),
             config.parent,
         )
-        try:
-            wait_for(self._ready, "the daemon to start")
-        except BaseException:
-            self.stop()
-            raise
-
-    def _ready(self):
-        assert self.popen.poll() is None, self.output()
-        with contextlib.suppress(httpx.TransportError):
-            return self.http.get("/healthz").status_code == 200
-        return False
+        self.wait_until_serving(f"{self.url}/healthz")
 
     def agent(self, agent_id):
         """Its part of /api/v1/agents, or {} until it has been read."""
