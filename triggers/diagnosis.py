@@ -102,5 +102,5 @@ def _habit(scene: Scene, track: Track) -> Diagnosis:
         f"The transcript shows {counted(tried, 'write')} since, and no entry changed."
         if tried
         else "The transcript shows no attempt to write since the last change.",
-        "A fresh turn usually brings the habit back.",
+        "If a nudge brings no write, set nudge.how_to_save.",
     )
