@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from triggers.domain.events import DEFAULT_OWNER, OWNER_TURNS, Event, Kind, nudge_ids
+from triggers.domain.events import DEFAULT_OWNER, INCOMING, OWNER_TURNS, Event, Kind, nudge_ids
 from triggers.domain.settings import HOUR
 from triggers.state import Activity, Agent
 
@@ -11,7 +11,6 @@ _SESSIONS_KEPT = 1000
 _RECENT_TURNS_KEPT = 200
 _ACTIONS_KEPT = 5
 _ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
-_INCOMING = OWNER_TURNS | {Kind.NUDGE, Kind.AUTOMATION}
 
 
 def by_owner(agent: Agent, events: Sequence[Event]) -> Mapping[str, Sequence[Event]]:
@@ -99,7 +98,7 @@ def _take_tail(activity: Activity, events: Sequence[Event], now: float) -> None:
     """Follows the last exchange. Heartbeats break no silence, or they would hold for ever."""
     start = next((i for i in reversed(range(len(events))) if events[i].kind in OWNER_TURNS), 0)
     for event in events[start:]:
-        if event.kind in _INCOMING:
+        if event.kind in INCOMING:
             activity.answering = event.kind in OWNER_TURNS
             activity.awaiting_reply = event.kind is Kind.OWNER
         elif activity.answering and event.kind in (Kind.REPLY, Kind.TOOL_CALL, Kind.TOOL_RESULT):
@@ -115,7 +114,7 @@ def _take_models(activity: Activity, events: Sequence[Event], turns: list[Event]
     if {event.model for event in events if event.model} <= {activity.model}:
         return
     for event in events:
-        if event.kind in _INCOMING:
+        if event.kind in INCOMING:
             answering = event.kind in OWNER_TURNS  # heartbeats often run on a cheaper model
         elif answering and event.model and event.model != activity.model:
             switch = event.at if activity.model else None

@@ -5,11 +5,10 @@ Such an agent would look as if its owner had gone quiet, which is the worst way 
 
 import msgspec
 
-from triggers.domain.events import OWNER_TURNS, Kind
+from triggers.domain.events import INCOMING, Kind
 from triggers.domain.readings import Reading
 from triggers.domain.settings import HOUR
 
-_INCOMING = OWNER_TURNS | {Kind.NUDGE, Kind.AUTOMATION}
 _ENOUGH = 10
 _LONGER_THAN_A_RUN = 6 * HOUR
 
@@ -34,7 +33,7 @@ def after(before: Unprompted | None, reading: Reading) -> Unprompted | None:
         return None
     times = []
     for event in reversed(reading.events):
-        if event.kind in _INCOMING:
+        if event.kind in INCOMING:
             before = None
             break
         if event.kind is Kind.REPLY:

@@ -1,10 +1,10 @@
 """What is compared. Each arm adds one thing to the same agent."""
 
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 
 from benchmarks.experiment.episodes import DAYS
+from triggers.nudges.wording import default_template
 
 # The rule, the timer and the nudge all end with the agent's way of writing, in the same words.
 HINT = 'Write each as a line of the form "SAVE: The owner ...".'
@@ -36,8 +36,8 @@ def reported() -> list[Arm]:
     """In an order that lets a server's prompt cache serve the turns that arms share."""
     return [
         Arm("nothing"),
-        Arm("beliefwatch", template=_default_wording(), how_to_save=HINT),
-        Arm("beliefwatch, no hint", template=_default_wording()),
+        Arm("beliefwatch", template=default_template(), how_to_save=HINT),
+        Arm("beliefwatch, no hint", template=default_template()),
         Arm("timer", reminder=REMINDERS["question"]),
         Arm("static rule", rule=RULE),
     ]
@@ -50,7 +50,7 @@ def candidates() -> list[Arm]:
         Arm("nothing", quizzed=False),
         *(
             Arm(f"nudge: {name}{suffix}", template=text, how_to_save=hint, quizzed=False)
-            for name, text in {"default": _default_wording(), **wordings}.items()
+            for name, text in {"default": default_template(), **wordings}.items()
             for suffix, hint in (("", HINT), (", no hint", ""))
         ),
         *(
@@ -58,7 +58,3 @@ def candidates() -> list[Arm]:
             for name, text in REMINDERS.items()
         ),
     ]
-
-
-def _default_wording() -> str:
-    return resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")

@@ -1,6 +1,5 @@
 """A real OpenClaw gateway in a scratch home, with a scripted model and a mock Telegram."""
 
-import contextlib
 import json
 
 import httpx
@@ -8,7 +7,7 @@ import httpx
 from tests.live.openclaw_telegram import TOKEN as BOT_TOKEN
 from tests.support.model import NAME
 from tests.support.needs import program
-from tests.support.processes import Process, free_port, scratch_env, wait_for
+from tests.support.processes import Process, free_port, scratch_env
 
 TOKEN = "dummy-token-not-a-secret"
 
@@ -43,7 +42,7 @@ class Gateway(Process):
         super().__init__([self.command, "gateway", "run"], home / "gateway.log", self.env, home)
 
     def wait_until_ready(self):
-        wait_for(self._ready, "the gateway to start", timeout=280, pause=0.5)
+        self.wait_until_serving(f"http://127.0.0.1:{self.port}/readyz", 280)
 
     def workspace(self, agent):
         return self.state / f"workspace-{agent}"
@@ -56,12 +55,6 @@ class Gateway(Process):
             json={"model": f"openclaw/{agent}", "messages": [{"role": "user", "content": text}]},
         )
         return response.raise_for_status().json()["choices"][0]["message"]["content"]
-
-    def _ready(self):
-        assert self.popen.poll() is None, self.output()
-        with contextlib.suppress(httpx.TransportError):
-            return self.http.get("/readyz").status_code == 200
-        return False
 
     def _config(self, model, telegram, agents):
         people = {str(person): agent for agent, some in agents.items() for person in some}

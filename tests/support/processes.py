@@ -87,7 +87,7 @@ class Process:
         def answers():
             assert self.popen.poll() is None, self.output()
             with contextlib.suppress(httpx.TransportError):
-                return http.get(url).is_success
+                return http.get(url).status_code == 200
             return False
 
         try:

@@ -22,6 +22,7 @@ class Kind(StrEnum):
 
 
 OWNER_TURNS = frozenset({Kind.OWNER, Kind.OBSERVATION})
+INCOMING = OWNER_TURNS | {Kind.NUDGE, Kind.AUTOMATION}  # what the agent replies to
 
 
 class Event(msgspec.Struct, gc=False, omit_defaults=True):

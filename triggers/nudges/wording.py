@@ -100,6 +100,10 @@ def evidence_for(scene: Scene) -> list[Quote]:
     return evidence.choose(subject.pool, rule.events, scene.entries, quoted, rule.excluded)
 
 
+def default_template() -> str:
+    return resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")
+
+
 def check_template(source: str) -> None:
     """Raises ValueError for a template that could not word a nudge."""
     import jinja2
@@ -128,7 +132,7 @@ def _compile(source: str | None) -> "jinja2.Template":
     from jinja2.sandbox import SandboxedEnvironment
 
     if source is None:
-        source = resources.files("triggers").joinpath("templates/nudge.txt").read_text("utf-8")
+        source = default_template()
     environment = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
     return environment.from_string(source)
 
