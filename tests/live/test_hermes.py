@@ -23,7 +23,7 @@ from tests.support.model import (
     last_user_text,
     tool_names,
 )
-from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.processes import Daemon, at_rest, beliefwatch, wait_for, write_config
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -202,7 +202,7 @@ def test_a_scratch_instance_talks_and_cannot_reach_the_real_files(hermes):
         return save("Lives on the moon.") if "moon" in asked else "Noted."
 
     hermes.model.script = probed
-    before = own_files(hermes), events_of(hermes)
+    before = at_rest(lambda: (own_files(hermes), events_of(hermes)))
     with hermes.source.scratch(CONTEXT) as scratch:
         scratch.say("The word is quince.", "ann")
         assert scratch.say("Which word?", "bob") == "none"

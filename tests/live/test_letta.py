@@ -10,7 +10,8 @@ from adapters.letta import LettaDestination, LettaSource
 from adapters.protocols import Context
 from tests.live.letta_runtime import PATIENCE, TOKEN, Letta
 from tests.support.model import ScriptedModel, ToolCall, follows_tool, last_user_text
-from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.processes import Daemon, at_rest, beliefwatch, wait_for, write_config
+from tests.support.stale import contents
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -56,19 +57,17 @@ def nudge(owner):
     return Message("n-1", "a", "", owner.conversation, "idle", "[beliefwatch n-1] Anything new?")
 
 
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def test_stale_memory_is_nudged_in_the_same_conversation_and_committed(letta, tmp_path):
     with letta.new_agent("Mira") as owner:
         for text in TURNS:
             owner.say(text)
     # The owner has gone: the turn lives only as long as beliefwatch stays connected.
-    before = files(letta.root)
-    found = json.loads(beliefwatch("check", "--json", home=letta.home).stdout)["agents"]
+    at_rest(lambda: contents(letta.root))
+    with letta.frozen():  # it locks and inspects its memory repository after each turn
+        before = contents(letta.root)
+        found = json.loads(beliefwatch("check", "--json", home=letta.home).stdout)["agents"]
+        assert contents(letta.root) == before
     assert ("letta", 3) in [(agent["adapter"], agent["owner_turns"]) for agent in found]
-    assert files(letta.root) == before
 
     agent = {"id": "mira", "adapter": "letta", "home": letta.root, "agent": "Mira"}
     agent |= {"idle": {"after": "2s", "min_turns": 3}, "nudge": {"settle": "1s"}}
@@ -90,7 +89,7 @@ def test_stale_memory_is_nudged_in_the_same_conversation_and_committed(letta, tm
     ]
     committed = subprocess.check_output(["git", "show", "HEAD:human.md"], cwd=owner.memory)
     assert b"Lisbon" in committed
-    after = files(letta.root)
+    after = at_rest(lambda: contents(letta.root))
     changed = {path for path in {*before, *after} if before.get(path) != after.get(path)}
     conversation = (
         LettaSource(home=letta.root).backend().transcript(owner.agent, owner.conversation)

@@ -27,7 +27,7 @@ from tests.support.model import (
     text_of,
     tool_names,
 )
-from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.processes import Daemon, at_rest, beliefwatch, wait_for, write_config
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -186,7 +186,7 @@ def test_a_scratch_instance_talks_compacts_and_cannot_reach_the_real_files(other
         return Failure() if "Fail now" in asked else forgetful(request)
 
     (other.gateway.workspace / "USER.md").write_text(PROFILE)
-    before = own_files(other.gateway), events_of(other.gateway)
+    before = at_rest(lambda: (own_files(other.gateway), events_of(other.gateway)))
     other.model.script = probed
     try:
         with source_of(other.gateway).scratch(CONTEXT) as scratch:

@@ -14,7 +14,8 @@ from adapters.protocols import Compacts, Context
 from tests.live.openclaw_gateway import Gateway
 from tests.live.openclaw_telegram import BOT, BotApi
 from tests.support.model import Failure, ScriptedModel, ToolCall, all_text, text_of, tool_names
-from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.processes import Daemon, at_rest, beliefwatch, wait_for, write_config
+from tests.support.stale import contents
 from triggers.domain.beliefs import SHARED
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
@@ -115,7 +116,7 @@ def nudge(nudge_id, session):
 
 
 def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return at_rest(lambda: contents(folder))
 
 
 def prompt(gateway, model, agent):

@@ -47,6 +47,17 @@ def wait_for(condition, what, timeout=60, pause=0.1):
     return result
 
 
+def at_rest(observe, quiet=1.0, timeout=60):
+    """What `observe` gives once it stops changing. Runtimes go on writing after they reply."""
+    deadline, seen = time.monotonic() + timeout, observe()
+    while True:
+        time.sleep(quiet)
+        before, seen = seen, observe()
+        if seen == before:
+            return seen
+        assert time.monotonic() < deadline, f"still changing after {timeout} s"
+
+
 def beliefwatch(*args, home, stdin="", timeout=120, **env):
     """Runs one command with `home` as HOME and as the working folder."""
     return subprocess.run(
@@ -99,6 +110,16 @@ class Process:
 
     def signal(self, number):
         self.popen.send_signal(number)
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """Stops it and its children, so that whatever changes meanwhile is not their doing."""
+        os.killpg(self.popen.pid, signal.SIGSTOP)
+        try:
+            os.waitid(os.P_PID, self.popen.pid, os.WSTOPPED)
+            yield
+        finally:
+            os.killpg(self.popen.pid, signal.SIGCONT)
 
     def stop(self, patience=10):
         if self.popen.poll() is None:

@@ -1,8 +1,10 @@
 """An agent's files on the real clock, for tests that run real commands."""
 
+import contextlib
 import json
 import os
 import time
+from pathlib import Path
 
 from tests.support.world import BELIEFS, remark
 from triggers.clock import iso
@@ -37,4 +39,11 @@ class AgentFiles:
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Of every file below it. A running program's temporary ones may go while they are listed."""
+    found = {}
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            with contextlib.suppress(FileNotFoundError):
+                if path.is_file():
+                    found[path] = path.read_bytes()
+    return found
