@@ -2,7 +2,7 @@
 # requires-python = ">=3.11"
 # dependencies = ["gguf==0.17.1", "huggingface-hub>=0.30", "numpy"]
 # ///
-"""Downloads a SmolLM2 model and writes it as an 8-bit GGUF file, without PyTorch.
+"""Downloads a SmolLM2 or SmolLM3 model and writes it as an 8-bit GGUF file, without PyTorch.
 
 uv run --script benchmarks/experiment/to_gguf.py HuggingFaceTB/SmolLM2-360M-Instruct model.gguf
 """
@@ -10,12 +10,16 @@ uv run --script benchmarks/experiment/to_gguf.py HuggingFaceTB/SmolLM2-360M-Inst
 import json
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
+
+# By `model_type`, which is also llama.cpp's name for the architecture.
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "llama-bpe"}
 
 
 def tensors(path: Path) -> Iterator[tuple[str, Any]]:
@@ -52,37 +56,45 @@ def add_shape(writer: Any, config: dict[str, Any]) -> None:
 
 
 def add_tokenizer(writer: Any, tokenizer: dict[str, Any], settings: dict[str, Any]) -> None:
-    ids = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | special
     tokens = sorted(ids, key=ids.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
     writer.add_token_types(
         [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
     )
     merges = tokenizer["model"]["merges"]
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
-    writer.add_bos_token_id(ids[settings["bos_token"]])
+    if settings.get("bos_token"):
+        writer.add_bos_token_id(ids[settings["bos_token"]])
     writer.add_eos_token_id(ids[settings["eos_token"]])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(settings["chat_template"])
 
 
 def convert(model: str, target: Path) -> None:
-    def document(name: str) -> Any:
-        return json.loads(Path(hf_hub_download(model, name)).read_bytes())
+    def fetch(name: str) -> Path:
+        return Path(hf_hub_download(model, name))
 
-    config = document("config.json")
+    def document(name: str) -> Any:
+        return json.loads(fetch(name).read_bytes())
+
+    config, settings = document("config.json"), document("tokenizer_config.json")
+    architecture, shards = config["model_type"], ["model.safetensors"]
+    if architecture == "smollm3":
+        shards = sorted(set(document("model.safetensors.index.json")["weight_map"].values()))
     partial = target.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, architecture)
     writer.add_name(model)
     add_shape(writer, config)
-    add_tokenizer(writer, document("tokenizer.json"), document("tokenizer_config.json"))
+    add_tokenizer(writer, document("tokenizer.json"), settings)
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[architecture])
+    template = settings.get("chat_template") or fetch("chat_template.jinja").read_text("utf-8")
+    writer.add_chat_template(template)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotary = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     q8 = gguf.GGMLQuantizationType.Q8_0
-    for name, weights in tensors(Path(hf_hub_download(model, "model.safetensors"))):
+    for name, weights in chain.from_iterable(map(tensors, map(fetch, shards))):
         if heads := rotary.get(name.split(".")[-2]):
             weights = interleave_rotary(weights, heads)
         renamed = names.get_name(name, try_suffixes=(".weight",))
