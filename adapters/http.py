@@ -1,6 +1,5 @@
 """HTTP as every adapter uses it. Importing this loads httpx, so do it only when sending."""
 
-import ipaddress
 import socket
 import ssl
 import time
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from adapters.addresses import is_local, origin
 from triggers.domain.delivery import Answer, Receipt
 
 CONNECT_TIMEOUT = 10.0
@@ -23,7 +23,7 @@ def client(url: str, timeout: float, headers: Mapping[str, str] | None = None) -
     return httpx.Client(
         headers=headers,
         timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT)),
-        trust_env=not is_loopback(urlsplit(url).hostname or ""),
+        trust_env=not is_local(url),
         verify=_trust_store(),
     )
 
@@ -68,19 +68,6 @@ def connect_obstacle(url: str) -> str | None:
     except OSError as error:
         return f"cannot connect to {origin(url)}: {error.strerror or error}"
     return None
-
-
-def origin(url: str) -> str:
-    """The part of a URL that may be logged: paths, queries and user names can hold tokens."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _drain(response: httpx.Response, timeout: float) -> None:

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Annotated
 
-from adapters.channels.body import check_url
+from adapters.addresses import check_url, origin
 from adapters.channels.command import Argv
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import Entry
@@ -52,14 +52,14 @@ class TruthSource(Settings, frozen=True, kw_only=True):
                 client.stream("GET", self.url) as response,
             ):
                 if not response.is_success:
-                    raise SourceError(f"{http.origin(self.url)} answered {response.status_code}")
+                    raise SourceError(f"{origin(self.url)} answered {response.status_code}")
                 for chunk in response.iter_bytes():
                     data += chunk
                     if len(data) > _LARGEST:
                         break
         except httpx.HTTPError as error:
             cause = type(error).__name__
-            raise SourceError(f"{http.origin(self.url)} gave no answer ({cause})") from None
+            raise SourceError(f"{origin(self.url)} gave no answer ({cause})") from None
         return data
 
 

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from adapters.channels.body import check_url
+from adapters.addresses import check_url
 from adapters.protocols import Channel, Context, Destination, Source
 from triggers.domain.delivery import Message, Receipt
 from triggers.domain.settings import about

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import msgspec
 
-from adapters.channels.body import body_of, check_url
+from adapters.addresses import check_url
+from adapters.channels.body import body_of
 from adapters.protocols import Channel, Context, Destination, Source
 from triggers.domain.delivery import Message, Receipt
 from triggers.domain.settings import about

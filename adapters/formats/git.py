@@ -15,9 +15,9 @@ _TIMEOUT = 10.0
 
 # An agent can write its repository's config, so nothing that the config names may run.
 _GIT = ("git", "--no-pager", "--literal-pathspecs", "-c", "core.fsmonitor=false")
-_LOG = (
-    *("log", "--follow", "--first-parent", "-m", "--root", "--raw", "--no-abbrev", "--no-color"),
-    *("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes", "--format=%at"),
+RAW_LOG = (
+    *("log", "--first-parent", "-m", "--root", "--raw", "--no-abbrev", "--no-color"),
+    *("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes"),
 )
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
@@ -50,8 +50,21 @@ def git_versions(
         yield BeliefFile(name, entries, committed_at, text, str(path), dated_by="git")
 
 
+def run_git(*arguments: str, timeout: float) -> "subprocess.CompletedProcess[bytes]":
+    """Takes no lock and uses no network. Raises OSError and subprocess.TimeoutExpired."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    return subprocess.run(
+        [*_GIT, *arguments],
+        env=inherited | _ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=timeout,
+    )
+
+
 def _history(path: Path) -> Iterator[tuple[float, str]]:
-    log = _git(path.parent, *_LOG, f"--max-count={MAX_VERSIONS}", "--", path.name)
+    options = "--follow", "--format=%at", f"--max-count={MAX_VERSIONS}"
+    log = _git(path.parent, *RAW_LOG, *options, "--", path.name)
     committed_at = 0.0
     for line in log.decode("ascii", "replace").split("\n")[:-1]:
         if line.isdigit():
@@ -62,15 +75,8 @@ def _history(path: Path) -> Iterator[tuple[float, str]]:
 
 def _git(folder: Path, *arguments: str) -> bytes:
     """What git printed before it ended, failed or ran out of time."""
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     try:
-        return subprocess.run(
-            [*_GIT, "-C", str(folder), *arguments],
-            env=inherited | _ENVIRONMENT,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT,
-        ).stdout
+        return run_git("-C", str(folder), *arguments, timeout=_TIMEOUT).stdout
     except subprocess.TimeoutExpired as error:
         return error.stdout or b""
     except OSError:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
+from adapters.addresses import check_url
 from adapters.hermes.install import Install
 from adapters.protocols import (
     Channel,
@@ -61,8 +62,8 @@ class HermesDestination(Destination, frozen=True, kw_only=True):
     token: Annotated[str | None, about("API_SERVER_KEY, if it is not in Hermes's files.")] = None
 
     def __post_init__(self) -> None:
-        if self.url is not None and not self.url.startswith(("http://", "https://")):
-            raise ValueError("`url` must start with http:// or https://")
+        if self.url is not None:
+            check_url(self.url)
 
     def open(self, source: Source, context: Context) -> Channel:
         from adapters.hermes.channel import ApiChannel

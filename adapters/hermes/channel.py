@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 
+from adapters.addresses import origin
 from adapters.formats.sqlite import read_only
 from adapters.hermes.chats import live_session
 from adapters.hermes.install import BUSY, Api, Install
@@ -79,7 +80,7 @@ def _is_busy(api: Api) -> bool:
     """Raises SourceError where the server cannot be asked."""
     import httpx
 
-    from adapters.http import client, origin
+    from adapters.http import client
 
     try:
         place = origin(api.url)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from adapters.addresses import local_url
 from adapters.formats.text import read_text
 from adapters.local.install import is_running, read_status, section
 from adapters.protocols import SourceError
@@ -14,7 +15,6 @@ BUSY = Hold(HoldCause.BUSY, "Hermes is in the middle of a turn, or is waiting fo
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(.*))""", re.MULTILINE
 )
-_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Api(NamedTuple):
@@ -67,8 +67,7 @@ class Install:
         host, port = setting("host", "127.0.0.1"), setting("port", "8642")
         if not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
             raise SourceError(f"{self.folder / '.env'}: API_SERVER_PORT is not a port number")
-        host = _ANY_ADDRESS.get(host, host)
-        return Api(f"http://{f'[{host}]' if ':' in host else host}:{port}", setting("key", ""))
+        return Api(local_url(host, int(port)), setting("key", ""))
 
     def sole_sender(self, platform: str) -> str | None:
         """The one account that Hermes answers on this platform, if there is only one."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from adapters.addresses import origin
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
 
@@ -59,8 +60,6 @@ class StatusError(SourceError):
 
 class Api:
     def __init__(self, url: str, http: "httpx.Client") -> None:
-        from adapters.http import origin
-
         self._url = url.rstrip("/")
         self._http = http
         self.place = origin(url)

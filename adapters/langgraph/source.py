@@ -4,10 +4,10 @@ import os
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, NoReturn
-from urllib.parse import urlsplit
 
 import msgspec
 
+from adapters.addresses import check_url
 from adapters.langgraph.api import Api, StatusError, Thread, connect, hold_for, seconds
 from adapters.langgraph.messages import Messages
 from adapters.langgraph.store import OWNER, Store
@@ -49,8 +49,7 @@ class LangGraphSource(Source, frozen=True, kw_only=True):
     ] = ()
 
     def __post_init__(self) -> None:
-        if urlsplit(self.url).scheme not in ("http", "https") or not urlsplit(self.url).hostname:
-            raise ValueError(f"url must look like {_DEFAULT_URL}")
+        check_url(self.url)
         if [part for part in self.namespace if OWNER in part] not in ([], [OWNER]):
             raise ValueError(
                 f"{OWNER} must be one whole part of namespace, as in [facts, '{OWNER}']"

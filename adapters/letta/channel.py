@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import urlsplit
 
+from adapters.addresses import check_url, is_local, origin
 from adapters.formats.records import Record
 from adapters.formats.transcripts import text_at
 from adapters.letta.backend import ends_in_open_call
@@ -30,8 +30,7 @@ class LettaDestination(Destination, frozen=True, kw_only=True):
     token: Annotated[str, about("The token of --ws-auth, if the server has one.")] = ""
 
     def __post_init__(self) -> None:
-        if urlsplit(self.url).scheme not in ("ws", "wss") or not urlsplit(self.url).hostname:
-            raise ValueError(f"url must look like {DEFAULT_URL}")
+        check_url(self.url, scheme="ws")
 
     def open(self, source: Source, context: Context) -> "LettaChannel":
         if not isinstance(source, LettaSource):
@@ -164,7 +163,7 @@ class LettaChannel:
         from websockets.exceptions import InvalidStatus, WebSocketException
         from websockets.sync.client import connect
 
-        from adapters.http import CONNECT_TIMEOUT, is_loopback, origin
+        from adapters.http import CONNECT_TIMEOUT
 
         agent_id = self._source.backend().agent_id(self._source.agent)
         url, token = self._destination.url.rstrip("/").removesuffix("/ws"), self._destination.token
@@ -172,7 +171,7 @@ class LettaChannel:
             with connect(
                 f"{url}/ws",
                 additional_headers={"Authorization": f"Bearer {token}"} if token else None,
-                proxy=None if is_loopback(urlsplit(url).hostname or "") else True,
+                proxy=None if is_local(url) else True,
                 open_timeout=CONNECT_TIMEOUT,
                 ping_interval=None,  # a missed pong would hang up, and so cancel the turn
                 max_size=None,

@@ -12,6 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from adapters.formats.beliefs import parse_entries
+from adapters.formats.git import RAW_LOG, run_git
 from adapters.formats.text import MAX_TEXT_BYTES, decode, read_text
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
@@ -21,22 +22,7 @@ _LIMITS_FILE = ".memfs.config.json"
 _DEFAULT_LIMITS = {"maxFileCharacters": 20_000, "maxCoreMemoryCharacters": 65_536}
 _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _TIMEOUT = 30.0
-# The agent can write the repository's config, so only commands that run nothing from it are used.
-_LOG = (
-    *(
-        "log",
-        "--first-parent",
-        "-m",
-        "--root",
-        "--raw",
-        "--no-abbrev",
-        "--no-renames",
-        "--no-color",
-    ),
-    *("--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes", "--max-count=2000"),
-    "--format=%ct %P",
-)
-_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+_LOG = (*RAW_LOG, "--no-renames", "--max-count=2000", "--format=%ct %P")
 
 
 class Memory:
@@ -107,15 +93,8 @@ class Memory:
         return written, commit[0]
 
     def _git(self, *arguments: str) -> bytes:
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
         try:
-            done = subprocess.run(
-                ["git", "--no-pager", f"--git-dir={self.folder / '.git'}", *arguments],
-                env=inherited | _ENVIRONMENT,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_TIMEOUT,
-            )
+            done = run_git(f"--git-dir={self.folder / '.git'}", *arguments, timeout=_TIMEOUT)
         except subprocess.TimeoutExpired:
             raise SourceError(f"{self.folder}: git took over {_TIMEOUT:.0f} s") from None
         except OSError as error:

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlsplit
 
+from adapters.addresses import check_url
 from adapters.openclaw import discovery
 from adapters.openclaw.install import Agent, Install
 from adapters.protocols import Channel, Context, Destination, Found, Reader, Scratch, Source
@@ -52,9 +52,7 @@ class OpenClawDestination(Destination, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.url is not None:
-            parts = urlsplit(self.url)
-            if parts.scheme not in ("http", "https") or not parts.hostname:
-                raise ValueError("`url` must be written like http://127.0.0.1:18789")
+            check_url(self.url)
 
     def open(self, source: Source, context: Context) -> Channel:
         if not isinstance(source, OpenClawSource):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import httpx
 
 from adapters import http
+from adapters.addresses import origin
 from adapters.formats.content import text_of
 from adapters.openclaw.config import section
 from adapters.openclaw.install import Agent
@@ -99,7 +100,7 @@ def _arrived(agent: Agent, message: Message) -> bool:
 
 def _knock(url: str, headers: dict[str, str]) -> str | None:
     """The list of models is switched on with the endpoint, and takes the same token."""
-    place = http.origin(url)
+    place = origin(url)
     try:
         with http.client(url, http.CONNECT_TIMEOUT, headers) as client:
             response = client.get(f"{url}/v1/models")

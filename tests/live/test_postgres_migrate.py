@@ -109,8 +109,8 @@ def test_a_row_that_reads_back_differently_undoes_the_whole_move(world, url, cli
 
 
 def test_a_write_to_the_source_meanwhile_undoes_the_whole_move(tmp_path, world, url):
-    def snooze(done, total):
-        if done == total:
+    def snooze(share):
+        if share == 1:
             world.runner.take(Facts(snooze_until=2 * START))
 
     with pytest.raises(UserError, match="written during the move"):

@@ -146,6 +146,27 @@ def test_an_error_names_the_file_the_line_the_key_and_the_cause(tmp_path, text, 
     assert message in str(refused.value)
 
 
+@pytest.mark.parametrize("address", ["127.0.0.1:99999", "127.0.0.1:0", "127.0.0.1:x", "[::1", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        AGENT + "    channel: {type: webhook, url: 'http://%s'}",
+        AGENT + "    channel: {type: openai, url: 'http://%s'}",
+        AGENT + "    truth: {url: 'http://%s'}",
+        AGENT + "    judge: {url: 'http://%s'}",
+        "meta: {deadman: 'http://%s'}",
+        "agents: [{id: a, adapter: langgraph, url: 'http://%s'}]",
+        "agents: [{id: a, adapter: hermes, channel: {type: hermes, url: 'http://%s'}}]",
+        "agents: [{id: a, adapter: openclaw, channel: {type: openclaw, url: 'http://%s'}}]",
+        "agents: [{id: a, adapter: letta, channel: {type: letta, url: 'ws://%s'}}]",
+    ],
+)
+def test_every_url_is_checked_at_load_and_not_repeated(tmp_path, text, address):
+    with pytest.raises(UserError, match=r"line \d: .*(url|deadman)` must start with") as refused:
+        load(tmp_path, text % f"{address}/hunter2")
+    assert "hunter2" not in str(refused.value)
+
+
 def test_the_published_schema_is_current_and_tells_good_from_bad():
     schema = json.loads((ROOT / "docs" / "beliefwatch.schema.json").read_text())
     assert schema == json.loads(json.dumps(json_schema())), "run: beliefwatch init --schema"

@@ -3,13 +3,12 @@
 import base64
 import hmac
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from watcher.config.address import is_loopback
+from adapters.addresses import names_loopback
 from watcher.config.model import DaemonSettings
 
 _OPEN_ROUTES = ("/metrics", "/healthz")
@@ -29,8 +28,7 @@ class Guard:
 def _refusal(scope: Scope, headers: Headers, settings: DaemonSettings) -> JSONResponse | None:
     host, origin = headers.get("host", ""), headers.get("origin")
     has_token = bool(settings.token) and _has_token(headers, settings.token)
-    # A page can point its own name at 127.0.0.1, but cannot change the name that it sends.
-    if settings.listen.is_loopback and not has_token and not is_loopback(_hostname(host)):
+    if settings.listen.is_loopback and not has_token and not names_loopback(host):
         if not settings.token:
             return _refuse(403, "the Host header must name a loopback address")
         return _ask_for_token()
@@ -42,13 +40,6 @@ def _refusal(scope: Scope, headers: Headers, settings: DaemonSettings) -> JSONRe
     if settings.token and not has_token and scope["path"] not in _OPEN_ROUTES:
         return _ask_for_token()
     return None
-
-
-def _hostname(host: str) -> str:
-    try:
-        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return ""
 
 
 def _has_token(headers: Headers, token: str) -> bool:

@@ -25,12 +25,10 @@ T = TypeVar("T")
 _EVENT = "UserPromptSubmit"
 _REQUEST_TIMEOUT = 2.0
 _DEADLINE = 4.0  # for all that comes before the answer, also a config on a hung mount
-_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class _Daemon(NamedTuple):
-    host: str
-    port: int
+    place: str  # host:port
     token: str
 
     def post(self, path: str, body: dict[str, str]) -> bytes:
@@ -39,13 +37,13 @@ class _Daemon(NamedTuple):
         headers = {"Content-Type": "application/json"}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
-        with closing(HTTPConnection(self.host, self.port, _REQUEST_TIMEOUT)) as connection:
+        with closing(HTTPConnection(self.place, timeout=_REQUEST_TIMEOUT)) as connection:
             try:
                 connection.request("POST", f"/api/v1/{path}", json.dumps(body), headers)
             except ValueError:  # its text would show the header
                 raise OSError("the token is not valid in a header") from None
             except OSError as error:
-                raise OSError(f"no daemon on {self.host}:{self.port}: {error}") from None
+                raise OSError(f"no daemon on {self.place}: {error}") from None
             response = connection.getresponse()
             if response.status >= 300:
                 raise OSError(f"the daemon answered HTTP {response.status} to {path}")
@@ -111,8 +109,7 @@ def _collect(config_path: Path | None, agent_id: str | None) -> _Nudge | None:
     if path is None:
         raise OSError("no config file was found; name one with --config")
     config = load_config(path)
-    host, port = config.daemon.listen.host, config.daemon.listen.port
-    daemon = _Daemon(_ANY_ADDRESS.get(host, host), port, config.daemon.token)
+    daemon = _Daemon(config.daemon.listen.url.removeprefix("http://"), config.daemon.token)
     asked = {"owner": "", "session": str(call.get("session_id") or "")}
     pulling = [agent for agent in config.agents.values() if agent.channel_type == "pull"]
     watching = (agent.id for agent in pulling if _watches(agent.source, call))

@@ -6,11 +6,9 @@ if that worked, and 1 if not.
 """
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from watcher.cli import options
+from watcher.cli.progress import progress_bar
 from watcher.config import Config
 from watcher.errors import UserError
 
@@ -47,8 +45,9 @@ def run(args: argparse.Namespace) -> int:
 def _drill(config: Config, as_json: bool) -> int:
     from watcher.meta.once import drill_once
 
-    with _progress("Waiting for the next sweep", config.daemon.interval) as advance:
-        result = drill_once(config.daemon, advance)
+    doing, interval = "Waiting for the next sweep", config.daemon.interval
+    with progress_bar() as show:
+        result = drill_once(config.daemon, lambda waited: show(doing, waited / interval))
     if as_json:
         options.print_json(result)
     elif result.passed:
@@ -67,10 +66,10 @@ def _test_notice(config: Config, as_json: bool) -> int:
         raise UserError(f"{config.path} has no Apprise URL under `notify`")
     letter = Letter("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
     problems = {}
-    with _progress("Sending", len(urls)) as advance:
+    with progress_bar() as show:
         for index, url in enumerate(urls):
+            show("Sending", index / len(urls))
             problems[post.label(url, index)] = post.send(url, letter)
-            advance(index + 1)
     if as_json:
         found = [{"name": name, "problem": problem} for name, problem in problems.items()]
         options.print_json({"destinations": found})
@@ -78,16 +77,3 @@ def _test_notice(config: Config, as_json: bool) -> int:
         for name, problem in problems.items():
             options.say(f"{name}: {problem or 'sent'}")
     return int(any(problems.values()))
-
-
-@contextmanager
-def _progress(what: str, total: float) -> Iterator[Callable[[float], object]]:
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(what, total=total)
-        yield lambda done: progress.update(task, completed=done)

@@ -4,12 +4,11 @@ Stop the daemon first. Every row is read back and compared, and the SQLite file 
 """
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 
 from triggers.clock import counted
 from watcher.cli import options
+from watcher.cli.progress import progress_bar
 from watcher.errors import UserError
 from watcher.store.rows import DATABASE_NAME
 
@@ -35,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--to must start with postgresql://")
     from watcher.cluster.transfer import transfer
 
-    with _progress() as progress:
-        counts = transfer(settings.state_dir, url, progress)
+    with progress_bar() as show:
+        counts = transfer(settings.state_dir, url, partial(show, "Copying and verifying"))
     if args.json:
         options.print_json({"rows": counts})
         return 0
@@ -48,16 +47,3 @@ def run(args: argparse.Namespace) -> int:
     source = settings.state_dir / DATABASE_NAME
     options.say(f"{source} is unchanged. Delete it when you no longer need a way back.")
     return 0
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Copying and verifying", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

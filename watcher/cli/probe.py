@@ -10,6 +10,7 @@ import random
 import signal
 import sys
 from contextlib import ExitStack, closing
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from triggers.domain.delivery import Answer
 from triggers.domain.reasons import Reason
 from triggers.facts import Facts
 from watcher.cli import options
+from watcher.cli.progress import progress_bar
 from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
@@ -103,18 +105,16 @@ def _agree(probes: "Run") -> None:
 def _play(
     probes: "Run", records: "Records | None", args: argparse.Namespace
 ) -> "list[ProbeResult]":
-    from rich.console import Console
-    from rich.progress import Progress
-
     from watcher.lab.terminal import lines
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # so that the scratch copy is ended too
         signal.signal(number, signal.default_int_handler)
     seed = random.randrange(10**6) if args.seed is None else args.seed
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Turns", total=probes.turns)
-        results = list(probes.play(seed, records, lambda: progress.advance(task)))
+    played = count(1)
+    with progress_bar() as show:
+        results = list(
+            probes.play(seed, records, lambda: show("Playing", next(played) / probes.turns))
+        )
     for result in results if not args.json else ():
         options.say("\n".join(("", *lines(result))))
     return results

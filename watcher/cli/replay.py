@@ -5,14 +5,13 @@ Exit status: 0 done, 2 bad usage or config, 3 a source could not be read.
 """
 
 import argparse
-import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from watcher.cli import options
+from watcher.cli.progress import Show, progress_bar
 from watcher.config import AgentConfig, Config, load_config
 from watcher.errors import StoreError, UserError
 from watcher.replay.recording import Recording, reads_text, record
@@ -27,8 +26,6 @@ beliefwatch replay mira --since 2026-04-01 --json
 beliefwatch replay --config beliefwatch.yaml --compare stricter.yaml
 beliefwatch replay mira --suggest
 """
-
-Progress = Callable[[str, float], None]  # what is being done, and the share of it that is
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,17 +56,21 @@ def run(args: argparse.Namespace) -> int:
     if args.agent is None:
         names += [name for name in configs[-1].agents if name not in configs[0].agents]
     sides: list[list[Report]] = [[] for _ in configs]
-    with _progress() as progress:
+    with progress_bar() as show:
         for number, name in enumerate(names, 1):
             label = f"{name} ({number}/{len(names)})" if names[1:] else name
-            for column, found in _replay(args, configs, name, until, partial(progress, label)):
+            for column, found in _replay(args, configs, name, until, _labelled(show, label)):
                 sides[column].append(found)
     _show(args, configs, sides)
     return 3 if any(found.problems for side in sides for found in side) else 0
 
 
+def _labelled(show: Show, label: str) -> Show:
+    return lambda doing, share: show(f"{label}: {doing}", share)
+
+
 def _replay(
-    args: argparse.Namespace, configs: Sequence[Config], name: str, until: float, tell: Progress
+    args: argparse.Namespace, configs: Sequence[Config], name: str, until: float, tell: Show
 ) -> Iterator[tuple[int, Report]]:
     agents = {i: config.agents[name] for i, config in enumerate(configs) if name in config.agents}
     keep_text = any(reads_text(agent.settings) for agent in agents.values())
@@ -85,7 +86,7 @@ def _replay(
 
 
 def _record(
-    config: Config, agent: AgentConfig, until: float, keep_text: bool, tell: Progress
+    config: Config, agent: AgentConfig, until: float, keep_text: bool, tell: Show
 ) -> Recording:
     def on_events(count: int) -> None:
         tell(f"reading, {count:,} events so far", 0)
@@ -118,20 +119,3 @@ def _show(
         view.show_beside([str(own), str(args.compare)], sides)
     else:
         view.show(sides[0])
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, str, float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda agent, doing, share: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-    from rich.progress import Progress as Bar
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda agent, doing, share: bar.update(
-            task, description=f"{agent}: {doing}", completed=share
-        )

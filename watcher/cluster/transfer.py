@@ -18,7 +18,7 @@ from watcher.store.database import Database
 from watcher.store.rows import DATABASE_NAME
 from watcher.store.tables import AGENT
 
-Progress = Callable[[int, int], None]  # rows done, and rows to do
+Progress = Callable[[float], None]  # the share of the rows that is done
 
 _TABLES = AGENT.metadata.sorted_tables
 _ROWS_A_BATCH = 500
@@ -83,11 +83,11 @@ def _copy_tables(source: Database, target: sa.Connection, progress: Progress) ->
         for rows in _batches_of(source, table):
             target.execute(table.insert(), [row._asdict() for row in rows])
             written += _checksum(rows)
-            progress(done := done + len(rows), total)
+            progress((done := done + len(rows)) / total)
         stored = target.execute(table.select().execution_options(yield_per=_ROWS_A_BATCH))
         for rows in stored.partitions():
             found += _checksum(rows)
-            progress(done := done + len(rows), total)
+            progress((done := done + len(rows)) / total)
         if found != written:
             raise UserError(f"`{table.name}` read back differently, so nothing was moved")
         if (serial := table.autoincrement_column) is not None:

@@ -1,7 +1,8 @@
 """Where a server of ours listens."""
 
-import ipaddress
 from typing import Self
+
+from adapters.addresses import is_loopback, local_url
 
 
 class Address(str):
@@ -30,13 +31,4 @@ class Address(str):
 
     @property
     def url(self) -> str:
-        """How a program on this machine reaches it."""
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+        return local_url(self.host, self.port)

@@ -1,8 +1,8 @@
 """The `judge` and `probes` blocks. The code that acts on them is in `watcher.lab`."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
+from adapters.addresses import check_url
 from triggers.domain.settings import HOUR, Duration, Settings, about
 
 
@@ -13,9 +13,7 @@ class ModelEndpoint(Settings, frozen=True, kw_only=True):
     timeout: Annotated[Duration, about("How long to wait for one answer.")] = Duration(120)
 
     def __post_init__(self) -> None:
-        parts = urlsplit(self.url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("url must start with http:// or https:// and name a host")
+        check_url(self.url)
         if self.timeout <= 0:
             raise ValueError("timeout must be longer than 0")
 

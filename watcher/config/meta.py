@@ -1,8 +1,8 @@
 """The `meta` block."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
+from adapters.addresses import check_url
 from triggers.domain.settings import MINUTE, Duration, Settings, about
 from watcher.config.address import Address
 
@@ -19,18 +19,10 @@ class MetaSettings(Settings, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         for key, url in (("deadman", self.deadman), ("daemon_url", self.daemon_url)):
-            if url and not _is_web_address(url):
-                raise ValueError(f"`{key}` must start with http:// or https://, and name a host")
+            if url:
+                check_url(url, key)
         if self.drill_every is not None and self.drill_every < 1:
             raise ValueError("`drill_every` must be at least 1s")
 
     def drill_pause(self, interval: float) -> float:
         return self.drill_every or min(10 * interval, 5 * MINUTE)
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -11,9 +11,9 @@ import structlog
 from apscheduler.schedulers.background import BackgroundScheduler
 from prometheus_client import CollectorRegistry
 
-from adapters.formats.text import file_stamp
 from triggers.domain.settings import HOUR
-from watcher.config import AgentConfig, Config, load_config
+from watcher.config import AgentConfig, Config
+from watcher.config.edits import Edits
 from watcher.daemon import logs
 from watcher.daemon.every import Every
 from watcher.daemon.hints import FileHints
@@ -61,7 +61,7 @@ class Daemon:
         self.after_reload: list[Callable[[], None]] = []
         self.stopping = threading.Event()
         self.failed = False
-        self.reload_asked = False
+        self.edits = Edits(config)
 
         self._sweeper = Sweeper(self.fleet)
         self._hints = FileHints(self._sweeper.hint)
@@ -69,7 +69,6 @@ class Daemon:
         self._hidden: list[AgentConfig] = []
         self._services: dict[str, Service] = {}
         self._configuring = threading.RLock()
-        self._config_stamp = self._config_stamp_seen = self._stamp_config()
         self._last_store_problem = ""
         self.fleet.listeners.append(self._narrate)
         self.fleet.on_store_error = self._on_store_error
@@ -136,12 +135,13 @@ class Daemon:
             self.scheduler.modify_job("retention", next_run_time=datetime.now(UTC))
 
     def _tick(self) -> None:
-        stamp, seen = self._stamp_config(), self._config_stamp_seen
-        self._config_stamp_seen = stamp
-        # An editor may write in several steps, so a change has to stand for one tick.
-        if self.reload_asked or (stamp != self._config_stamp and stamp == seen):
-            self.reload_asked, self._config_stamp = False, stamp
-            self._reload()
+        try:
+            edited = self.edits.poll()
+        except UserError as error:
+            edited, self.config_problem = None, str(error)
+            log.error(f"The config was not reloaded, and the old one stays in force: {error}")
+        if edited:
+            self._reload(edited)
         self._sweeper.follow_hints()
 
     def _prune(self) -> None:
@@ -150,16 +150,8 @@ class Daemon:
         except StoreError as error:
             self._on_store_error(error)
 
-    def _reload(self) -> None:
+    def _reload(self, new: Config) -> None:
         old = self.config
-        try:
-            new = load_config(old.path) if old.path else old
-            if old.agents and not new.agents:
-                raise UserError(f"{old.path} lists no agents")
-        except UserError as error:
-            self.config_problem = str(error)
-            log.error(f"The config was not reloaded, and the old one stays in force: {error}")
-            return
         kept = {name: getattr(old.daemon, name) for name in _NEED_A_RESTART}
         for name in (name for name, value in kept.items() if getattr(new.daemon, name) != value):
             log.warning(f"The change to `{name}` takes effect at the next start.")
@@ -167,9 +159,6 @@ class Daemon:
             kept["token"] = old.daemon.token
         settings = msgspec.structs.replace(new.daemon, **kept)
         self.config, self.config_problem = Config(settings, new.agents, new.path, new.watched), ""
-        self._config_stamp = (
-            self._stamp_config() if new.watched != old.watched else self._config_stamp
-        )
         logs.configure(settings.log_format)
         self._apply_config()
         self._schedule_sweeps()
@@ -188,9 +177,6 @@ class Daemon:
         # On a thread of its own, because setting a watch on a dead mount hangs.
         listed = [runner for agent in self.config.agents if (runner := self.fleet.listed(agent))]
         threading.Thread(target=self._hints.watch, args=[listed], daemon=True).start()
-
-    def _stamp_config(self) -> Hashable:
-        return tuple(file_stamp(path) for path in self.config.watched)
 
     def _narrate(self, stepped: Stepped) -> None:
         if stepped.agent not in self.fleet.hidden:

@@ -67,7 +67,7 @@ def _wait(daemon: Daemon, signals: _Signals) -> None:
     offset = time.time() - time.monotonic()
     while not signals.stops and not daemon.stopping.wait(_POLL):
         if signals.reload:
-            signals.reload, daemon.reload_asked = False, True
+            signals.reload, daemon.edits.asked = False, True
         before, offset = offset, time.time() - time.monotonic()
         if abs(offset - before) > _CLOCK_JUMP:
             daemon.follow_clock()

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from adapters.http import client, origin
+from adapters.addresses import origin
+from adapters.http import client
 from watcher.config.lab import ModelEndpoint
 
 _ROUTE = "/chat/completions"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from urllib.parse import urlsplit
 
-from adapters.http import is_loopback, origin
+from adapters.addresses import is_loopback, origin
 from adapters.protocols import Probeable, Scratch, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.scene import Scene

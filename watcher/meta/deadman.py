@@ -7,8 +7,8 @@ import urllib.error
 import urllib.request
 from urllib.parse import urlsplit
 
+from adapters.addresses import is_local
 from triggers.domain.settings import MINUTE
-from watcher.config.address import is_loopback
 from watcher.notify import Log
 
 _TIMEOUT = 10.0
@@ -36,7 +36,7 @@ class Deadman:
         self._thread.start()
 
     def _ping(self, url: str) -> None:
-        local = is_loopback(urlsplit(url).hostname or "")
+        local = is_local(url)
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if local else None))
         opener.addheaders = [("User-Agent", "beliefwatch")]
         try:

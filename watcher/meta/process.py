@@ -92,7 +92,7 @@ class _Process:
 
     def _handle(self, number: int, _: FrameType | None) -> None:
         if number == signal.SIGHUP:
-            self._watch.reload_asked = True
+            self._watch.edits.asked = True
         else:
             self._stopping = True
 

@@ -1,6 +1,5 @@
 """The meta-watcher's own /metrics and /healthz."""
 
-import contextlib
 import json
 import socket
 import socketserver
@@ -8,13 +7,13 @@ import threading
 from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler
 from typing import Any
-from urllib.parse import urlsplit
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from watcher.config.address import Address, is_loopback
+from adapters.addresses import names_loopback
+from watcher.config.address import Address
 from watcher.meta.liveness import KINDS
 from watcher.meta.watch import Watch
 from watcher.oversight.metrics import common_metrics
@@ -47,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         server, path = self.server, self.path.partition("?")[0]
-        if server.on_loopback and not self._names_loopback():
+        if server.on_loopback and not names_loopback(self.headers.get("host", "")):
             self._answer(403, {"detail": "the Host header must name a loopback address"})
         elif path == "/metrics":
             self._send(200, generate_latest(server.registry), _METRICS_TYPE)
@@ -63,12 +62,6 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """Scrapes are not news."""
-
-    def _names_loopback(self) -> bool:
-        host = self.headers.get("host", "")
-        with contextlib.suppress(ValueError):
-            return "@" not in host and is_loopback(urlsplit(f"//{host}").hostname or "")
-        return False
 
     def _answer(self, status: int, body: object) -> None:
         self._send(status, json.dumps(body).encode(), "application/json")

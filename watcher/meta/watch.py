@@ -2,13 +2,12 @@
 
 import contextlib
 import time
-from collections.abc import Hashable
 from functools import partial
 
 from msgspec.structs import replace
 
-from adapters.formats.text import file_stamp
-from watcher.config import Config, load_config
+from watcher.config import Config
+from watcher.config.edits import Edits
 from watcher.errors import UserError
 from watcher.meta import agents, liveness
 from watcher.meta.client import DaemonClient, NoReportError
@@ -31,7 +30,7 @@ class Watch:
         self.deadman = Deadman(log)
         book = self.folder.meta / "notices.json"
         self.notifier = Notifier(load(book, Book) or Book(), partial(save, book), log)
-        self.reload_asked = False
+        self.edits = Edits(config)
 
         self._log = log
         self._liveness = liveness.Liveness()
@@ -39,7 +38,6 @@ class Watch:
         self._client = _client_for(config)
         self._drill: Drill | None = None
         self._next_drill = 0.0
-        self._stamp = self._stamp_seen = self._stamp_config()
 
     @property
     def drill_pause(self) -> float:
@@ -109,21 +107,15 @@ class Watch:
             self._drill = Drill(self.folder, drill_patience(self.interval))
 
     def _follow_config(self) -> None:
-        stamp, seen, old = self._stamp_config(), self._stamp_seen, self.config
-        self._stamp_seen = stamp
-        # An editor may write in several steps, so a change has to stand for one round.
-        if not old.path or not (self.reload_asked or self._stamp != stamp == seen):
-            return
-        self.reload_asked, self._stamp = False, stamp
         try:
-            new = load_config(old.path)
-            if old.agents and not new.agents:
-                raise UserError(f"{old.path} lists no agents")
+            new = self.edits.poll()
         except UserError as error:
             self.config_problem = str(error)
             self._log.error(f"The config was not reloaded, and the old one stays in force: {error}")
             return
-        was, now = old.daemon, new.daemon
+        if new is None:
+            return
+        was, now = self.config.daemon, new.daemon
         if (now.state_dir, now.meta.listen) != (was.state_dir, was.meta.listen):
             self._log.warning("A new `state_dir` or `meta.listen` takes effect at the next start.")
         meta = replace(now.meta, listen=was.meta.listen)
@@ -132,9 +124,6 @@ class Watch:
         self._next_drill = min(self._next_drill, time.monotonic() + self.drill_pause)
         self._log.log_format = now.log_format
         self._log.info("The config was reloaded.")
-
-    def _stamp_config(self) -> Hashable:
-        return tuple(file_stamp(path) for path in self.config.watched)
 
 
 def _client_for(config: Config) -> DaemonClient:
