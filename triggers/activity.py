@@ -1,37 +1,14 @@
-"""Sorts events by owner, and counts them. Every event passes here, so it reads no text."""
+"""Counts one owner's events. Every event passes here, so it reads no text."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from triggers.domain.events import DEFAULT_OWNER, INCOMING, OWNER_TURNS, Event, Kind, nudge_ids
+from triggers.domain.events import INCOMING, OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
-from triggers.state import Activity, Agent
+from triggers.state import Activity
 
-_SESSIONS_KEPT = 1000
 _RECENT_TURNS_KEPT = 200
 _ACTIONS_KEPT = 5
 _ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
-
-
-def by_owner(agent: Agent, events: Sequence[Event]) -> Mapping[str, Sequence[Event]]:
-    """A reply, a tool call or a nudge that names no owner belongs to whoever it concerns."""
-    if not events:
-        return {}
-    if not agent.sessions and not _name_owners(events):
-        return {DEFAULT_OWNER: events}
-    sorted_out: dict[str, list[Event]] = defaultdict(list)
-    sessions = dict(agent.sessions)
-    for event in events:
-        sorted_out[_owner_of(event, sessions, agent.addressees)].append(event)
-    return sorted_out
-
-
-def note_owners(agent: Agent, events: Sequence[Event]) -> None:
-    """Remembers what `by_owner` will need for the next batch."""
-    if agent.sessions or _name_owners(events):
-        for event in events:
-            _owner_of(event, agent.sessions, agent.addressees)
-        agent.sessions = dict(list(agent.sessions.items())[-_SESSIONS_KEPT:])
 
 
 def count_from(activity: Activity, changed_at: float) -> None:
@@ -57,22 +34,6 @@ def take(
     for event in [event for event in events if event.kind in _ACTIONS]:
         _take_action(activity, event, now)
     return fresh
-
-
-def _name_owners(events: Sequence[Event]) -> bool:
-    return bool([True for event in events if event.owner])  # twice as fast as a generator
-
-
-def _owner_of(event: Event, sessions: dict[str, str], addressees: Mapping[str, str]) -> str:
-    owner = event.owner
-    if event.kind is Kind.NUDGE:
-        known = [addressees[found] for found in nudge_ids(event.text) if found in addressees]
-        owner = known[0] if known else owner or sessions.get(event.session, DEFAULT_OWNER)
-    elif event.kind not in OWNER_TURNS:
-        return owner or sessions.get(event.session, DEFAULT_OWNER)
-    sessions.pop(event.session, None)
-    sessions[event.session] = owner
-    return owner
 
 
 def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event], now: float) -> None:

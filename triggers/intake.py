@@ -7,7 +7,7 @@ from functools import partial
 
 import msgspec
 
-from triggers import activity, audit, evidence, quality, rooms
+from triggers import activity, audit, evidence, owners, quality
 from triggers.beliefs import tracking
 from triggers.beliefs.echoes import SentText
 from triggers.beliefs.first_sight import Dated
@@ -121,7 +121,7 @@ def _take_events(
     subject, rules = scene.subject, scene.rules
     if since_change := activity.take(subject.activity, events, turns, scene.now):
         evidence.offer(subject.pool, since_change, rules.nudge.excluded, share)
-    rooms.note_conversations(subject, turns)
+    owners.note_conversations(subject, turns)
     for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
         effects.turns[subject.owner, int(hour)] = count
     if turns and scene.agent.first_owner != subject.owner:

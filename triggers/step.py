@@ -8,19 +8,20 @@ state and the effects in one transaction, or throws both away.
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
-from triggers import activity, audit, deafness, intake, rooms, state_drift, verdict
+from triggers import audit, deafness, intake, owners, state_drift, verdict
 from triggers.beliefs import tracking
 from triggers.beliefs.tracking import Look
 from triggers.clock_steps import follow_the_clock
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import DEFAULT_OWNER, Event
-from triggers.domain.readings import Hold, Reading
+from triggers.domain.readings import Hold
 from triggers.domain.settings import HOUR, MINUTE
 from triggers.facts import Effects, Facts, Send
 from triggers.idle import stale_at
 from triggers.intake import News
 from triggers.nudges import decide, delivery, holds, outcomes
 from triggers.nudges.record import Nudge, Stage
+from triggers.owners import Sorted
 from triggers.rules import Policy
 from triggers.scene import Scene
 from triggers.state import Agent, Subject
@@ -30,31 +31,32 @@ _MAILBOX_POLL = MINUTE
 _FOLLOW_UP_POLL = 2.0
 
 
-def concerned(agent: Agent, facts: Facts) -> set[str] | None:
+def concerned(agent: Agent, facts: Facts, batch: Sorted) -> set[str] | None:
     """The owners whose subjects the step needs, beside those that are due. None is all of them."""
     reading = facts.reading
     if facts.truth or facts.snooze_until is not None:
         return None
-    owners = set() if facts.owner is None else {facts.owner}
-    if reading is None:
-        return owners
-    if not facts.pushed and (reading.blind, reading.holds) != (agent.blind, agent.holds):
-        return None
-    shared = (reading.beliefs or {}).get(SHARED)
-    if shared is not None and tracking.digest_of(shared) != (agent.track and agent.track.digest):
-        return None
-    rooms.settle_owners(agent, reading.events)
-    return owners | set(activity.by_owner(agent, reading.events))
+    if reading:
+        if not facts.pushed and (reading.blind, reading.holds) != (agent.blind, agent.holds):
+            return None
+        shared, digest = (reading.beliefs or {}).get(SHARED), agent.track and agent.track.digest
+        if shared is not None and tracking.digest_of(shared) != digest:
+            return None
+    return {*batch.events, *([] if facts.owner is None else [facts.owner])}
 
 
 def step(
-    agent: Agent, subjects: dict[str, Subject], facts: Facts, policy: Policy, now: float
+    agent: Agent,
+    subjects: dict[str, Subject],
+    facts: Facts,
+    batch: Sorted,
+    policy: Policy,
+    now: float,
 ) -> Effects:
-    effects = Effects()
-    reading = facts.reading or Reading(b"")
-    beliefs = reading.beliefs or {}
-    rooms.note_rooms(agent, rooms.settle_owners(agent, reading.events))
-    events = activity.by_owner(agent, reading.events)
+    """`batch` is the reading's events, which the driver has sorted to learn whom to load."""
+    effects, events = Effects(), batch.events
+    beliefs = (facts.reading and facts.reading.beliefs) or {}
+    owners.remember(agent, batch)
     for owner in events:
         subjects.setdefault(owner, Subject(owner))
     if not subjects:
@@ -110,7 +112,6 @@ def _take_agent_facts(agent: Agent, facts: Facts, policy: Policy, now: float) ->
         if reading.events:
             newest = min(max([event.at for event in reading.events]), now)
             agent.last_event_at = max(newest, agent.last_event_at or newest)
-            activity.note_owners(agent, reading.events)
     if facts.truth:
         agent.truth_problem = facts.truth.problem
         agent.truth = agent.truth if facts.truth.problem else facts.truth.facts

@@ -4,9 +4,10 @@ The passes over the whole batch are substring searches and joins, never regular 
 """
 
 import string
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 STEP_BUDGET = 1000  # turns, of all owners together
 _CATCHING_UP_BUDGET = 48
@@ -14,7 +15,6 @@ _OPENING = 100  # characters that decide whether two texts have one shape
 _PROBE = 100
 _DIGITS = string.digits.encode()
 _LOOKED_AT_PER_PICK = 4
-_COMBS = 7  # a search takes every seventh text, and then those between
 
 
 def allowance(size: int) -> int:
@@ -70,17 +70,15 @@ def _promising(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int
     bounds = [len(texts) * part // parts for part in range(parts + 1)]
     shortlist = {lengths.index(max(lengths[a:b]), a) for a, b in pairwise(bounds)}
     probe = _probe(texts)
-    everywhere = range(len(texts))
-    wide = [] if all(map(str.isascii, cues)) else [i for i in everywhere if not texts[i].isascii()]
+    joined, ends = "".join(texts), list(accumulate(lengths))
     worth: dict[str, float] = {}
     for cue in cues:
         seen = sum(cue in text for text in probe)
         if seen >= 3 and seen / len(probe) * len(texts) > parts:
             worth[cue] = 1  # so common that the long texts have it too
             continue
-        holders, in_all = _holders(texts, everywhere if cue.isascii() else wide, cue, parts)
-        if holders:
-            worth[cue] = 2 + 2 * size / in_all
+        if holders := _holders(joined, ends, cue):
+            worth[cue] = 2 + 2 * size / len(holders)
             shortlist.update(holders[:: -max(1, len(holders) // parts)])
 
     def promise(i: int) -> tuple[float, int]:
@@ -90,13 +88,13 @@ def _promising(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int
     return sorted(shortlist, key=promise)[-size:]
 
 
-def _holders(
-    texts: Sequence[str], places: Sequence[int], cue: str, enough: int
-) -> tuple[list[int], float]:
-    """Where the cue stands, and about how often. Only a rare one takes a search of every text."""
+def _holders(joined: str, ends: Sequence[int], cue: str) -> list[int]:
+    """The texts that hold the cue. One search of them all is faster than one of each."""
     found: list[int] = []
-    for comb in range(1, _COMBS + 1):
-        found += [i for i in places[-comb::-_COMBS] if cue in texts[i]]
-        if len(found) >= enough:
-            break
-    return sorted(found), len(found) * _COMBS / comb
+    at = joined.find(cue if cue.isascii() else cue[0])  # one rare character is found far faster
+    while at >= 0 and (at := joined.find(cue, at)) >= 0:
+        place = bisect(ends, at)
+        if at + len(cue) <= ends[place]:
+            found.append(place)
+        at = ends[place]
+    return found

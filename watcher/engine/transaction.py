@@ -10,6 +10,7 @@ from triggers.domain.beliefs import SHARED
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.facts import Effects, Facts
+from triggers.owners import sort_out
 from triggers.rules import Policy
 from triggers.scene import Scene
 from triggers.state import Agent, Subject
@@ -63,12 +64,14 @@ class Transaction:
         row, name, agent = self._row, self._policy.agent, _AGENT.decode(self._row.state)
         facts = _storable(facts, agent)
         reading, changed = facts.reading, self._with_new_beliefs(agent, facts)
-        wanted = None if everyone else concerned(agent, facts)
+        events = reading.events if reading else ()
+        batch = sort_out(agent, events)
+        wanted = None if everyone else concerned(agent, facts, batch)
         due_by = float("-inf") if reading and reading.more else now  # nobody is judged until then
         stored = self._store.subjects(name, None if wanted is None else wanted | changed, due_by)
         subjects = {owner: Subject(owner) for owner in changed} | _decoded(stored)
 
-        effects = step(agent, subjects, facts, self._policy, now)
+        effects = step(agent, subjects, facts, batch, self._policy, now)
 
         agent.adapter = self._adapter
         rows = (_row(subject, agent) for subject in subjects.values())
@@ -85,7 +88,6 @@ class Transaction:
         same = (commit.state, commit.cursor) == (row.state, row.cursor)
         unchanged = same and not commit.subjects and not pushed_keys
         due_at = row.due_at if unchanged else self._store.commit(name, commit)
-        events = reading.events if reading else ()
         return Stepped(name, now, events, effects, commit.summary, due_at)
 
     def _with_new_beliefs(self, agent: Agent, facts: Facts) -> set[str]:

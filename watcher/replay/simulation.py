@@ -6,11 +6,11 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
-from triggers import activity
 from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.settings import DAY, Duration
 from triggers.facts import Facts, Send
 from triggers.nudges.record import CONSTRAINTS, Nudge
+from triggers.owners import sort_out
 from triggers.rules import IdleRule, Policy, Route, Rules
 from triggers.state import Agent, Subject
 from watcher.config import AgentConfig
@@ -73,7 +73,7 @@ class _Simulation:
         config = replace(agent, settings=replace(agent.settings, truth=None), channel=None)
         self._runner = Runner(config, self._store, lambda: playback.now, [self._note], playback)
         self._runner.channel = playback
-        by_owner = activity.by_owner(Agent(), playback.events)
+        by_owner = sort_out(Agent(), playback.events).events
         self._wakes = {owner: Wakes(events, self._rules) for owner, events in by_owner.items()}
         self._nobody = Wakes((), self._rules)
         self._planned = {owner: wakes.first for owner, wakes in self._wakes.items()}
