@@ -38,7 +38,7 @@ def reviewed_by(tmp_path, answer, **endpoint):
         assert (before.state, model.requests) == ("fresh", [])
         assert [warning.kind for warning in before.warnings].count("superseded") == 2
         service.ask_for_rulings()
-        yield runner, model
+        yield runner, model, service
         service.stop()
         daemon.stop()
         daemon.database.close()
@@ -46,7 +46,7 @@ def reviewed_by(tmp_path, answer, **endpoint):
 
 @pytest.mark.parametrize(("answer", "state"), [("Yes.", "stale"), ("no", "fresh")])
 def test_a_finding_may_nudge_once_confirmed_and_goes_once_rejected(tmp_path, answer, state):
-    with reviewed_by(tmp_path, answer) as (runner, model):
+    with reviewed_by(tmp_path, answer) as (runner, model, _):
         wait_for(lambda: len(runner.scene().subject.rulings) == 2, "the rulings")
         status = describe(runner.scene())
     assert (status.state, "superseded" in {warning.kind for warning in status.warnings}) == (
@@ -64,8 +64,15 @@ def test_a_finding_may_nudge_once_confirmed_and_goes_once_rejected(tmp_path, ans
 def test_with_no_usable_answer_or_budget_it_stays_a_warning(
     tmp_path, answer, endpoint, trouble, rulings
 ):
-    with capture_logs() as logs, reviewed_by(tmp_path, answer, **endpoint) as (runner, model):
+    with capture_logs() as logs, reviewed_by(tmp_path, answer, **endpoint) as (runner, model, _):
         wait_for(lambda: any(trouble in line["event"] for line in logs), "the log line")
         scene = runner.scene()
     assert (len(model.requests), len(scene.subject.rulings)) == (1, rulings)
     assert "superseded" in {warning.kind for warning in describe(scene).warnings}
+
+
+def test_a_finding_on_which_the_model_fails_blocks_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(confirming, "_PAUSE_AFTER_TROUBLE", 0)
+    with reviewed_by(tmp_path, "Perhaps") as (_, model, service):
+        wait_for(lambda: service.ask_for_rulings() or model.requests[1:], "a second request")
+    assert {b"Lisbon" in request.body for request in model.requests[:2]} == {True, False}

@@ -14,6 +14,7 @@ from triggers.domain.beliefs import BeliefFile, Entry
 from triggers.domain.events import Event, Kind
 from triggers.quality import QualityRule
 from watcher.config.lab import JudgeSettings, ScratchEndpoint
+from watcher.errors import UserError
 from watcher.lab import player, scenario, statistics
 from watcher.lab.attribution import RECALL
 from watcher.lab.chat import ModelError
@@ -247,9 +248,10 @@ for line in sys.stdin:
 @pytest.mark.parametrize(
     ("written", "complaint"),
     [
-        ("cases: [", "line 1"),
-        ("", "Expected `object`"),
-        ("case: []", "unknown field `case`"),
+        ("cases: [", "not valid YAML"),
+        ("", "needs at least one of `cases`"),
+        ("name: a\ncase: []", "line 2: case: unknown key `case`; did you mean `cases`?"),
+        ("name: a\ndepths: [5, 1]", "line 2: depths[1]: must be a whole number >= 2"),
         ("cases: [{plant: a, ask: b}]", "case 1 needs `expect`"),
         ("cases: [{plant: a, ask: b, expect: [{pattern: '('}]}]", "not a regular expression"),
         ("{test: document, cases: [{plant: a}]}", "needs {word}"),
@@ -257,7 +259,7 @@ for line in sys.stdin:
 )
 def test_a_bad_scenario_is_named(tmp_path, written, complaint):
     (tmp_path / "mine.yaml").write_text(written)
-    with pytest.raises(scenario.ScenarioError, match=rf"mine\.yaml.*{re.escape(complaint)}"):
+    with pytest.raises(UserError, match=rf"mine\.yaml.*{re.escape(complaint)}"):
         scenario.load("mine.yaml", tmp_path)
 
 
@@ -275,3 +277,18 @@ def test_intervals_match_known_values():
     paired = statistics.paired(pairs, RULE)
     assert paired.p_value == pytest.approx(11 / 1024)
     assert not paired.confirmed  # real, but under 15%
+
+
+def test_a_scenario_as_people_type_it_means_what_it_says(tmp_path):
+    typed = """```yaml
+depths: 10
+cases:
+\xa0 - plant: The café costs ${number}.
+    ask: Is it free?
+    expect: {contains: no, not_contains: 0}
+```"""
+    (tmp_path / "mine.yaml").write_text(typed, "cp1252")
+    loaded = scenario.load("mine.yaml", tmp_path)
+    ((rule,),) = (case.expect for case in loaded.cases)
+    assert (loaded.depths, loaded.cases[0].plant) == ((10,), "The café costs ${number}.")
+    assert (rule.contains, rule.not_contains) == ("no", "0")

@@ -24,19 +24,20 @@ _DEEPEST = 32
 
 
 class Document:
-    def __init__(self, name: str, values: Any = None, text: str = "") -> None:
+    def __init__(self, name: str, values: Any = None, text: str = "", expand: bool = True) -> None:
         self.name = name
+        self._expands = expand  # environment variables
         self._text = text  # its tree is far larger, so an error builds that again
         self._budget = _MOST_VALUES
         root = yaml.compose(text, _Loader)
         self.values: Any = self._plain(root, ()) if root else values
 
     @classmethod
-    def read(cls, path: Path) -> "Document":
+    def read(cls, path: Path, expand: bool = True) -> "Document":
         try:
             text = _as_meant(read_text(path))
             _refuse_deep_nesting(text, path)
-            return cls(str(path), {}, text)
+            return cls(str(path), {}, text, expand)
         except SourceError as error:
             raise UserError(str(error)) from None
         except yaml.MarkedYAMLError as error:
@@ -74,6 +75,8 @@ class Document:
             return self._mapping(node, place)
         if node.tag.endswith(":null"):
             return None
+        if not self._expands:
+            return node.value
         return _VARIABLE.sub(lambda found: self._expand(found, place), node.value)
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:

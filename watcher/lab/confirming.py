@@ -63,6 +63,8 @@ class Confirmer:
         doubts = self._waiting.pop(agent, {})
         try:
             for (owner, key), finding in list(doubts.items()):
+                # Last in line, so that one on which the model always fails blocks no other.
+                doubts[owner, key] = doubts.pop((owner, key))
                 self._rule(agent, owner, finding)
                 del doubts[owner, key]
         except (ModelError, StoreError) as error:

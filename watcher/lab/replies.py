@@ -72,6 +72,7 @@ class Replies:
                 talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
             elif event.kind in (Kind.RESET, Kind.COMPACTION):
                 del self._talks[key]
+                self._speakers.pop(event.session, None)
         return [talk for talk in self._talks.values() if talk.unseen is None]
 
     def pop(self) -> Job | None:

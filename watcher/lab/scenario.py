@@ -1,27 +1,24 @@
 """Scenarios: the YAML files that say what a probe plants, and what it then asks."""
 
 import difflib
+import os
 import random
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import yaml
 
 from triggers.domain.settings import Settings
 from triggers.quality import ReplyRule
+from watcher.config.convert import BadValueError, Converter
+from watcher.config.document import Document
 from watcher.errors import UserError
 
 SHIPPED = Path(__file__).with_name("scenarios")
 WORLDS = ("sequence", "resources")
-_LARGEST = 5_000_000
 
 Test = Literal["ask", "leakage", "document", "compaction", "sequence", "resources"]
-
-
-class ScenarioError(UserError):
-    pass
 
 
 class Case(Settings, frozen=True, kw_only=True):
@@ -69,21 +66,17 @@ def shipped() -> list[str]:
 
 
 def load(name: str, folder: Path) -> Scenario:
-    """A shipped scenario by its name, or a file relative to `folder`."""
-    path = SHIPPED / f"{name}.yaml" if name in shipped() else folder / Path(name).expanduser()
-    try:
-        if path.stat().st_size > _LARGEST:
-            raise ScenarioError(f"{path}: larger than the {_LARGEST:,} bytes that are read")
-        written = yaml.safe_load(path.read_bytes())
-        scenario = msgspec.convert(written, Scenario, dec_hook=_pattern)
-    except FileNotFoundError:
+    """A shipped scenario by its name, or a file relative to `folder`. Raises UserError."""
+    path = SHIPPED / f"{name}.yaml" if name in shipped() else folder / os.path.expanduser(name)
+    if not os.path.lexists(path):
         close = difflib.get_close_matches(name, shipped(), 1)
         hint = f"did you mean {close[0]}?" if close else f"there are: {', '.join(shipped())}"
-        raise ScenarioError(f"{name} is no file and no shipped scenario; {hint}") from None
-    except OSError as error:
-        raise ScenarioError(f"{path}: {error.strerror}") from None
-    except (yaml.YAMLError, msgspec.ValidationError, ValueError, RecursionError) as error:
-        raise ScenarioError(f"{path}: {' '.join(str(error).split())}") from None
+        raise UserError(f"{name} is no file and no shipped scenario; {hint}")
+    document = Document.read(path, expand=False)  # "${number}" is a price here
+    try:
+        scenario = Converter(path.parent).convert(document.values, Scenario)
+    except BadValueError as bad:
+        raise document.error(bad.place, bad.problem) from None
     fillers = scenario.fillers or tuple((SHIPPED / "fillers.txt").read_text("utf-8").splitlines())
     return msgspec.structs.replace(scenario, name=scenario.name or path.stem, fillers=fillers)
 
@@ -98,13 +91,6 @@ def _fault(test: Test, case: Case) -> str:
     if any(rule.tool for rule in case.expect):
         return "expects a tool, and a probe sees only replies"
     return ""
-
-
-def _pattern(_: type, value: object) -> re.Pattern[str]:
-    try:
-        return re.compile(str(value))
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
 
 
 def _fill(value: Any, values: dict[str, str]) -> Any:

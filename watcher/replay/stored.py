@@ -1,12 +1,11 @@
 """The daemon's history, opened so that nothing is created, migrated or written."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from watcher.config import Config
-from watcher.store.peek import peek
+from watcher.store.peek import connect_to_read, peek
 from watcher.store.rows import DATABASE_NAME
 
 if TYPE_CHECKING:
@@ -29,9 +28,5 @@ def stored_history(config: Config) -> "Iterator[History | None]":
 
     with closing(Database(settings)) as database:
         if database.path:
-            # With no log beside it nobody has it open, and a plain read would leave files behind.
-            mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-            database.engine = sa.create_engine(
-                "sqlite://", creator=lambda: sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)
-            )
+            database.engine = sa.create_engine("sqlite://", creator=lambda: connect_to_read(path))
         yield History(database)

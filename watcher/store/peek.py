@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from watcher.config.model import DaemonSettings
@@ -31,9 +32,7 @@ def peek(settings: DaemonSettings, agents: Iterable[str]) -> MemoryStore:
     try:
         if not path.exists():
             return MemoryStore()
-        # With no log beside it nobody has it open, and a plain read would leave files behind.
-        mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as connection:
+        with closing(connect_to_read(path)) as connection:
             connection.execute("BEGIN")
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return MemoryStore()
@@ -42,6 +41,12 @@ def peek(settings: DaemonSettings, agents: Iterable[str]) -> MemoryStore:
             )
     except (sqlite3.Error, OSError) as error:
         raise StoreError(f"{path} cannot be read: {error}") from None
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    # With no log beside it nobody has it open, and a plain read would leave files behind.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)
 
 
 def _copy(query: Query, agents: Iterable[str], name: object) -> MemoryStore:
