@@ -32,6 +32,7 @@ def read_status(path: Path) -> dict[str, Any]:
 
 
 def section(value: object, *keys: str) -> dict[str, Any]:
+    """The object at that path, or an empty one if anything else is there."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}

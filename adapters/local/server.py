@@ -18,13 +18,14 @@ from adapters.http import TURN_TIMEOUT, client
 from adapters.protocols import SourceError
 
 HOST = "127.0.0.1"
-_START_TIMEOUT = 180.0
-_STOP_TIMEOUT = 10.0
+_START_TIMEOUT = 300.0
+_STOP_TIMEOUT = 2.0  # nothing of it is kept
 
 
 class ChatServer:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, ready: str = "/health", advice: str = "") -> None:
+        """`ready` is the route that says so. `advice` goes with a turn that is refused."""
+        self.name, self._ready, self._advice = name, ready, advice
         self.key = secrets.token_hex(24)
         with socket.create_server((HOST, 0)) as listener:
             self.port: int = listener.getsockname()[1]
@@ -67,24 +68,25 @@ class ChatServer:
             with client(self._url, TURN_TIMEOUT, headers) as http:
                 response = http.post(f"{self._url}/v1/chat/completions", json=body)
             if not response.is_success:
-                raise SourceError(f"the scratch {self.name} answered HTTP {response.status_code}")
+                problem = f"the scratch {self.name} answered HTTP {response.status_code}"
+                raise SourceError(". ".join(filter(None, (problem, self._advice))))
             choice = response.json()["choices"][0]
         except (httpx.HTTPError, ValueError, LookupError) as error:
             cause = type(error).__name__
             raise SourceError(f"the scratch {self.name} gave no answer ({cause})") from error
         if choice.get("finish_reason") == "error":
             raise SourceError(f"the model of the scratch {self.name} erred")
-        return str(choice["message"]["content"] or "")
+        return str(choice["message"].get("content") or "")
 
     def _await(self, process: subprocess.Popen[bytes], log: Path) -> None:
         deadline = time.monotonic() + _START_TIMEOUT
         while process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.HTTPError), client(self._url, 5) as http:
-                if http.get(f"{self._url}/health").is_success:
+                if http.get(f"{self._url}{self._ready}").is_success:
                     return
             time.sleep(0.2)
-        last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
-        raise SourceError(f"the scratch {self.name} did not start: {last_words[:300]}")
+        last_words = log.read_text(errors="replace").strip()[-400:]
+        raise SourceError(f"the scratch {self.name} did not start: {last_words}")
 
 
 def conversation_id(owner: str) -> str:

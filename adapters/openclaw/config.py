@@ -19,13 +19,6 @@ _ASSIGNMENT = re.compile(
 )
 
 
-def section(value: object, *keys: str) -> Json:
-    """The object at that path, or an empty one if anything else is there."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from adapters.local.install import section
 from adapters.openclaw import config
-from adapters.openclaw.config import Json, items, section, string
+from adapters.openclaw.config import Json, items, string
 from adapters.protocols import SourceError
 
 _FOLDER_NAMES = (".openclaw", ".clawdbot")  # the second is from before the project was renamed

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from adapters.formats.content import text_of
 from adapters.formats.times import parse_time
+from adapters.local.install import section
 from adapters.openclaw import tools, turns
-from adapters.openclaw.config import Json, section, string
+from adapters.openclaw.config import Json, string
 from adapters.openclaw.cursor import Cursor, Place
 from adapters.openclaw.people import People, Session
 from triggers.domain.events import Event, Kind

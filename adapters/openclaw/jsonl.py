@@ -9,7 +9,8 @@ from pathlib import Path
 
 from adapters.formats.tail import Position, batches
 from adapters.formats.text import MIB, read_text, unreadable
-from adapters.openclaw.config import Json, section, string
+from adapters.local.install import section
+from adapters.openclaw.config import Json, string
 from adapters.openclaw.cursor import Cursor
 from adapters.openclaw.intake import Intake
 from adapters.openclaw.people import Session

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from adapters.formats.beliefs import parse_entries
 from adapters.formats.times import parse_time
+from adapters.local.install import section
 from adapters.openclaw import tools
-from adapters.openclaw.config import Json, items, section, string
+from adapters.openclaw.config import Json, items, string
 from triggers.domain.beliefs import BeliefFile
 
 _MOST_STEPS = 1000

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from adapters.openclaw.config import Json, items, section
+from adapters.local.install import section
+from adapters.openclaw.config import Json, items
 from triggers.domain.events import DEFAULT_OWNER
 
 _NO_OWNERS = re.compile(

@@ -5,65 +5,47 @@ can have the live session write memory.
 """
 
 import contextlib
-import hashlib
 import json
 import os
-import secrets
 import shutil
-import signal
-import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import httpx
-
-from adapters import http
-from adapters.openclaw.config import Json, section, string
+from adapters.http import TURN_TIMEOUT
+from adapters.local.install import find_program, section
+from adapters.local.server import ChatServer, conversation_id
+from adapters.openclaw.config import Json, string
 from adapters.openclaw.install import Agent, Install
 from adapters.openclaw.memory import BELIEF_FILES, PROMPT_FILES, read_memory
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 
-_START_TIMEOUT = 300.0
-_STOP_TIMEOUT = 2.0  # nothing of it is kept
 _AGENT_SETTINGS = (
     *("model", "models", "params", "thinkingDefault", "compaction", "contextPruning"),
     *("bootstrapMaxChars", "bootstrapTotalMaxChars", "userTimezone"),
 )
 _TOOLS = ("read", "write", "edit", "apply_patch")
+_ADVICE = (
+    "It has none of OpenClaw's stored logins: is the model's key in the config or the environment?"
+)
 _QUIET = {"DO_NOT_TRACK": "1", "OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
 
 
 class ScratchGateway:
-    def __init__(self, command: str, home: Path, env: dict[str, str], client: httpx.Client) -> None:
+    def __init__(self, command: str, home: Path, env: dict[str, str], server: ChatServer) -> None:
         self._command = command
         self._env = env
-        self._client = client
+        self._server = server
         self._agent = Install(None, None, home, {}).agent("main")
-        self._url = self._agent.install.gateway_url()
         self._session = self._agent.main_session
 
     def say(self, text: str, owner: str = "") -> str:
-        person = hashlib.sha256(owner.encode()).hexdigest()[:12]
-        self._session = f"agent:main:direct:{person}" if owner else self._agent.main_session
-        try:
-            response = self._client.post(
-                f"{self._url}/v1/chat/completions",
-                headers={"x-openclaw-session-key": self._session},
-                json={"model": "openclaw/main", "messages": [{"role": "user", "content": text}]},
-            )
-        except httpx.HTTPError as error:
-            cause = type(error).__name__
-            raise SourceError(f"the scratch OpenClaw gave no answer ({cause})") from error
-        if not response.is_success:
-            raise SourceError(
-                f"the scratch OpenClaw answered HTTP {response.status_code}. It has none of "
-                "OpenClaw's stored logins: is the model's key in the config or the environment?"
-            )
-        return string(response.json()["choices"][0]["message"].get("content"))
+        direct = f"agent:main:direct:{conversation_id(owner)}"
+        self._session = direct if owner else self._agent.main_session
+        headers = {"x-openclaw-session-key": self._session}
+        return self._server.ask(text, {"model": "openclaw/main"}, headers)
 
     def beliefs(self) -> tuple[BeliefFile, ...]:
         return read_memory(self._agent).files
@@ -77,7 +59,7 @@ class ScratchGateway:
                 env=self._env,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=http.TURN_TIMEOUT,
+                timeout=TURN_TIMEOUT,
             )
             answer = section(json.loads(done.stdout))
         except (subprocess.TimeoutExpired, ValueError) as error:
@@ -87,25 +69,14 @@ class ScratchGateway:
             raise SourceError(f"the scratch OpenClaw did not compact: {reason:.200}")
         return string(section(answer, "result").get("summary"))
 
-    def wait_until_ready(self, process: subprocess.Popen[bytes]) -> bool:
-        deadline = time.monotonic() + _START_TIMEOUT
-        while process.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(httpx.TransportError):
-                if self._client.get(f"{self._url}/readyz", timeout=10).is_success:
-                    return True
-            time.sleep(0.3)
-        return False
-
 
 @contextlib.contextmanager
 def scratch_gateway(agent: Agent, program: Path | None) -> Iterator[ScratchGateway]:
-    command = shutil.which(program or "openclaw")
-    if not command:
-        raise SourceError("a probe starts a scratch OpenClaw: put it on PATH, or set `program`")
+    command, server = find_program("openclaw", program), ChatServer("OpenClaw", "/readyz", _ADVICE)
     with tempfile.TemporaryDirectory(prefix="beliefwatch-", ignore_cleanup_errors=True) as folder:
-        home, token = Path(folder), secrets.token_urlsafe()
+        home = Path(folder)
         _copy_prompt_files(agent, home / ".openclaw" / "workspace")
-        (home / ".openclaw" / "openclaw.json").write_text(json.dumps(_config(agent, home, token)))
+        (home / ".openclaw" / "openclaw.json").write_text(json.dumps(_config(agent, home, server)))
         inherited = {
             name: value
             for name, value in agent.install.env.items()
@@ -113,16 +84,8 @@ def scratch_gateway(agent: Agent, program: Path | None) -> Iterator[ScratchGatew
         }
         env = {**inherited, **_QUIET, "HOME": folder, "TMPDIR": folder}
         env["OPENCLAW_SKIP_CHANNELS"] = "1"
-        headers = {"authorization": f"Bearer {token}"}
-        with (
-            http.client("http://127.0.0.1", http.TURN_TIMEOUT, headers) as client,
-            _running([command, "gateway", "run"], home, env) as process,
-        ):
-            gateway = ScratchGateway(command, home, env, client)
-            if not gateway.wait_until_ready(process):
-                last_lines = (home / "output").read_text(errors="replace").strip()[-400:]
-                raise SourceError(f"the scratch OpenClaw did not start: {last_lines}")
-            yield gateway
+        with server.running([command, "gateway", "run"], home, env):
+            yield ScratchGateway(command, home, env, server)
 
 
 def _is_channel(variable: str) -> bool:
@@ -141,18 +104,15 @@ def _copy_prompt_files(agent: Agent, workspace: Path) -> None:
                 raise SourceError(f"{agent.workspace / name}: {error.strerror}") from error
 
 
-def _config(agent: Agent, home: Path, token: str) -> Json:
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        port = listener.getsockname()[1]
+def _config(agent: Agent, home: Path, server: ChatServer) -> Json:
     real = agent.install.config
     settings = {name: agent.setting(name) for name in _AGENT_SETTINGS if agent.setting(name)}
     return {
         "gateway": {
             "mode": "local",
             "bind": "loopback",
-            "port": port,
-            "auth": {"mode": "token", "token": token},
+            "port": server.port,
+            "auth": {"mode": "token", "token": server.key},
             "controlUi": {"enabled": False},
             "http": {"endpoints": {"chatCompletions": {"enabled": True}}},
         },
@@ -165,28 +125,3 @@ def _config(agent: Agent, home: Path, token: str) -> Json:
         "tools": {"allow": _TOOLS, "toolSearch": False, "fs": {"workspaceOnly": True}},
         "agents": {"defaults": {**settings, "skipBootstrap": True, "heartbeat": {"every": "0m"}}},
     }
-
-
-@contextlib.contextmanager
-def _running(
-    command: list[str], home: Path, env: dict[str, str]
-) -> Iterator[subprocess.Popen[bytes]]:
-    with (home / "output").open("wb") as output:
-        process = subprocess.Popen(
-            command,
-            cwd=home,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    try:
-        yield process
-    finally:
-        process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(_STOP_TIMEOUT)
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # its workers
-        process.wait()

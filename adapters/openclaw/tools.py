@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from adapters.openclaw.config import Json, items, section, string
+from adapters.local.install import section
+from adapters.openclaw.config import Json, items, string
 from adapters.openclaw.memory import BELIEF_FILES
 
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)

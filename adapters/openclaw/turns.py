@@ -2,7 +2,8 @@
 
 import re
 
-from adapters.openclaw.config import Json, section
+from adapters.local.install import section
+from adapters.openclaw.config import Json
 from triggers.domain.events import Kind, is_nudge
 
 # Today the text is stored bare. Older releases stored it as the model saw it.

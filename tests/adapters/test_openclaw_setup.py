@@ -112,7 +112,10 @@ def test_a_mistyped_agent_is_named(home):
 
 def test_a_probe_is_refused_without_the_program(home):
     home.settings = {"program": home.path / "absent"}
-    with pytest.raises(SourceError, match="set `program`"), home.source().scratch(Context("a")):
+    with (
+        pytest.raises(SourceError, match="absent: is missing"),
+        home.source().scratch(Context("a")),
+    ):
         pass
 
 
