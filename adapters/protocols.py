@@ -78,7 +78,7 @@ class Destination(Settings, frozen=True, kw_only=True):
 class Found(msgspec.Struct, frozen=True):
     """An agent that was discovered, as `init` writes it into a config."""
 
-    id: str
+    id: str  # one that is taken gets a number
     settings: dict[str, Any]  # the Source's keys, as YAML would hold them
     channel: dict[str, Any] | None = None  # with its `type`, and never with a secret
     channel_steps: tuple[str, ...] = ()  # what the user does, once, to make that channel work

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from heapq import merge
@@ -209,10 +208,5 @@ def _transcripts(projects: list[Path]) -> dict[str, Path]:
 def _ids(projects: list[Path], home: Path) -> list[str]:
     if len(projects) == 1:
         return ["claude-code"]
-    taken: Counter[str] = Counter()
-    ids = []
-    for project in projects:
-        name = project.name.removeprefix(_folder_name(home))[-40:].strip("-").lower() or "home"
-        taken[name] += 1
-        ids.append(f"claude-code-{name}" + (f"-{taken[name]}" if taken[name] > 1 else ""))
-    return ids
+    names = (project.name.removeprefix(_folder_name(home)) for project in projects)
+    return [f"claude-code-{name[-40:].strip('-').lower() or 'home'}" for name in names]

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -62,11 +61,8 @@ class CodexSource(Source, frozen=True, kw_only=True):
         found = []
         if _default_files(root) or (rollouts and not projects):
             found.append(Found("codex", {"home": str(root)}, {"type": "pull"}, steps))
-        taken: Counter[str] = Counter()
         for project in projects:
             name = re.sub("[^a-z0-9]+", "-", project.name.lower())[:40].strip("-") or "project"
-            taken[name] += 1
-            name += f"-{taken[name]}" if taken[name] > 1 else ""
             settings = {"home": str(root), "project": str(project)}
             found.append(Found(f"codex-{name}", settings, {"type": "pull"}, steps))
         return found

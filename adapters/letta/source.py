@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -50,11 +49,8 @@ class LettaSource(Source, frozen=True, kw_only=True):
             "If the server has --ws-auth, add `token: ${LETTA_WS_TOKEN}` to the channel.",
         )
         found = []
-        taken: Counter[str] = Counter()
         for key, name in agents.items():
             label = re.sub("[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "agent"
-            taken[label] += 1
-            label += f"-{taken[label]}" if taken[label] > 1 else ""
             settings = {"home": str(backend.root), "agent": key}
             channel = {"type": "letta", "url": DEFAULT_URL}
             agent_id = f"letta-{label}" if len(agents) > 1 else "letta"

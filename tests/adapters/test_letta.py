@@ -170,6 +170,12 @@ def test_discovery_and_choosing_an_agent(tmp_path, letta):
     assert LettaSource(home=letta.root, agent="Mira").open(Context("m")).read(None).beliefs
 
 
+def test_agents_of_one_name_are_discovered_under_ids_of_their_own(cli, letta):
+    letta.agent("agent-local-2", "mira")
+    agents = cli("check", "--json").json()["agents"]
+    assert [agent["id"] for agent in agents] == ["letta-mira", "letta-mira-2"]
+
+
 @contextmanager
 def app_server(letta, status="WAITING_ON_INPUT", protocol=1, on_input="finish"):
     """Answers as the app server does, and notes the kind of each frame that it gets."""

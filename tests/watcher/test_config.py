@@ -131,6 +131,11 @@ def test_durations(text, seconds):
         ("agents:\n  - beliefs: b.md\n", "line 2: agents[0].id: each agent needs an `id`"),
         ("agents:\n  - id: mira\n    beliefs: b.md\n", "line 2: agents[0]: `events` is missing"),
         ("agents:\n  mira: {}\n", "line 1: agents: must be a list"),
+        ("log_format: JSON\n", "line 1: log_format: unknown value `JSON`; did you mean `json`?"),
+        (
+            AGENT + "    fields:\n      roles:\n        Ann: usr\n",
+            "line 7: agents[0].fields.roles.Ann: unknown value `usr`; did you mean `user`?",
+        ),
         ("listen: 0.0.0.0:9787\n", "a `token` is needed"),
         ("listen: localhost\n", "line 1: listen: 'localhost' is not an address"),
         ("token: ${NOT_SET_ANYWHERE}\n", "the environment variable NOT_SET_ANYWHERE is not set"),

@@ -117,6 +117,10 @@ def _shape(value: Any, info: inspect.Type, place: Place) -> Any:
     if isinstance(info, inspect.VarTupleType | inspect.ListType):
         items = value if isinstance(value, list) else [value]
         return [_shape(item, info.item_type, (*place, i)) for i, item in enumerate(items)]
+    if isinstance(info, inspect.DictType) and isinstance(value, dict):
+        return {key: _shape(item, info.value_type, (*place, key)) for key, item in value.items()}
+    if isinstance(info, inspect.LiteralType) and value not in info.values:
+        raise BadValueError(place, unknown(str(value), "value", map(str, info.values)))
     if isinstance(info, inspect.BoolType) and isinstance(value, str):
         return _TRUTH_WORDS.get(value.lower(), value)
     if isinstance(info, inspect.IntType) and isinstance(value, str):
