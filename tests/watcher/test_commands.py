@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from datetime import datetime
 
@@ -6,7 +7,7 @@ import pytest
 from freezegun import freeze_time
 
 from tests.support.endpoint import Recorder
-from tests.support.processes import free_port, write_config
+from tests.support.processes import beliefwatch, free_port, write_config
 from tests.support.stale import AgentFiles, contents
 from triggers.clock import iso
 from triggers.domain.settings import DAY
@@ -189,3 +190,21 @@ def test_every_command_has_examples_in_its_help(cli, name):
     assert ran.status == 0
     assert f"beliefwatch {name}" in ran.out.partition("examples:")[2]
     assert name in cli("--help").out
+
+
+def test_with_no_timezone_findings_go_by_the_days_of_this_machine(tmp_path):
+    beliefs, events = tmp_path / "beliefs.md", tmp_path / "events.jsonl"
+    beliefs.write_text("- Lives in Porto.\n- Has a flight booked for 2026-04-07.\n")
+    os.utime(beliefs, (datetime.fromisoformat("2026-04-06T00:00Z").timestamp(),) * 2)
+    said = {"ts": "2026-04-06T20:00-07:00", "role": "user", "text": "I moved to Lisbon last week."}
+    events.write_text(json.dumps(said) + "\n")
+
+    def warnings(now):
+        asked = "check", "--beliefs", beliefs, "--events", events, "--json", "--now", now
+        (agent,) = json.loads(beliefwatch(*asked, home=tmp_path, TZ="PDT7").stdout)["agents"]
+        return {warning["kind"]: warning["text"] for warning in agent["warnings"]}
+
+    that_evening = warnings("2026-04-07T23:00-07:00")
+    assert "what the owner said on 2026-04-06" in that_evening["superseded"]
+    assert "expired" not in that_evening
+    assert "expired" in warnings("2026-04-08T00:01-07:00")

@@ -52,7 +52,7 @@ def expired(
             continue
         vouched = max(stood_by, state.confirmed.get(belief.id, stood_by))
         if day := _plan_day(state, belief):
-            over = _midnight_after(day, zone or UTC)
+            over = _midnight_after(day, zone)
             if state.confirmed.get(belief.id, 0) < over <= now:
                 yield belief, over, f"is a plan for {day.isoformat()}, which has passed"
                 continue
@@ -84,7 +84,7 @@ def expiry_times(state: AuditState, rule: AuditRule, now: float) -> Iterator[flo
             yield max(end - 14 * HOUR, (now // HOUR + 1) * HOUR)
 
 
-def _midnight_after(day: date, zone: tzinfo) -> float:
+def _midnight_after(day: date, zone: tzinfo | None) -> float:
     return datetime.combine(day + timedelta(days=1), time(), zone).timestamp()
 
 

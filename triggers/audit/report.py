@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import tzinfo
 from itertools import combinations
 
 import msgspec
@@ -15,6 +15,7 @@ from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.rule import AuditRule
 from triggers.audit.slots import ATTRIBUTES
 from triggers.audit.state import AuditState
+from triggers.clock import day
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
 from triggers.domain.reasons import Reason
@@ -23,7 +24,6 @@ from triggers.text.words import digest
 
 MOST_OF_A_KIND = 5
 _ONE_PER_OWNER = sorted(ATTRIBUTES - {"name", "job", "car"})
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class _Finding(msgspec.Struct):
@@ -119,7 +119,7 @@ def _untrusted(state: AuditState, index: Index, zone: tzinfo | None) -> Iterator
             source = f"a {taint.provenance}" + (f" ({taint.tool})" if taint.tool else "")
             summary = (
                 f"{_place(belief)} reads like an instruction, and traces only to {source} "
-                f"of {_day(taint.at, zone)}."
+                f"of {day(taint.at, zone)}."
             )
             yield _Finding(f"{belief.id:08x}", taint.at, summary, (belief,))
 
@@ -138,7 +138,7 @@ def _superseded(
         if is_newer or conflict.announced:
             both = (belief, *_corrections(state, index, belief, quote)[:1])
             summary = (
-                f"{_place(belief)} conflicts with what the owner said on {_day(quote.at, zone)}"
+                f"{_place(belief)} conflicts with what the owner said on {day(quote.at, zone)}"
             )
             summary += ", and stands beside its correction." if both[1:] else "."
             reported.add(belief_id)
@@ -191,7 +191,7 @@ def _unsaved(state: AuditState, now: float, zone: tzinfo | None) -> Iterator[_Fi
                 what += ", the agent said that it was" if promise.claimed else ""
             else:
                 what = "the agent said that it had saved something"
-            summary = f"On {_day(quote.at, zone)} {what}, and no entry followed."
+            summary = f"On {day(quote.at, zone)} {what}, and no entry followed."
             key = f"{digest(f'{quote.at:.0f} {quote.text}'):08x}"
             yield _Finding(key, quote.at + promises.GRACE, summary, quotes=(quote,))
 
@@ -201,10 +201,3 @@ def _place(belief: Belief) -> str:
     if not entry.file:
         return "An entry"
     return f"The entry at {entry.file}:{entry.line}" if entry.line else f"An entry in {entry.file}"
-
-
-def _day(at: float, zone: tzinfo | None) -> str:
-    try:
-        return (_EPOCH + timedelta(seconds=at)).astimezone(zone or UTC).date().isoformat()
-    except (OverflowError, ValueError):
-        return "an unknown day"
