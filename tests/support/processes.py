@@ -28,9 +28,12 @@ _AGENT_VARIABLES = (
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """A closed port that the kernel gives nobody else for a minute: it is left in TIME_WAIT."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+        return address[1]
 
 
 def scratch_env(home, **extra):
