@@ -44,6 +44,32 @@ def test_fresh_is_disbelieved_after_twice_the_idle_time():
     assert first_alarms(10, lambda h: FRESH) == {"false_fresh": 6 * 24 + 1}
 
 
+@pytest.mark.parametrize("glimpse", ["half written", ""], ids=["rewritten", "missing"])
+def test_a_glimpse_of_a_file_being_saved_neither_delays_nor_ends_the_alarm(glimpse):
+    diary, raised = Diary(), []
+    for hour in range(10 * 24):
+        diary.clock = hour * HOUR
+        diary.take_files(glimpse if hour % 24 == 12 else "same", str(hour))
+        diary.take_summary(FRESH, pulls=False)
+        if dict(diary.findings(FRESH, 3 * DAY)):
+            raised.append(hour)
+    assert raised == list(range(6 * 24 + 1, 10 * 24))
+
+
+def test_a_change_that_lasts_starts_the_count_anew():
+    first = first_alarms(20, lambda h: FRESH, beliefs=lambda h: "old" if h < 100 else "new")
+    assert first == {"false_fresh": 101 + 6 * 24 + 1}
+
+
+@pytest.mark.parametrize("before", [STALE, QUIET], ids=["stale", "quiet"])
+def test_an_agent_that_recovers_is_believed_before_its_files_are_next_looked_at(before):
+    def summary(hour):
+        return FRESH if hour >= 21 * 24 else before
+
+    assert first_alarms(23, summary, beliefs=lambda h: "new" if h > 21 * 24 else "old") == {}
+    assert first_alarms(30, summary) == {"false_fresh": 27 * 24}
+
+
 @pytest.mark.parametrize(
     "calm",
     [

@@ -32,6 +32,8 @@ class Diary(msgspec.Struct, omit_defaults=True):
     clock: float = 0.0
     beliefs: str = ""  # their hash, or "" where they cannot be seen
     beliefs_since: float = 0.0
+    beliefs_until: float = 0.0  # the last look that found them so
+    idle_at: float = 0.0  # when the daemon last said stale or quiet
     log: str = ""  # a mark that changes when the log does
     log_since: float = 0.0
     looked_at: float = 0.0
@@ -41,9 +43,14 @@ class Diary(msgspec.Struct, omit_defaults=True):
     held_since: float | None = None
 
     def take_files(self, beliefs: str, log: str) -> None:
-        now = self.looked_at = self.clock
-        if beliefs != self.beliefs:
+        now = self.clock
+        # One look may catch a file while it is being saved, so a change takes two in a row.
+        differed_before = self.beliefs_until < self.looked_at
+        if beliefs != self.beliefs and (differed_before or not self.beliefs):
             self.beliefs, self.beliefs_since = beliefs, now
+        if beliefs == self.beliefs:
+            self.beliefs_until = now
+        self.looked_at = now
         if log and log != self.log:
             if self.log:
                 day = int(now // DAY)
@@ -60,6 +67,8 @@ class Diary(msgspec.Struct, omit_defaults=True):
             self.nudges = {h: n for h, n in self.nudges.items() if now - h * HOUR < _NUDGES_KEPT}
             self.held_since = None
         self.nudge_total = total
+        if summary.state in (State.STALE, State.QUIET):
+            self.idle_at = now
         waits_for_owner = pulls and summary.hold == HoldCause.OPEN_NUDGE
         if not summary.hold or summary.hold in _EXPECTED_HOLDS or waits_for_owner:
             self.held_since = None
@@ -69,9 +78,11 @@ class Diary(msgspec.Struct, omit_defaults=True):
     def findings(self, summary: Summary, idle_after: float) -> Iterator[tuple[str, str]]:
         """Each kind of alarm that the diary supports, with its text."""
         # `fresh` claims a change within `after`, whoever wrote the log, so heartbeats are no trap.
-        unchanged = self.looked_at - self.beliefs_since
+        # Only time called fresh counts, as the daemon sees a recovery before our next look does.
+        disputed = self.beliefs_until - max(self.beliefs_since, self.idle_at)
         grew = bool(self.gaps) and self.log_since > self.beliefs_since
-        if summary.state is State.FRESH and self.beliefs and grew and unchanged > 2 * idle_after:
+        if summary.state is State.FRESH and self.beliefs and grew and disputed > 2 * idle_after:
+            unchanged = self.beliefs_until - self.beliefs_since
             yield (
                 "false_fresh",
                 f"The daemon says fresh, but the beliefs have not changed for {span(unchanged)}, "
