@@ -28,16 +28,20 @@ from watcher.oversight.systemd import Systemd
 FRESH, QUIET, STALE, BLIND = (Summary(State(s), 0) for s in ("fresh", "quiet", "stale", "blind"))
 
 
-def first_alarms(days, summary=lambda h: QUIET, beliefs=lambda h: "same", log=str, pulls=False):
-    """Plays the days hour by hour. Returns the hour at which each kind was first found."""
-    diary, first = Diary(), {}
+def alarm_hours(days, summary=lambda h: QUIET, beliefs=lambda h: "same", log=str, pulls=False):
+    """Plays the days hour by hour. Returns the hours at which each kind was found."""
+    diary, found = Diary(), {}
     for hour in range(days * 24):
         diary.clock = hour * HOUR
         diary.take_files(beliefs(hour), log(hour))
         diary.take_summary(summary(hour), pulls)
         for kind, _ in diary.findings(summary(hour), 3 * DAY):
-            first.setdefault(kind, hour)
-    return first
+            found.setdefault(kind, []).append(hour)
+    return found
+
+
+def first_alarms(*args, **kwargs):
+    return {kind: hours[0] for kind, hours in alarm_hours(*args, **kwargs).items()}
 
 
 def test_fresh_is_disbelieved_after_twice_the_idle_time():
@@ -46,14 +50,8 @@ def test_fresh_is_disbelieved_after_twice_the_idle_time():
 
 @pytest.mark.parametrize("glimpse", ["half written", ""], ids=["rewritten", "missing"])
 def test_a_glimpse_of_a_file_being_saved_neither_delays_nor_ends_the_alarm(glimpse):
-    diary, raised = Diary(), []
-    for hour in range(10 * 24):
-        diary.clock = hour * HOUR
-        diary.take_files(glimpse if hour % 24 == 12 else "same", str(hour))
-        diary.take_summary(FRESH, pulls=False)
-        if dict(diary.findings(FRESH, 3 * DAY)):
-            raised.append(hour)
-    assert raised == list(range(6 * 24 + 1, 10 * 24))
+    raised = alarm_hours(10, lambda h: FRESH, lambda h: glimpse if h % 24 == 12 else "same")
+    assert raised == {"false_fresh": list(range(6 * 24 + 1, 10 * 24))}
 
 
 def test_a_change_that_lasts_starts_the_count_anew():
