@@ -29,7 +29,7 @@ class TruthSource(Settings, frozen=True, kw_only=True):
 
     def read(self, folder: Path) -> tuple[Entry, ...]:
         """Raises SourceError."""
-        from adapters.formats.beliefs import parse_entries, read_belief_file
+        from adapters.formats.beliefs.documents import parse_entries, read_belief_file
         from adapters.formats.text import decode
 
         if self.file:

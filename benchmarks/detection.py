@@ -20,10 +20,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.evidence import sessions, speakers
-from triggers.cautions import cautions
 from triggers.clock import iso
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.state import State
+from triggers.report.problems import cautions
+from triggers.state.subject import State
 from watcher.config import config_from
 from watcher.engine.runner import Runner
 from watcher.store.memory import MemoryStore
@@ -188,14 +188,14 @@ def watch(script: Script, **settings: object) -> Seen:
         while now <= script.end:
             while acts and acts[-1].at <= now:
                 agent.act(acts.pop())
-            for send in runner.look().sends:
+            for send in runner.poll().sends:
                 runner.deliver(send)
-            scene = runner.scene()
-            assert scene is not None
-            assert scene.subject.verdict is not None
-            if scene.subject.verdict.state is State.STALE:
+            view = runner.view()
+            assert view is not None
+            assert view.subject.verdict is not None
+            if view.subject.verdict.state is State.STALE:
                 seen.stale.append(now)
-            if any(each.kind == "one_entry" for each in cautions(scene, scene.subject.verdict)):
+            if any(each.kind == "one_entry" for each in cautions(view, view.subject.verdict)):
                 seen.warned.append(now)
             wake = min(acts[-1].at if acts else math.inf, store.agent("a").due_at or math.inf)
             if agent.empty_inbox(now):

@@ -17,7 +17,7 @@ from typing import Any
 from triggers.audit import AuditState, take_turns
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Event, Kind
-from triggers.evidence import Pool, choose, offer
+from triggers.evidence import Candidates, choose, offer
 
 QUOTES = 8
 Window = tuple[list[Event], set[str]]
@@ -65,7 +65,7 @@ def windows(sample: dict[str, Any], length: int | None) -> Iterator[Window]:
 
 
 def product(turns: list[Event], batch: int = 10_000) -> list[Event]:
-    pool = Pool()
+    pool = Candidates()
     for first in range(0, len(turns), batch):
         offer(pool, turns[first : first + batch], ())
     quoted = {quote.at for quote in choose(pool, QUOTES, (), (), ())}
@@ -136,7 +136,7 @@ def cost(title: str, text: Callable[[int], str]) -> None:
     ]
     lines = [json.dumps({"ts": e.at, "role": "user", "text": e.text}) for e in batches[0]]
     entries = [Entry("Lives in Leeds"), Entry("Runs 5 km on Mondays")]
-    pool, state = Pool(), AuditState()
+    pool, state = Candidates(), AuditState()
     parse = cpu_ms(lambda _: [json.loads(line) for line in lines])
     evidence = cpu_ms(lambda n: offer(pool, batches[n], ()))
     audit = cpu_ms(lambda n: take_turns(state, batches[n], entries, ()))

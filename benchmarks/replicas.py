@@ -159,7 +159,7 @@ def holding(folder, agents=10_000):
             connection.execute(AGENT.insert(), others)
         for runner in fleet.runners.values():
             runner.has_news(0)
-            runner.entrust(math.inf)
+            runner.mark_queued(math.inf)
         return {
             "load_config_us": load,
             "sweep_us": cpu_us(lambda: Sweeper(fleet).sweep(30, 0)),

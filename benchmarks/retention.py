@@ -20,9 +20,9 @@ from rich.progress import Progress
 
 from triggers.quality import QualityRule, ReplyRule
 from watcher.config.lab import ScratchEndpoint
-from watcher.lab import player, scenario
-from watcher.lab.plays import Stage
+from watcher.lab import scenario, scenario_runner
 from watcher.lab.results import Estimate
+from watcher.lab.scenario_kinds import Target
 from watcher.lab.scratch import EndpointScratch
 
 
@@ -69,13 +69,17 @@ def main() -> None:
     token = os.environ.get("OPENAI_API_KEY", "")
     endpoint = ScratchEndpoint(url=args.url, model=args.model, token=token)
     with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Turns", total=sum(player.cost(*arm, len(told)) for arm in arms))
-        stage = Stage(
+        task = progress.add_task(
+            "Turns", total=sum(scenario_runner.cost(*arm, len(told)) for arm in arms)
+        )
+        stage = Target(
             "the endpoint",
             lambda: nullcontext(EndpointScratch(endpoint, ())),
             on_turn=lambda: progress.advance(task),
         )
-        curve, control = (player.play(arm, stage, rule, len(told), args.seed) for arm, rule in arms)
+        curve, control = (
+            scenario_runner.play(arm, stage, rule, len(told), args.seed) for arm, rule in arms
+        )
     print("| asked at | right | 95% interval | items |\n|---|---|---|---|")
     for turn, rate in curve.by_turn.items():
         print(row(f"turn {turn}", rate))

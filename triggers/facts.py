@@ -10,8 +10,8 @@ from triggers.domain.beliefs import BeliefFile, Entry
 from triggers.domain.delivery import Message, Receipt
 from triggers.domain.readings import Hold, Reading
 from triggers.domain.reasons import Reason
-from triggers.nudges.record import Nudge
-from triggers.state import State
+from triggers.state.messages import Nudge
+from triggers.state.subject import State
 
 
 class Truth(msgspec.Struct, frozen=True):

@@ -8,23 +8,26 @@ state and the effects in one transaction, or throws both away.
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
-from triggers import audit, deafness, intake, owners, state_drift, verdict
+from triggers import audit
 from triggers.beliefs import tracking
-from triggers.beliefs.tracking import Look
-from triggers.clock_steps import follow_the_clock
+from triggers.beliefs.tracking import ReadContext
+from triggers.decide import delivery, holds, plan
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import DEFAULT_OWNER, Event
 from triggers.domain.readings import Hold
 from triggers.domain.settings import HOUR, MINUTE
 from triggers.facts import Effects, Facts, Send
-from triggers.idle import stale_at
-from triggers.intake import News
-from triggers.nudges import decide, delivery, holds, outcomes
-from triggers.nudges.record import Nudge, Stage
-from triggers.owners import Sorted
-from triggers.rules import Policy
-from triggers.scene import Scene
-from triggers.state import Agent, Subject
+from triggers.judge import truth, verdict
+from triggers.judge.idle import stale_at
+from triggers.observe import outcomes, owners, sources
+from triggers.observe import subject as intake
+from triggers.observe.clock_jumps import correct_for_clock_jump
+from triggers.observe.owners import Sorted
+from triggers.observe.subject import BeliefUpdate
+from triggers.settings.rules import Policy
+from triggers.state.messages import Delivery, Nudge
+from triggers.state.subject import Agent, Subject
+from triggers.state.view import SubjectView
 from triggers.text import sampling
 
 _MAILBOX_POLL = MINUTE
@@ -64,28 +67,28 @@ def step(
 
     look = intake.look_of(agent, subjects.values(), facts, policy, now)
     _take_agent_facts(agent, facts, policy, now)
-    shared = News()
+    shared = BeliefUpdate()
     if SHARED in beliefs:
         agent.track, shared = intake.take_beliefs(agent.track, SHARED, beliefs[SHARED], facts, look)
         if shared.change:
             effects.versions.append((SHARED, shared.change))
 
-    scenes = [Scene(agent, subject, policy, now) for subject in subjects.values()]
-    before = {nudge.id: _copy(nudge) for scene in scenes for nudge in scene.subject.nudges}
-    nudges = {nudge.id: nudge for scene in scenes for nudge in scene.subject.nudges}
+    views = [SubjectView(agent, subject, policy, now) for subject in subjects.values()]
+    before = {nudge.id: _copy(nudge) for view in views for nudge in view.subject.nudges}
+    nudges = {nudge.id: nudge for view in views for nudge in view.subject.nudges}
     share = sampling.share(len(events), agent.catching_up)
-    for scene in scenes:
-        own = events.get(scene.subject.owner, ())
-        _take_subject_facts(scene, facts, look, shared, own, share, effects)
+    for view in views:
+        own = events.get(view.subject.owner, ())
+        _take_subject_facts(view, facts, look, shared, own, share, effects)
     target = subjects.get(facts.owner) if facts.owner is not None else worst(subjects)
     no_orders = Facts(only_looking=facts.only_looking)
     # Where the daily cap leaves room for only some, those with most to catch up on go first.
-    for scene in sorted(scenes, key=lambda scene: -scene.subject.activity.turns_since_change):
+    for view in sorted(views, key=lambda view: -view.subject.activity.turns_since_change):
         if agent.catching_up:  # half a log would give half a verdict
-            scene.subject.due_at = now
+            view.subject.due_at = now
         else:
-            _judge(scene, facts if scene.subject is target else no_orders, beliefs, effects)
-        nudges |= {nudge.id: nudge for nudge in scene.subject.nudges}
+            _judge(view, facts if view.subject is target else no_orders, beliefs, effects)
+        nudges |= {nudge.id: nudge for nudge in view.subject.nudges}
     _note_nudges(agent, before, nudges, effects)
     return effects
 
@@ -106,7 +109,7 @@ def _take_agent_facts(agent: Agent, facts: Facts, policy: Policy, now: float) ->
             )
             agent.catching_up = reading.more
         agent.skipped += reading.skipped
-        agent.unprompted = deafness.after(agent.unprompted, reading)
+        agent.unprompted = sources.after(agent.unprompted, reading)
         agent.skipped_example = reading.skipped_example or agent.skipped_example
         agent.per_owner |= any(owner != SHARED for owner in reading.beliefs or ())
         if reading.events:
@@ -120,31 +123,31 @@ def _take_agent_facts(agent: Agent, facts: Facts, policy: Policy, now: float) ->
 
 
 def _take_subject_facts(
-    scene: Scene,
+    view: SubjectView,
     facts: Facts,
-    look: Look,
-    shared: News,
+    look: ReadContext,
+    shared: BeliefUpdate,
     events: Sequence[Event],
     share: int,
     effects: Effects,
 ) -> None:
-    subject, news = scene.subject, shared
+    subject, news = view.subject, shared
     if (files := _own_files(subject, facts)) is not None:
         subject.track, news = intake.take_beliefs(subject.track, subject.owner, files, facts, look)
         if news.change:
             effects.versions.append((subject.owner, news.change))
     elif subject.track:
-        news = News()
-    follow_the_clock(scene)
+        news = BeliefUpdate()
+    correct_for_clock_jump(view)
     if facts.receipt:
         for nudge in subject.nudges:
             if nudge.id == facts.receipt[0]:
-                delivery.take_receipt(scene, nudge, facts.receipt[1])
-    intake.take_news(scene, news, events, share, effects)
-    if scene.agent.truth is None:
+                delivery.take_receipt(view, nudge, facts.receipt[1])
+    intake.take_news(view, news, events, share, effects)
+    if view.agent.truth is None:
         subject.drift = None
     elif facts.truth or news.change:
-        state_drift.measure(scene, new_reading=bool(facts.truth and not facts.truth.problem))
+        truth.measure(view, new_reading=bool(facts.truth and not facts.truth.problem))
 
 
 def _own_files(subject: Subject, facts: Facts) -> tuple[BeliefFile, ...] | None:
@@ -162,97 +165,100 @@ def _own_files(subject: Subject, facts: Facts) -> tuple[BeliefFile, ...] | None:
 
 
 def _judge(
-    scene: Scene, orders: Facts, beliefs: Mapping[str, tuple[BeliefFile, ...]], effects: Effects
+    view: SubjectView,
+    orders: Facts,
+    beliefs: Mapping[str, tuple[BeliefFile, ...]],
+    effects: Effects,
 ) -> None:
-    subject, track = scene.subject, scene.track
-    intake.show_audit_the_beliefs(scene, effects)
+    subject, track = view.subject, view.track
+    intake.show_audit_the_beliefs(view, effects)
     if orders.reason:
-        intake.stand(scene, [orders.reason])
+        intake.stand(view, [orders.reason])
     if orders.ruling:
-        verdict.take_ruling(scene, *orders.ruling)
-    reasons, findings = verdict.weigh(scene)
-    effects.doubts += [(subject.owner, found) for found in verdict.doubtful(scene, findings)]
+        verdict.take_ruling(view, *orders.ruling)
+    reasons, findings = verdict.weigh(view)
+    effects.doubts += [(subject.owner, found) for found in verdict.doubtful(view, findings)]
     for nudge in subject.nudges:
-        outcomes.take_time(scene, nudge)
+        outcomes.take_time(view, nudge)
     if orders.by_hand:
-        no_beliefs = next(holds.on_following_up(scene), None)
-        effects.by_hand = decide.by_hand(scene, track, reasons) if track else no_beliefs
+        no_beliefs = next(holds.on_following_up(view), None)
+        effects.by_hand = plan.by_hand(view, track, reasons) if track else no_beliefs
     if track and not orders.only_looking:
-        decide.decide(scene, track, reasons)
+        plan.decide(view, track, reasons)
     for nudge in subject.nudges:
-        _deliver(scene, nudge, orders, beliefs, effects)
+        _deliver(view, nudge, orders, beliefs, effects)
 
-    held = decide.holds_on(scene, reasons) if reasons else []
+    held = plan.holds_on(view, reasons) if reasons else []
     old = subject.verdict
-    new = subject.verdict = verdict.conclude(scene, reasons, findings, next(iter(held), None))
-    if changed := verdict.transition(scene, old, new):
+    new = subject.verdict = verdict.conclude(view, reasons, findings, next(iter(held), None))
+    if changed := verdict.transition(view, old, new):
         effects.transitions.append(changed)
-    alarms = dict(verdict.alarms(scene, new))
-    scene.agent.alarms.pop(subject.owner, None)
-    if scene.agent.blind and subject.owner not in (DEFAULT_OWNER, scene.agent.first_owner):
+    alarms = dict(verdict.alarms(view, new))
+    view.agent.alarms.pop(subject.owner, None)
+    if view.agent.blind and subject.owner not in (DEFAULT_OWNER, view.agent.first_owner):
         alarms.pop("blind", None)  # one owner says it for all
     if alarms:
-        scene.agent.alarms[subject.owner] = alarms
+        view.agent.alarms[subject.owner] = alarms
     subject.due_at = min(
-        (at for at in _deadlines(scene, held) if at and at > scene.now), default=None
+        (at for at in _deadlines(view, held) if at and at > view.now), default=None
     )
 
 
 def _deliver(
-    scene: Scene,
+    view: SubjectView,
     nudge: Nudge,
     orders: Facts,
     beliefs: Mapping[str, tuple[BeliefFile, ...]],
     effects: Effects,
 ) -> None:
-    route, track = scene.policy.route, scene.track
+    route, track = view.policy.route, view.track
     if route is None or track is None or not nudge.is_open:
         return
-    if nudge.stage is Stage.QUEUED:
-        whose = scene.subject.owner if scene.subject.track else SHARED
-        if version := tracking.snapshot(track, beliefs.get(whose, ()), scene.now):
+    if nudge.stage is Delivery.QUEUED:
+        whose = view.subject.owner if view.subject.track else SHARED
+        if version := tracking.snapshot(track, beliefs.get(whose, ()), view.now):
             effects.versions.append((whose, version))
         nudge.snapshot = track.stored_digest
     message = None
     if route.pull:
-        if orders.pull and not effects.message and delivery.is_ready(scene, nudge):
-            message = delivery.offer(scene, nudge)
+        if orders.pull and not effects.message and delivery.is_ready(view, nudge):
+            message = delivery.offer(view, nudge)
     elif nudge.id == orders.claim:
-        message = delivery.claim(scene, nudge)
-    elif nudge.stage in (Stage.SENDING, Stage.LEFT) or delivery.is_ready(scene, nudge):
+        message = delivery.claim(view, nudge)
+    elif nudge.stage in (Delivery.SENDING, Delivery.LEFT) or delivery.is_ready(view, nudge):
         effects.sends.append(Send(nudge.owner, nudge.id))
     if message:
         effects.message = message
         if nudge.consolidate:
-            scene.agent.consolidate_until = scene.now + max(holds.cooldown(scene), HOUR)
+            view.agent.consolidate_until = view.now + max(holds.cooldown(view), HOUR)
 
 
-def _deadlines(scene: Scene, held: Sequence[Hold]) -> Iterator[float | None]:
+def _deadlines(view: SubjectView, held: Sequence[Hold]) -> Iterator[float | None]:
     """Each moment at which a step could decide differently with no new facts."""
-    subject, rules, track = scene.subject, scene.rules, scene.track
+    subject, rules, track = view.subject, view.rules, view.track
     if track:
         yield track.changed_at + rules.idle.after
         yield stale_at(track.changed_at, subject.activity.turns_since_change, rules.idle)
-        yield max(track.unsettled.ready_at, scene.now + 0.1) if track.unsettled else None
+        yield max(track.unsettled.ready_at, view.now + 0.1) if track.unsettled else None
         yield track.streak.since + rules.idle.after if track.streak else None
-        yield track.damage_ends(scene.now)
-        yield audit.next_due(subject.audit, rules.audit, scene.now)
-        yield state_drift.fires_at(scene)
-    yield scene.agent.snoozed_until
-    if scene.policy.route and not held and subject.verdict and subject.verdict.reasons:
-        yield scene.now + 0.001  # this step only looked, so the nudge falls to the next
+        yield track.damage_ends(view.now)
+        yield audit.next_due(subject.audit, rules.audit, view.now)
+        yield truth.fires_at(view)
+    yield view.agent.snoozed_until
+    if view.policy.route and not held and subject.verdict and subject.verdict.reasons:
+        yield view.now + 0.001  # this step only looked, so the nudge falls to the next
     yield from (hold.until for hold in held)
-    if decide.reminder_is_due(scene):
-        yield from (hold.until for hold in decide.reminder_holds(scene))
+    if plan.reminder_is_due(view):
+        yield from (hold.until for hold in plan.reminder_holds(view))
     for nudge in subject.nudges:
         if nudge.is_open:
-            yield outcomes.wait_ends(scene, nudge)
+            yield outcomes.wait_ends(view, nudge)
             yield nudge.retry_at
-            yield from (hold.until for hold in holds.on_trying(scene, nudge))
-            if delivery.next_follow_up(scene, nudge) and delivery.is_ready(scene, nudge):
-                yield scene.now + _FOLLOW_UP_POLL  # the job that sent the turn may still be ending
+            yield from (hold.until for hold in holds.on_trying(view, nudge))
+            if delivery.next_follow_up(view, nudge) and delivery.is_ready(view, nudge):
+                yield view.now + _FOLLOW_UP_POLL  # the job that sent the turn may still be ending
             # In case the outbox never takes the job, and to ask a mailbox whether it is empty.
-            yield scene.now + min(_MAILBOX_POLL, max(rules.nudge.confirm_within, 1))
+            yield view.now + min(_MAILBOX_POLL, max(rules.nudge.confirm_within, 1))
 
 
 def _copy(nudge: Nudge) -> Nudge:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs import parse_entries
-from adapters.formats.records import Record, decode_line
-from adapters.formats.tail import Position, batches
-from adapters.formats.times import parse_time
-from adapters.formats.transcripts import text_at
+from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.logs.records import Record, decode_line
+from adapters.formats.logs.tail import Position, batches
+from adapters.formats.logs.times import parse_time
+from adapters.formats.logs.transcripts import text_at
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
 

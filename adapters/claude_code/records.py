@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from adapters.formats.content import text_of
-from adapters.formats.records import Record
-from adapters.formats.transcripts import Notes, text_at, written_paths
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.records import Record
+from adapters.formats.logs.transcripts import Notes, text_at, written_paths
 from triggers.domain.events import Event, Kind, is_nudge
 
 _BOOKKEEPING = re.compile(

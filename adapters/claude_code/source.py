@@ -15,9 +15,9 @@ from adapters.claude_code.memory import INDEX, entries_of, written_versions
 from adapters.claude_code.records import Records
 from adapters.files.beliefs import read_beliefs
 from adapters.files.patterns import Pattern
-from adapters.formats.git import git_versions
+from adapters.formats.beliefs.git import git_versions
+from adapters.formats.logs.transcripts import busy, follow, lapsed, listing, stamp_of, text_at
 from adapters.formats.text import read_dated_text, read_text
-from adapters.formats.transcripts import busy, follow, lapsed, listing, stamp_of, text_at
 from adapters.protocols import Context, Found, Paths, Source, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.readings import Hold, Reading

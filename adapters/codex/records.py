@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
-from adapters.formats.content import text_of
-from adapters.formats.records import Record
-from adapters.formats.transcripts import Notes, text_at, written_paths
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.records import Record
+from adapters.formats.logs.transcripts import Notes, text_at, written_paths
 from triggers.domain.events import Event, Kind, is_nudge
 
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata")

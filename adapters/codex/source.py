@@ -14,10 +14,18 @@ from msgspec.structs import replace
 from adapters.codex.records import Records, is_subagent, is_within
 from adapters.files.beliefs import read_beliefs
 from adapters.files.patterns import Pattern
-from adapters.formats.git import git_versions
-from adapters.formats.tail import read_batch
+from adapters.formats.beliefs.git import git_versions
+from adapters.formats.logs.tail import read_batch
+from adapters.formats.logs.transcripts import (
+    busy,
+    follow,
+    lapsed,
+    listing,
+    newest,
+    stamp_of,
+    text_at,
+)
 from adapters.formats.text import read_text
-from adapters.formats.transcripts import busy, follow, lapsed, listing, newest, stamp_of, text_at
 from adapters.protocols import Context, Found, Paths, Source, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.readings import Hold, Reading

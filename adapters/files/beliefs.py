@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from adapters.files.patterns import OWNER, Pattern
-from adapters.formats.beliefs import read_belief_file
+from adapters.formats.beliefs.documents import read_belief_file
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 

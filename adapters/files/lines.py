@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from adapters.formats.events import MAX_TURN, EventParser
-from adapters.formats.fields import Named, locate
-from adapters.formats.records import decode_line
-from adapters.formats.tail import Batch
-from adapters.formats.times import EARLIEST, LATEST, parse_time
+from adapters.formats.logs.events import MAX_TURN, EventParser
+from adapters.formats.logs.fields import Named, locate
+from adapters.formats.logs.records import decode_line
+from adapters.formats.logs.tail import Batch
+from adapters.formats.logs.times import EARLIEST, LATEST, parse_time
 from triggers.domain.events import Event, Kind
 
 

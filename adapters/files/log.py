@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from adapters.files.lines import Parsed, parse_batch
 from adapters.files.patterns import Pattern
 from adapters.files.rotation import families
-from adapters.formats.events import EventParser
-from adapters.formats.fields import FieldMap
-from adapters.formats.seen import WINDOW, Seen
-from adapters.formats.tail import BATCH_BYTES, Batch, Position, batches
+from adapters.formats.logs.dedupe import WINDOW, Seen
+from adapters.formats.logs.events import EventParser
+from adapters.formats.logs.fields import FieldMap
+from adapters.formats.logs.tail import BATCH_BYTES, Batch, Position, batches
 from adapters.protocols import SourceError
 from triggers.domain.events import Event
 from triggers.domain.readings import Caution, Reading

@@ -8,8 +8,8 @@ from typing import Annotated
 from adapters.files.beliefs import read_beliefs
 from adapters.files.log import LogReading
 from adapters.files.patterns import OWNER, Pattern
-from adapters.formats.events import EventParser
-from adapters.formats.fields import FieldMap
+from adapters.formats.logs.events import EventParser
+from adapters.formats.logs.fields import FieldMap
 from adapters.formats.text import file_stamp
 from adapters.protocols import Context, Paths, Source
 from triggers.domain.beliefs import BeliefFile
@@ -77,6 +77,6 @@ class FilesReader:
         return [Path(base) for base in bases][:_MAX_FOLDERS]
 
     def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
-        from adapters.formats.git import git_versions
+        from adapters.formats.beliefs.git import git_versions
 
         return git_versions(Path(file.path), file.name)

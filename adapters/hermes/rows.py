@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from adapters.formats.content import text_of
+from adapters.formats.logs.content import text_of
 from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.events import Event, Kind, is_nudge

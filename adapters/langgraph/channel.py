@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from adapters.formats.transcripts import text_at
+from adapters.formats.logs.transcripts import text_at
 from adapters.langgraph.api import Api, Checkpoint, Thread, connect, hold_for
 from adapters.langgraph.source import LangGraphSource
 from adapters.langgraph.store import OWNER

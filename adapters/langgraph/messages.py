@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from adapters.formats.content import text_of
-from adapters.formats.transcripts import text_at
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.transcripts import text_at
 from triggers.domain.events import Event, Kind, is_nudge
 
 Message = dict[str, Any]

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs import parse_entries
+from adapters.formats.beliefs.documents import parse_entries
 from adapters.langgraph.api import Api, Item, Items, seconds
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from adapters.formats.records import Record, decode_line
+from adapters.formats.logs.records import Record, decode_line
+from adapters.formats.logs.transcripts import listing, text_at
 from adapters.formats.text import MIB, file_stamp, open_file, read_text
-from adapters.formats.transcripts import listing, text_at
 from adapters.letta.records import tool_calls
 from adapters.protocols import SourceError
 

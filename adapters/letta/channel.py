@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated
 
 from adapters.addresses import check_url, is_local, origin
-from adapters.formats.records import Record
-from adapters.formats.transcripts import text_at
+from adapters.formats.logs.records import Record
+from adapters.formats.logs.transcripts import text_at
 from adapters.letta.backend import ends_in_open_call
 from adapters.letta.source import DEFAULT_URL, OPEN_CALL, LettaSource
 from adapters.protocols import Context, Destination, Source, SourceError

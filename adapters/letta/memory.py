@@ -11,8 +11,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs import parse_entries
-from adapters.formats.git import RAW_LOG, run_git
+from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.beliefs.git import RAW_LOG, run_git
 from adapters.formats.text import MAX_TEXT_BYTES, decode, read_text
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile

@@ -3,9 +3,9 @@
 import html
 import re
 
-from adapters.formats.content import text_of
-from adapters.formats.records import Record
-from adapters.formats.transcripts import Notes, script_of, text_at, written_paths
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.records import Record
+from adapters.formats.logs.transcripts import Notes, script_of, text_at, written_paths
 from triggers.domain.events import DEFAULT_OWNER, Event, Kind, is_nudge
 
 _SESSION_VERSION = 3

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NoReturn
 
-from adapters.formats.git import git_versions
-from adapters.formats.transcripts import busy, follow, lapsed, newest, stamp_of
+from adapters.formats.beliefs.git import git_versions
+from adapters.formats.logs.transcripts import busy, follow, lapsed, newest, stamp_of
 from adapters.letta.backend import RECORD, TRANSCRIPT, Backend, default_root
 from adapters.letta.memory import Memory, work_tree
 from adapters.letta.records import Records

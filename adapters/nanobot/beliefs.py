@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs import parse_entries, read_belief_file
+from adapters.formats.beliefs.documents import parse_entries, read_belief_file
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import normpath
 from typing import Any
 
-from adapters.formats.content import text_of
+from adapters.formats.logs.content import text_of
 from adapters.local.install import section
 from adapters.nanobot.beliefs import NAMES
 from adapters.nanobot.sessions import Line

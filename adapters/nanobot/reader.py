@@ -10,10 +10,10 @@ from pathlib import Path
 
 import msgspec
 
-from adapters.formats.git import git_versions
+from adapters.formats.beliefs.git import git_versions
+from adapters.formats.logs.times import parse_time
 from adapters.formats.sqlite import read_only
 from adapters.formats.text import file_stamp
-from adapters.formats.times import parse_time
 from adapters.local.household import Household
 from adapters.local.install import section
 from adapters.nanobot.beliefs import NAMES, parse_beliefs, read_beliefs

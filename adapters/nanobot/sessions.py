@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from adapters.formats.logs.times import parse_time
 from adapters.formats.text import MIB, open_file, unreadable
-from adapters.formats.times import parse_time
 from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause

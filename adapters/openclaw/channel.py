@@ -7,7 +7,7 @@ import httpx
 
 from adapters import http
 from adapters.addresses import origin
-from adapters.formats.content import text_of
+from adapters.formats.logs.content import text_of
 from adapters.local.install import section
 from adapters.openclaw.install import Agent
 from adapters.openclaw.memory import read_memory

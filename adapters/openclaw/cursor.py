@@ -6,7 +6,7 @@ from hashlib import blake2s
 
 import msgspec
 
-from adapters.formats.tail import Position
+from adapters.formats.logs.tail import Position
 
 _KEYS_KEPT = 512
 _KEY_BYTES = 6

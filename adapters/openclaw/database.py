@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from adapters.formats.records import decode_line
+from adapters.formats.logs.records import decode_line
 from adapters.formats.sqlite import read_only
 from adapters.openclaw.config import Json
 from adapters.openclaw.intake import Intake

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from adapters.formats.content import text_of
-from adapters.formats.times import parse_time
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.times import parse_time
 from adapters.local.install import section
 from adapters.openclaw import tools, turns
 from adapters.openclaw.config import Json, string

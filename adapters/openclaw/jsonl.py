@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from adapters.formats.tail import Position, batches
+from adapters.formats.logs.tail import Position, batches
 from adapters.formats.text import MIB, read_text, unreadable
 from adapters.local.install import section
 from adapters.openclaw.config import Json, string

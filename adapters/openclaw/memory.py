@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs import parse_entries
+from adapters.formats.beliefs.documents import parse_entries
 from adapters.formats.text import MAX_TEXT_BYTES, MIB, decode, open_file, unreadable
 from adapters.openclaw.install import Agent
 from adapters.openclaw.state import Mark, read_state

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from adapters.formats.beliefs import parse_entries
-from adapters.formats.times import parse_time
+from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.logs.times import parse_time
 from adapters.local.install import section
 from adapters.openclaw import tools
 from adapters.openclaw.config import Json, items, string

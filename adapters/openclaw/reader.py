@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 
-from adapters.formats.git import git_versions
+from adapters.formats.beliefs.git import git_versions
 from adapters.formats.sqlite import database_stamp
 from adapters.formats.text import file_stamp
 from adapters.openclaw import past

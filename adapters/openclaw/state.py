@@ -33,17 +33,17 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class State:
+class GatewayState:
     marks: dict[str, Mark] = field(default_factory=dict)  # by the file's name
     holds: tuple[Hold, ...] = ()
 
 
-def read_state(agent: Agent, names: tuple[str, ...]) -> State:
+def read_state(agent: Agent, names: tuple[str, ...]) -> GatewayState:
     path = agent.install.state_database
     try:
         path.stat()
     except FileNotFoundError:
-        return State()  # releases before the marks had no such database
+        return GatewayState()  # releases before the marks had no such database
     except OSError:
         pass  # opening it names the cause
     with read_only(path) as database:
@@ -56,7 +56,7 @@ def read_state(agent: Agent, names: tuple[str, ...]) -> State:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = error if type(error) is ValueError else "their form is new"
         raise SourceError(f"{path}: the memory files' marks are not understood: {cause}") from None
-    return State(marks, holds)
+    return GatewayState(marks, holds)
 
 
 def _mark(record: Json) -> Mark:

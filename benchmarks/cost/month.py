@@ -71,7 +71,7 @@ def play(
             now += after
             before = time.process_time()
             if store.due(now) or runner.has_news(now):
-                runner.look()
+                runner.poll()
             return time.process_time() - before
 
         for day in range(days):

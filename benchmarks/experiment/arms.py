@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.experiment.episodes import DAYS
-from triggers.nudges.wording import default_template
+from triggers.decide.wording import default_template
 
 # The rule, the timer and the nudge all end with the agent's way of writing, in the same words.
 HINT = 'Write each as a line of the form "SAVE: The owner ...".'

@@ -46,7 +46,7 @@ class Watch:
     def run_until(self, end: float) -> None:
         while self._now + _SWEEP < end:
             self._now += _SWEEP
-            for send in self._runner.look().sends:
+            for send in self._runner.poll().sends:
                 self._runner.deliver(send)
             if self._inbox.exists():
                 lines = self._inbox.read_bytes().splitlines()

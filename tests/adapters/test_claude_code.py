@@ -8,7 +8,7 @@ import pytest
 from freezegun import freeze_time
 
 from adapters.claude_code import ClaudeCodeSource
-from adapters.formats import transcripts
+from adapters.formats.logs import transcripts
 from adapters.protocols import Context, Paths, SourceError
 from tests.support import needs
 from tests.support.runtimes.claude_code import NUDGE, T0, Project

@@ -21,7 +21,7 @@ from tests.support.runtimes import claude_code, codex, langgraph, letta, opencla
 from tests.support.samples import copy_sample
 from tests.support.stale import AgentFiles, contents
 from triggers.domain.events import OWNER_TURNS, Kind
-from triggers.status import describe
+from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.engine.once import look_once
 from watcher.store.memory import MemoryStore
@@ -207,13 +207,13 @@ def test_a_look_goes_through_the_step_and_changes_nothing_of_the_agents(adapter)
 
     agent, _, home = adapter
     before = files(home)
-    [scene] = look_once(
+    [view] = look_once(
         [agent],
         MemoryStore(),
         now=datetime.fromisoformat("2100-01-01T00:00Z").timestamp(),
         last_change=1e9,
     )
-    status = describe(scene)
+    status = describe(view)
     assert (status.state, "Tofu" in status.nudge_preview, files(home)) == ("stale", True, before)
 
 

@@ -14,7 +14,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from adapters.files import FilesSource, log
-from adapters.formats.fields import FieldMap
+from adapters.formats.logs.fields import FieldMap
 from adapters.protocols import Context, Paths
 
 

@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.formats.beliefs import parse_entries
+from adapters.formats.beliefs.documents import parse_entries
 from adapters.protocols import SourceError
 
 PROSE = "Ann moved to Lisbon in May and works for Acme as a nurse. She has a dog called Rex."

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.files.lines import parse_batch
-from adapters.formats.events import EventParser, FieldMap
-from adapters.formats.tail import Batch, Position
+from adapters.formats.logs.events import EventParser, FieldMap
+from adapters.formats.logs.tail import Batch, Position
 from triggers.domain.events import Event, Kind
 
 AT = 1_775_554_200.0

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from adapters.formats.git import git_versions
+from adapters.formats.beliefs.git import git_versions
 from tests.support.needs import program
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.formats import tail
-from adapters.formats.records import decode_line
-from adapters.formats.seen import WINDOW, Seen
-from adapters.formats.tail import Position, read_batch
+from adapters.formats.logs import tail
+from adapters.formats.logs.dedupe import WINDOW, Seen
+from adapters.formats.logs.records import decode_line
+from adapters.formats.logs.tail import Position, read_batch
 from adapters.protocols import SourceError
 from triggers.domain.events import Event, Kind
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.formats.content import text_of
+from adapters.formats.logs.content import text_of
+from adapters.formats.logs.times import parse_time
 from adapters.formats.text import decode, file_stamp, read_text
-from adapters.formats.times import parse_time
 from adapters.protocols import SourceError
 
 TEXT = "- Lives in São Paulo\n- It’s “home”\n"

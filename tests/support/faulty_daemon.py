@@ -8,8 +8,8 @@ import sys
 import threading
 import time
 
-from triggers import verdict
-from triggers.state import State
+from triggers.judge import verdict
+from triggers.state.subject import State
 from watcher.cli import main
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
@@ -41,7 +41,7 @@ def dead_scheduler():
 
 def always_fresh():
     weigh, state = verdict.weigh, verdict._state
-    verdict.weigh = lambda scene: ([], []) if is_broken() else weigh(scene)
+    verdict.weigh = lambda view: ([], []) if is_broken() else weigh(view)
     verdict._state = lambda *args: State.FRESH if is_broken() else state(*args)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from triggers.clock import iso
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.status import describe
+from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.engine.runner import Runner
 from watcher.store.memory import MemoryStore
@@ -136,7 +136,7 @@ class World:
         """As the daemon does it: nothing is stepped unless it has news or is due."""
         due_at = self.store.agent("mira").due_at
         if self.runner.has_news(self.now) or (due_at is not None and due_at <= self.now):
-            for send in self.runner.look().sends:
+            for send in self.runner.poll().sends:
                 self.runner.deliver(send)
 
     def wait(self, seconds):
@@ -160,7 +160,7 @@ class World:
         return self.endpoint.messages
 
     def status(self, owner=None):
-        return describe(self.runner.scene(owner))
+        return describe(self.runner.view(owner))
 
     @property
     def state(self):
@@ -176,7 +176,7 @@ class World:
 
     @property
     def nudge(self):
-        return self.runner.scene().subject.nudge
+        return self.runner.view().subject.nudge
 
     @property
     def alarms(self):

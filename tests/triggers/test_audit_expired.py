@@ -5,10 +5,10 @@ import pytest
 
 from tests.support.audited import START, Audited
 from triggers.audit import AuditRule, next_due
-from triggers.audit.report import MOST_OF_A_KIND
-from triggers.audit.rule import TimeToLive
+from triggers.audit.findings import MOST_OF_A_KIND
 from triggers.domain.beliefs import Entry
 from triggers.domain.settings import DAY, HOUR, Duration
+from triggers.settings.audit import TimeToLive
 
 
 @pytest.mark.parametrize(

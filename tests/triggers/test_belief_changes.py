@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from adapters.formats.beliefs import parse_entries
+from adapters.formats.beliefs.documents import parse_entries
 from tests.support.world import BELIEFS, START, World
 from triggers.beliefs.changes import compare, identity
 from triggers.clock import iso
@@ -244,7 +244,7 @@ def test_naming_other_files_in_the_config_is_no_change(tmp_path, beliefs):
 def test_a_version_that_arrives_with_an_old_time_is_dated_after_the_turns_read_before(tmp_path):
     world = World(tmp_path)
     world.live(2)
-    last_turn_at = world.runner.scene().agent.last_event_at
+    last_turn_at = world.runner.view().agent.last_event_at
     world.write(BELIEFS + "- Plays the cello\n")
     os.utime(tmp_path / "beliefs.md", (START + 600,) * 2)
     world.restart()

@@ -7,8 +7,8 @@ import pytest
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY
-from triggers.evidence import Pool, choose, erase, forget_until, offer
-from triggers.evidence.pool import CAPACITY
+from triggers.evidence import Candidates, choose, erase, forget_until, offer
+from triggers.evidence.candidates import CAPACITY
 
 FACTS = [
     "I moved to Lisbon last week.",
@@ -19,10 +19,10 @@ FACTS = [
 
 def pool_of(texts, step=60, exclude=(), batch=10_000):
     turns = [Event(step * n, Kind.OWNER, text) for n, text in enumerate(texts, 1)]
-    pool = Pool()
+    pool = Candidates()
     for first in range(0, len(turns), batch):
         offer(pool, turns[first : first + batch], exclude)
-    return msgspec.json.decode(msgspec.json.encode(pool), type=Pool)
+    return msgspec.json.decode(msgspec.json.encode(pool), type=Candidates)
 
 
 def chosen(pool, count=8, beliefs=(), quoted=(), exclude=()):
@@ -116,7 +116,7 @@ def test_an_observation_is_found_in_a_large_batch():
     rng = random.Random(1)
     turns = [Event(n, Kind.OWNER, f"I think {word_salad(rng)}") for n in range(5000)]
     turns[99] = Event(99, Kind.OBSERVATION, "Prediction confirmed: rain")
-    pool = Pool()
+    pool = Candidates()
     offer(pool, turns, ())
     assert "Prediction confirmed: rain" in chosen(pool)
 

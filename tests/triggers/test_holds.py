@@ -55,7 +55,7 @@ def test_a_hold_that_begins_after_the_decision_still_stops_the_send(tmp_path):
     world.now += 21 * DAY
     world.chat(12)
     world.now += HOUR
-    [send] = world.runner.look().sends
+    [send] = world.runner.poll().sends
     world.runtime.holds = (Hold(HoldCause.APPROVAL, "an approval is pending"),)
     assert (world.runner.deliver(send), world.sent) == (None, [])
 
@@ -87,7 +87,7 @@ def test_quiet_hours_follow_the_wall_clock_through_daylight_saving(hours, now, e
 
 def test_a_snooze_holds_and_runs_out(tmp_path):
     world = World(tmp_path)
-    world.runner.look(Facts(snooze_until=world.now + 22 * DAY))
+    world.runner.poll(Facts(snooze_until=world.now + 22 * DAY))
     world.freeze()
     assert (world.hold, world.sent) == ("snoozed", [])
     world.wait(DAY)

@@ -85,7 +85,7 @@ def test_a_change_seen_on_a_clock_that_was_far_ahead_still_goes_stale(tmp_path):
     world.now += 365 * DAY
     world.edit((tmp_path / "beliefs.md").read_text() + "- Plays the cello\n")
     world.now = START + HOUR
-    world.runner.forget()
+    world.runner.invalidate()
     world.freeze(days=4)
     assert len(world.sent) == 1
 

@@ -27,8 +27,8 @@ def crash_while_sending(world):
     for _ in range(12):
         world.log("user", "I have news.")
     world.now += 15 * MINUTE
-    [send] = world.runner.look().sends
-    world.endpoint.send(world.runner.look(Facts(owner="", claim=send.nudge_id)).message)
+    [send] = world.runner.poll().sends
+    world.endpoint.send(world.runner.poll(Facts(owner="", claim=send.nudge_id)).message)
     world.restart()
 
 
@@ -312,10 +312,10 @@ def test_our_text_saved_as_a_json_record_is_an_echo(tmp_path):
 def test_a_pulled_nudge_is_offered_until_acknowledged_and_withdrawn_if_its_reason_goes(world):
     world.restart(channel={"type": "pull"})
     world.freeze()
-    offers = [world.runner.look(Facts(owner="", pull=True)).message for _ in range(2)]
+    offers = [world.runner.poll(Facts(owner="", pull=True)).message for _ in range(2)]
     assert offers[0] == offers[1] == world.nudge.message()
     world.edit(UPDATED)
-    assert world.runner.look(Facts(owner="", pull=True)).message is None
+    assert world.runner.poll(Facts(owner="", pull=True)).message is None
     assert world.nudge.outcome == "withdrawn"
 
 

@@ -144,7 +144,7 @@ def test_each_owner_has_beliefs_a_clock_and_an_outcome_of_their_own(tmp_path):
         world.chat(10, owner=owner, session=owner)
     world.wait(HOUR)
     world.edit(BELIEFS + "- Plays the cello\n", "users/ana.md")
-    outcomes = {owner: world.runner.scene(owner).subject.nudge.outcome for owner in ("ana", "ben")}
+    outcomes = {owner: world.runner.view(owner).subject.nudge.outcome for owner in ("ana", "ben")}
     assert outcomes == {"ana": "updated", "ben": "undelivered"}
     assert (world.status("ana").state, world.status().owner, world.state) == (
         "fresh",

@@ -9,10 +9,10 @@ from tests.support.stale import AgentFiles
 from tests.support.world import BELIEFS, remark
 from triggers.clock import iso
 from triggers.domain.settings import DAY
-from watcher.api.app import create_app
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
 from watcher.store.database import Database
+from watcher.web.app import create_app
 
 PUSHED = {"id": "hosted/eu", "adapter": "push", "channel": {"type": "pull"}}
 AGENT = "/api/v1/agents/hosted/eu"

@@ -7,10 +7,10 @@ from structlog.testing import capture_logs
 from tests.support.endpoint import Recorder
 from tests.support.processes import wait_for
 from tests.support.stale import AgentFiles
-from triggers.status import describe
+from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
-from watcher.lab import confirming
+from watcher.models import confirming
 from watcher.store.database import Database
 
 
@@ -34,7 +34,7 @@ def reviewed_by(tmp_path, answer, **endpoint):
         service = confirming.start(daemon)
         daemon.fleet.look("mira")
         runner = daemon.fleet.runners["mira"]
-        before = describe(runner.scene())
+        before = describe(runner.view())
         assert (before.state, model.requests) == ("fresh", [])
         assert [warning.kind for warning in before.warnings].count("superseded") == 2
         service.ask_for_rulings()
@@ -47,8 +47,8 @@ def reviewed_by(tmp_path, answer, **endpoint):
 @pytest.mark.parametrize(("answer", "state"), [("Yes.", "stale"), ("no", "fresh")])
 def test_a_finding_may_nudge_once_confirmed_and_goes_once_rejected(tmp_path, answer, state):
     with reviewed_by(tmp_path, answer) as (runner, model, _):
-        wait_for(lambda: len(runner.scene().subject.rulings) == 2, "the rulings")
-        status = describe(runner.scene())
+        wait_for(lambda: len(runner.view().subject.rulings) == 2, "the rulings")
+        status = describe(runner.view())
     assert (status.state, "superseded" in {warning.kind for warning in status.warnings}) == (
         state,
         False,
@@ -66,9 +66,9 @@ def test_with_no_usable_answer_or_budget_it_stays_a_warning(
 ):
     with capture_logs() as logs, reviewed_by(tmp_path, answer, **endpoint) as (runner, model, _):
         wait_for(lambda: any(trouble in line["event"] for line in logs), "the log line")
-        scene = runner.scene()
-    assert (len(model.requests), len(scene.subject.rulings)) == (1, rulings)
-    assert "superseded" in {warning.kind for warning in describe(scene).warnings}
+        view = runner.view()
+    assert (len(model.requests), len(view.subject.rulings)) == (1, rulings)
+    assert "superseded" in {warning.kind for warning in describe(view).warnings}
 
 
 def test_a_finding_on_which_the_model_fails_blocks_no_other(tmp_path, monkeypatch):

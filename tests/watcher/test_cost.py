@@ -15,12 +15,12 @@ from benchmarks.cost import month, rig
 from benchmarks.cost.talk import Talk
 from tests.support.processes import scratch_env, wait_for
 from triggers.domain.settings import DAY, HOUR
-from triggers.evidence import pool as evidence_pool
+from triggers.evidence import candidates as evidence_pool
 from watcher.config import load_config
 from watcher.engine.fleet import Fleet
-from watcher.engine.pool import ElasticPool
 from watcher.engine.runner import Runner
 from watcher.engine.sweep import Sweeper
+from watcher.engine.thread_pool import ThreadPool
 from watcher.store.database import Database
 from watcher.store.memory import MemoryStore
 from watcher.store.sql import SqlStore
@@ -93,8 +93,8 @@ def test_a_restart_rereads_no_history(tmp_path, monkeypatch):
         parsed.clear()
         with closing(Database.open(config.daemon)) as database:
             runner = Runner(config.agents["agent-0"], SqlStore(database))
-            runner.look()
-            return len(parsed), runner.scene().subject.activity.turns
+            runner.poll()
+            return len(parsed), runner.view().subject.activity.turns
 
     monkeypatch.setattr(files_log, "parse_batch", counting)
     assert start() == (40, 20)
@@ -114,8 +114,8 @@ def test_many_owners_share_one_budget_for_text_and_each_keeps_a_quote(tmp_path, 
     monkeypatch.setattr(evidence_pool, "weigh", lambda text: analysed.append(text) or 1.0)
     say_more(tmp_path, 2000, owners=10)
     runner = Runner(config.agents["agent-0"], MemoryStore())
-    runner.look()
-    subjects = [runner.scene(f"user-{number}").subject for number in range(10)]
+    runner.poll()
+    subjects = [runner.view(f"user-{number}").subject for number in range(10)]
     assert len(analysed) <= 100
     assert sum(subject.activity.turns for subject in subjects) == 1000
     assert all(subject.pool.candidates and subject.pool.sampled for subject in subjects)
@@ -123,7 +123,7 @@ def test_many_owners_share_one_budget_for_text_and_each_keeps_a_quote(tmp_path, 
 
 @pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="threads have no CPU clocks")
 def test_jobs_that_compute_get_few_threads_and_jobs_that_hang_get_one_each():
-    pool, threads, over = ElasticPool("test"), set(), threading.Event()
+    pool, threads, over = ThreadPool("test"), set(), threading.Event()
 
     def compute():
         threads.add(threading.current_thread())
@@ -169,9 +169,9 @@ def test_quick_commands_import_no_web_or_database_library(tmp_path, word, status
 
 def test_a_first_start_loads_no_migration_tool_and_no_terminal_library(tmp_path):
     program = """
-from watcher.daemon.lean import skip_optional_imports
+from watcher.daemon.import_trimming import skip_optional_imports
 skip_optional_imports()
-import adapters.http, watcher.daemon.process
+import adapters.http, watcher.cli.daemon_process
 from watcher.config.model import DaemonSettings
 from watcher.store.database import Database
 Database.open(DaemonSettings())

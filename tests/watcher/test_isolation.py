@@ -11,7 +11,7 @@ from tests.support.stale import AgentFiles
 from watcher.config import config_from
 from watcher.engine import sweep
 from watcher.engine.fleet import Fleet
-from watcher.engine.pool import ElasticPool
+from watcher.engine.thread_pool import ThreadPool
 from watcher.store.database import Database
 from watcher.store.sql import SqlStore
 
@@ -65,7 +65,7 @@ def test_an_adapter_that_raises_is_blind_and_its_message_is_not_repeated(fleet, 
 
 
 def test_a_job_runs_behind_many_hung_ones_and_a_key_runs_once_at_a_time():
-    pool, release, done = ElasticPool("test"), threading.Event(), threading.Event()
+    pool, release, done = ThreadPool("test"), threading.Event(), threading.Event()
     assert all(pool.submit(number, release.wait) for number in range(50))
     assert not pool.submit(7, done.set)
     pool.submit("last", done.set)

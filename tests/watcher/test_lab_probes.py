@@ -15,14 +15,14 @@ from triggers.domain.events import Event, Kind
 from triggers.quality import QualityRule
 from watcher.config.lab import JudgeSettings, ScratchEndpoint
 from watcher.errors import UserError
-from watcher.lab import player, scenario, statistics
+from watcher.lab import scenario, scenario_runner, statistics
 from watcher.lab.attribution import RECALL
-from watcher.lab.chat import ModelError
 from watcher.lab.compaction import CompactionWatch
 from watcher.lab.judge import Judge
-from watcher.lab.plays import Stage
 from watcher.lab.results import Cause, Exchange
+from watcher.lab.scenario_kinds import Target
 from watcher.lab.scratch import EndpointScratch, UnsupportedError, command_scratch
+from watcher.models.chat import ModelError
 
 RULE = QualityRule()
 MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[kz]\b")
@@ -92,9 +92,9 @@ class Bookkeeper:
 
 def probe(name, agent, repeats=8, judge=None):
     loaded = scenario.load(name, Path())
-    stage = Stage("a test", lambda: nullcontext(agent()), judge=judge)
-    result = player.play(loaded, stage, RULE, repeats, seed=1)
-    assert result.turns <= player.cost(loaded, RULE, repeats)
+    stage = Target("a test", lambda: nullcontext(agent()), judge=judge)
+    result = scenario_runner.play(loaded, stage, RULE, repeats, seed=1)
+    assert result.turns <= scenario_runner.cost(loaded, RULE, repeats)
     return result
 
 

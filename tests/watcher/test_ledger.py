@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
-from adapters.formats.beliefs import parse_entries
-from adapters.formats.editing import text_without
+from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.beliefs.editing import text_without
 from tests.support import samples
 from tests.support.processes import write_config
 from tests.support.stale import AgentFiles, contents

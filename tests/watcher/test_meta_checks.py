@@ -9,21 +9,21 @@ from msgspec.structs import replace
 from tests.support.oversight import NotifySocket, Operator, log_turn, make_agent
 from tests.support.processes import wait_for
 from triggers.domain.settings import DAY, HOUR
-from triggers.state import State
-from triggers.summary import Summary
+from triggers.report.summary import Summary
+from triggers.state.subject import State
 from watcher.config import config_from
 from watcher.errors import UserError
-from watcher.meta import witness
+from watcher.meta import file_check
+from watcher.meta.agent_history import Diary
 from watcher.meta.agents import Agents, cannot_tell
 from watcher.meta.deadman import Deadman
-from watcher.meta.diary import Diary
 from watcher.meta.drill import Drill, Result
 from watcher.meta.liveness import Liveness
 from watcher.meta.logs import Lines
-from watcher.notify import Alarm
-from watcher.oversight.folder import Folder
-from watcher.oversight.report import Report, Sources
-from watcher.oversight.systemd import Systemd
+from watcher.meta.protocol import DaemonStatus, Sources
+from watcher.meta.shared_files import Folder
+from watcher.meta.systemd import Systemd
+from watcher.notices import Alarm
 
 FRESH, QUIET, STALE, BLIND = (Summary(State(s), 0) for s in ("fresh", "quiet", "stale", "blind"))
 
@@ -136,8 +136,8 @@ def test_the_witness_sees_through_restamps_and_touches(tmp_path):
     beliefs, log = tmp_path / "mira.md", tmp_path / "mira.jsonl"
 
     def look():
-        seen = witness.look_at_patterns([tmp_path / "*.md"], [log])
-        assert seen == witness.look_at_sources(Sources([str(beliefs)], [str(tmp_path)]))
+        seen = file_check.look_at_patterns([tmp_path / "*.md"], [log])
+        assert seen == file_check.look_at_sources(Sources([str(beliefs)], [str(tmp_path)]))
         return seen
 
     log_turn(tmp_path)
@@ -173,7 +173,7 @@ def config(tmp_path):
 def test_each_agent_needs_a_nudge_or_a_named_cause(
     config, tmp_path, summary, more, told, only_exported
 ):
-    report = Report("canary", 30, 1.0, agents={"mira": summary}, **more)
+    report = DaemonStatus("canary", 30, 1.0, agents={"mira": summary}, **more)
     alarms = Agents(tmp_path / "agents.json").alarms(config, report, None)
     assert [alarm.kind for alarm in alarms if not alarm.quiet] == told
     assert [alarm.kind for alarm in alarms if alarm.quiet] == only_exported
@@ -185,7 +185,7 @@ def test_time_counts_across_a_restart_but_only_while_watching(config, tmp_path, 
     monkeypatch.setattr(
         "watcher.meta.agents.time", type("Clock", (), {"monotonic": lambda: now[0]})
     )
-    report = Report("canary", 30, 1.0, agents={"mira": replace(STALE, hold="busy")})
+    report = DaemonStatus("canary", 30, 1.0, agents={"mira": replace(STALE, hold="busy")})
 
     def watch(hours, step=90):
         agents, found = Agents(path), []
@@ -204,7 +204,7 @@ def test_time_counts_across_a_restart_but_only_while_watching(config, tmp_path, 
 
 
 def test_an_agents_alarm_outlasts_a_daemon_that_is_down_but_not_its_removal(config):
-    unchecked = Report("canary", 30, 1.0, agents={"mira": FRESH})
+    unchecked = DaemonStatus("canary", 30, 1.0, agents={"mira": FRESH})
     assert cannot_tell(Alarm("long_hold", "mira", ""), config, None)
     assert cannot_tell(Alarm("channel_down", "mira", ""), config, unchecked)
     assert not cannot_tell(Alarm("long_hold", "mira", ""), config, unchecked)
@@ -214,7 +214,7 @@ def test_an_agents_alarm_outlasts_a_daemon_that_is_down_but_not_its_removal(conf
 def test_sweeps_must_advance_whichever_way_the_clock_goes():
     liveness, found = Liveness(), []
     for swept_at in (100.0, 100.0, 130.0, 5.0, None):
-        liveness.take_report(Report("canary", 30, swept_at))
+        liveness.take_report(DaemonStatus("canary", 30, swept_at))
         found.append([alarm.kind for alarm in liveness.alarms((), 30)])
     assert found == [[], ["sweeps_stalled"], [], [], ["sweeps_stalled"]]
 

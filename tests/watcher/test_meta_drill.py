@@ -15,7 +15,7 @@ from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
 from tests.support.samples import copy_sample
 from watcher.cli import main
 from watcher.config import load_config
-from watcher.meta import witness
+from watcher.meta import file_check
 from watcher.meta.client import DaemonClient, NoReportError
 from watcher.meta.once import drill_once
 
@@ -108,10 +108,10 @@ def test_the_report_needs_the_token(daemon):
 
 def test_a_runtimes_files_are_found_through_the_daemon(daemon):
     sources = DaemonClient(daemon.settings, 30).sources("hermes")
-    beliefs, log = witness.look_at_sources(sources)
+    beliefs, log = file_check.look_at_sources(sources)
     with (daemon.folder / ".hermes" / "memories" / "USER.md").open("a") as file:
         file.write("\n§\nKeeps bees.")
-    later = witness.look_at_sources(sources)
+    later = file_check.look_at_sources(sources)
     assert later[0] not in ("", beliefs)
     assert later[1] == log != ""
 
@@ -125,7 +125,7 @@ def test_the_daemon_tells_of_a_blind_agent_and_of_its_return(daemon):
 
 
 def test_a_test_notice_names_the_destination_that_fails(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("watcher.notify.post.send", lambda url, _: "refused" * ("tgram" in url))
+    monkeypatch.setattr("watcher.notices.send.send", lambda url, _: "refused" * ("tgram" in url))
     config = write_config(tmp_path, [], notify=["json://a/s3cret", "tgram://s3cret/1"])
     assert main(["meta", "--test-notice", "--config", str(config)]) == 1
     assert capsys.readouterr().out == "notify[0] (json): sent\nnotify[1] (tgram): refused\n"

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.oversight import Operator
 from tests.support.processes import wait_for
-from watcher.notify import Alarm, Book, Notifier, notifier, post
-from watcher.notify.book import Letter
+from watcher.notices import Alarm, Book, Notifier, notifier, send
+from watcher.notices.alarm_state import NoticeBatch
 
 BLIND = Alarm("blind", "mira", "beliefs.md: is missing")
 A, B = "json://a/token-a", "json://b/token-b"
@@ -164,10 +164,10 @@ def test_the_queue_is_bounded(desk, monkeypatch):
 
 
 def test_apprise_delivers_and_says_when_it_cannot():
-    letter = Letter("beliefwatch: zoë: blind", "Its <file> is missing.", False)
+    letter = NoticeBatch("beliefwatch: zoë: blind", "Its <file> is missing.", False)
     with Operator() as operator:
-        assert post.send(operator.notify, letter) == ""
+        assert send.send(operator.notify, letter) == ""
         [notice] = operator.notices
     assert (notice["title"], notice["message"]) == (letter.title, letter.body)
     assert notice["type"] == "failure"
-    assert "does not understand" in post.send("nonsense://x", letter)
+    assert "does not understand" in send.send("nonsense://x", letter)

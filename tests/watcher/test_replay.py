@@ -13,7 +13,7 @@ from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from watcher.config import config_from
 from watcher.engine.runner import Runner
-from watcher.replay import past, simulation, tuning, wakes
+from watcher.replay import next_step, past, simulation, tuning
 from watcher.replay.past import Snapshot
 from watcher.replay.recording import Recording
 from watcher.replay.simulation import replay
@@ -101,9 +101,9 @@ def random_life(seed):
     return config, Recording(sorted(events, key=lambda e: e.at), {SHARED: versions(*changes)})
 
 
-class EveryEvent(wakes.Wakes):
+class EveryEvent(next_step.Wakes):
     def after(self, subject, now):
-        times = (subject.due_at, wakes._next(self._events, now))
+        times = (subject.due_at, next_step._next(self._events, now))
         return min((at for at in times if at), default=None)
 
 
@@ -146,14 +146,14 @@ def test_it_agrees_with_a_runner_that_sweeps_real_files(tmp_path):
         while waiting and waiting[0].at <= now:
             event = waiting.pop(0)
             append(event.at, "user" if event.kind is Kind.OWNER else "assistant", "Hi")
-        for send in runner.look().sends:
+        for send in runner.poll().sends:
             runner.deliver(send)
         if inbox.exists():  # collected at once, as a replay assumes: the cooldown starts then
             sent.append(now)
             append(now, "user", json.loads(inbox.read_text())["text"])
             append(now, "assistant", "Ok")
             inbox.unlink()
-            runner.look()
+            runner.poll()
     replayed = fired(config, Recording(events, {SHARED: versions(START)}), 9 / 24)
     assert len(sent) == 3
     assert [at for at, _, _ in replayed] == pytest.approx(sent, abs=2 * MINUTE)

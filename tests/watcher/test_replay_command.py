@@ -112,7 +112,7 @@ def test_the_store_gives_the_history_and_stays_as_it_was(home):
         for day in (0, 5):
             home.believe(day, f"- Lives at number {day}\n")
             now = START + day * DAY + HOUR
-            runner.look()
+            runner.poll()
         home.talk(range(3))
         assert home.days() == ["01-04"]  # beside an open store
     home.believe(30, "- Lives at number 30\n")
@@ -128,7 +128,7 @@ def test_pushed_turns_are_replayed_from_their_hourly_counts(home):
     beliefs = {"": (BeliefFile("beliefs.md", (Entry("Lives in Porto"),), START),)}
     with closing(Database.open(config.daemon)) as database:
         runner = Runner(config.agents["mira"], SqlStore(database), lambda: START + 2 * DAY)
-        runner.take(Facts(reading=Reading(b"", turns, beliefs), pushed=True))
+        runner.apply(Facts(reading=Reading(b"", turns, beliefs), pushed=True))
     assert home.days() == ["01-04"]
     assert "hourly counts" in home.say()
 

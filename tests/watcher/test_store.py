@@ -109,12 +109,12 @@ def test_two_processes_that_read_the_same_turns_count_them_once(world):
 
     def read_and_be_overtaken(cursor):
         reading = real_read(cursor)
-        world.runner.look()
+        world.runner.poll()
         return reading
 
     ours.reader.read = read_and_be_overtaken
     world.log("user", "Only once, please.")
-    ours.look()
+    ours.poll()
     assert world.status().owner_turns == 2
 
 
@@ -123,7 +123,7 @@ def test_a_look_that_finds_nothing_new_writes_nothing(world, database):
     with sqlite3.connect(database.path) as observer:
         before = observer.execute("PRAGMA data_version").fetchone()
         world.restart()
-        world.runner.look(Facts())
+        world.runner.poll(Facts())
         assert observer.execute("PRAGMA data_version").fetchone() == before
 
 

@@ -1,10 +1,10 @@
 """Which beliefs are doubtful and why: the ledger's provenance, and the findings."""
 
+from triggers.audit.findings import findings, next_due
 from triggers.audit.intake import take_turns
 from triggers.audit.ledger import take_beliefs
-from triggers.audit.report import findings, next_due
-from triggers.audit.rule import AuditRule
 from triggers.audit.state import AuditState, LedgerLine, Provenance, erase, untrusted_keys
+from triggers.settings.audit import AuditRule
 
 __all__ = [
     "AuditRule",

@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from triggers.audit.index import Belief, Index
-from triggers.audit.rule import AuditRule
 from triggers.audit.state import AuditState
 from triggers.domain.settings import DAY, HOUR, Duration
+from triggers.settings.audit import AuditRule
 from triggers.text.dates import Mention, mentions
 from triggers.text.words import fold
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from triggers.audit import promises, traces
+from triggers.audit import save_requests
 from triggers.audit.claims import claims
 from triggers.audit.compare import confirms, contradicts
 from triggers.audit.index import Belief, Index, index_of
+from triggers.audit.provenance import record, tool_provenance
 from triggers.audit.selection import worth_reading
 from triggers.audit.state import AuditState, Conflict, Exchange, LedgerLine, Promise, Provenance
 from triggers.domain.beliefs import Entry
@@ -63,13 +64,13 @@ def _take_owner_turn(
         return []
     own, pasted = split_pasted(masked_ends(turn.text))
     if pasted:
-        traces.record(state, index, turn.at, pasted, Provenance.DOCUMENT)
+        record(state, index, turn.at, pasted, Provenance.DOCUMENT)
     if not terms(own):
         return []
     quote = Quote(turn.at, shorten(own))
     state.exchange = Exchange(quote, turn.session)
-    if request := promises.request_in(own):
-        if not promises.substance(request) and previous and previous.session == turn.session:
+    if request := save_requests.request_in(own):
+        if not save_requests.substance(request) and previous and previous.session == turn.session:
             request = f"{previous.quote.text} … {request}"
         _promise(state, index, Promise(Quote(turn.at, shorten(request)), asked=True))
     _remark(state, quote)
@@ -151,19 +152,19 @@ def _promise(state: AuditState, index: Index, promise: Promise) -> None:
         if same_turn or known.quote.text == promise.quote.text:
             known.claimed |= promise.claimed
             return
-    if not promises.already_held(promise, index):
+    if not save_requests.already_held(promise, index):
         state.promises = [*state.promises, promise][-_MOST_PROMISES:]
 
 
 def _take_reply(state: AuditState, index: Index, reply: Event) -> None:
     if reply.failed:
         return
-    traces.record(state, index, reply.at, reply.text, Provenance.AGENT)
+    record(state, index, reply.at, reply.text, Provenance.AGENT)
     exchange = state.exchange
     if exchange is None or exchange.session != reply.session:
         return
     saved_since = state.written and (state.changed_at or 0) >= exchange.quote.at
-    if not saved_since and promises.claims_saving(
+    if not saved_since and save_requests.claims_saving(
         reply.text, exchange.quote.text, exchange.used_tools
     ):
         _promise(state, index, Promise(exchange.quote, claimed=True))
@@ -181,5 +182,5 @@ def _take_tool(state: AuditState, index: Index, event: Event) -> None:
     elif state.reading_beliefs:
         state.reading_beliefs -= 1
     elif not event.failed:
-        provenance = traces.tool_provenance(event.tool)
-        traces.record(state, index, event.at, event.text, provenance, event.tool)
+        provenance = tool_provenance(event.tool)
+        record(state, index, event.at, event.text, provenance, event.tool)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from triggers.audit import promises, traces
+from triggers.audit import provenance, save_requests
 from triggers.audit.claims import Claim, claims
 from triggers.audit.compare import confirms, contradicts, share
 from triggers.audit.expiry import plan_ends
@@ -29,7 +29,7 @@ class _Witnesses(NamedTuple):
     """What was said and read up to the change."""
 
     remarks: list[tuple[Quote, frozenset[str]]]
-    sources: traces.Sources
+    sources: provenance.Sources
 
 
 def take_beliefs(
@@ -43,7 +43,7 @@ def take_beliefs(
     previous = _pair_up(added, diff.removed)
     witnesses = _Witnesses(
         [(remark, terms(remark.text)) for remark in state.remarks if remark.at <= at + _SKEW],
-        traces.Sources(trace for trace in state.traces if trace.at <= at + _SKEW),
+        provenance.Sources(trace for trace in state.traces if trace.at <= at + _SKEW),
     )
     lines = []
     for belief in added:
@@ -182,7 +182,7 @@ def _kept(
     at: float,
     first_sight: bool,
 ) -> bool:
-    if promises.already_held(promise, index):
+    if save_requests.already_held(promise, index):
         return True
     if at < promise.quote.at - (0 if first_sight else _SKEW):
         return False
@@ -192,13 +192,17 @@ def _kept(
         for belief in (index.near(terms(promise.quote.text)) if first_sight else added)
         if not any(contradicts(ours, theirs) for ours in said for theirs in belief.claims)
     ]
-    if promises.met_by(promise, agreeing, 1 / 3) or not promises.can_be_compared(promise, index):
+    if save_requests.met_by(promise, agreeing, 1 / 3) or not save_requests.can_be_compared(
+        promise, index
+    ):
         return True
-    if not promise.quote.at <= at <= promise.quote.at + promises.GRACE or first_sight:
+    if not promise.quote.at <= at <= promise.quote.at + save_requests.GRACE or first_sight:
         return False
     # An entry that follows at once is the answer in other words, unless it answers another turn.
     others = [Promise(remark) for remark in state.remarks if remark.at != promise.quote.at]
-    return any(not any(promises.met_by(o, [belief], 0.5) for o in others) for belief in agreeing)
+    return any(
+        not any(save_requests.met_by(o, [belief], 0.5) for o in others) for belief in agreeing
+    )
 
 
 def _tidy(state: AuditState, index: Index) -> None:

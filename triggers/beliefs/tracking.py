@@ -41,7 +41,7 @@ class Change(msgspec.Struct, frozen=True):
     files: tuple[BeliefFile, ...]
 
 
-class FileFacts(msgspec.Struct, frozen=True, omit_defaults=True):
+class FileState(msgspec.Struct, frozen=True, omit_defaults=True):
     changed_at: float
     size: int
     capacity: int | None = None
@@ -65,12 +65,12 @@ class Streak(msgspec.Struct, frozen=True):
     since: float  # the last change of anything else
 
 
-class Track(msgspec.Struct, omit_defaults=True):
+class BeliefState(msgspec.Struct, omit_defaults=True):
     changed_at: float
     source: str  # of `changed_at`: observed, mtime, git, transcript, ...
     moved: tuple[float, ...] = ()  # each value that it has had, if the clock was set back
     entries: tuple[Entry, ...] = ()
-    files: dict[str, FileFacts] = {}
+    files: dict[str, FileState] = {}
     tokens: int = 0
     digest: str = ""  # of the files as last taken
     stored_digest: str = ""  # of the newest version in the store
@@ -88,7 +88,7 @@ class Track(msgspec.Struct, omit_defaults=True):
         return {name: facts.dropped for name, facts in self.files.items() if facts.dropped}
 
 
-class Look(msgspec.Struct, frozen=True):
+class ReadContext(msgspec.Struct, frozen=True):
     """The circumstances in which a version was read."""
 
     now: float
@@ -102,17 +102,17 @@ class Look(msgspec.Struct, frozen=True):
 
 
 def begin(
-    files: tuple[BeliefFile, ...], look: Look, past: Past | None, known: Dated | None
-) -> tuple[Track, Change]:
+    files: tuple[BeliefFile, ...], look: ReadContext, past: Past | None, known: Dated | None
+) -> tuple[BeliefState, Change]:
     dates = date_each(files, past, look.ignore, look.now)
     dated = known or latest(files, dates) or Dated(look.now, OBSERVED)
-    track = Track(dated.at, dated.source)
+    track = BeliefState(dated.at, dated.source)
     _adopt(track, files, entries_of(files), {name: date.at for name, date in dates.items()})
     diff = changes.compare((), heeded(track.entries, look.ignore))
     return track, _record(track, ChangeKind.FIRST, dated.at, diff, files)
 
 
-def take(track: Track, files: tuple[BeliefFile, ...], look: Look) -> Change | None:
+def take(track: BeliefState, files: tuple[BeliefFile, ...], look: ReadContext) -> Change | None:
     """Advances the track to this version. Returns what changed, if an entry did."""
     if digest_of(files) == track.digest:
         track.unsettled = None
@@ -145,7 +145,7 @@ def take(track: Track, files: tuple[BeliefFile, ...], look: Look) -> Change | No
     return _record(track, kind, at, diff, files)
 
 
-def snapshot(track: Track, files: tuple[BeliefFile, ...], now: float) -> Change | None:
+def snapshot(track: BeliefState, files: tuple[BeliefFile, ...], now: float) -> Change | None:
     """The files as they stand, if the store has only an equivalent of them."""
     if track.digest == track.stored_digest or digest_of(files) != track.digest:
         return None
@@ -171,7 +171,11 @@ def _hash(value: object) -> str:
 
 
 def _has_settled(
-    track: Track, files: Sequence[BeliefFile], entries: Sequence[Entry], shrunk: bool, look: Look
+    track: BeliefState,
+    files: Sequence[BeliefFile],
+    entries: Sequence[Entry],
+    shrunk: bool,
+    look: ReadContext,
 ) -> bool:
     if look.settled:
         return True
@@ -189,7 +193,7 @@ def _has_settled(
     return look.now >= min(waiting.ready_at, waiting.since + _SETTLE_AT_MOST)
 
 
-def _time_of_change(track: Track, touched: Sequence[BeliefFile], look: Look) -> float:
+def _time_of_change(track: BeliefState, touched: Sequence[BeliefFile], look: ReadContext) -> float:
     waiting = None if look.settled else track.unsettled
     seen_at = waiting.seen_at if waiting else look.now
     unchanged_at = (track.unsettled or look).unchanged_at
@@ -200,7 +204,7 @@ def _time_of_change(track: Track, touched: Sequence[BeliefFile], look: Look) -> 
 
 
 def _judge(
-    track: Track, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
+    track: BeliefState, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
 ) -> ChangeKind:
     real = changes.without(diff, track.echoed)
     if not real:
@@ -227,7 +231,7 @@ def _judge(
     return ChangeKind.MEANINGFUL
 
 
-def _streak(track: Track, diff: Diff) -> Streak | None:
+def _streak(track: BeliefState, diff: Diff) -> Streak | None:
     if len(diff.added) != 1 or len(diff.removed) != 1:
         return None
     key, streak = identity(diff.added[0]), track.streak
@@ -237,14 +241,14 @@ def _streak(track: Track, diff: Diff) -> Streak | None:
 
 
 def _adopt(
-    track: Track,
+    track: BeliefState,
     files: Sequence[BeliefFile],
     entries: tuple[Entry, ...],
     changed_at: dict[str, float],
 ) -> None:
     times = {name: facts.changed_at for name, facts in track.files.items()} | changed_at
     track.files = {
-        file.name: FileFacts(
+        file.name: FileState(
             times.get(file.name, track.changed_at),
             len(file.text),
             file.capacity,
@@ -262,7 +266,7 @@ def _adopt(
 
 
 def _record(
-    track: Track, kind: ChangeKind, at: float, diff: Diff, files: tuple[BeliefFile, ...]
+    track: BeliefState, kind: ChangeKind, at: float, diff: Diff, files: tuple[BeliefFile, ...]
 ) -> Change:
     track.stored_digest = track.digest
     return Change(kind, at, diff, track.digest, files)

@@ -8,7 +8,7 @@ import msgspec
 
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
-from triggers.evidence.pool import Candidate, Pool, stretches
+from triggers.evidence.candidates import Candidate, Candidates, stretches
 from triggers.text.masking import is_excluded
 from triggers.text.salience import is_correction
 from triggers.text.words import terms, without_numbers, words
@@ -26,7 +26,7 @@ class _Option(msgspec.Struct):
 
 
 def choose(
-    pool: Pool,
+    pool: Candidates,
     count: int,
     entries: Sequence[Entry],
     already_quoted: Collection[float],

@@ -1,7 +1,7 @@
 """Whether replies get worse as a conversation goes on, by more than their scores' own noise."""
 
-from triggers.quality.settings import QualityRule, ReplyRule
 from triggers.quality.state import Comparison, QualityState, curve
 from triggers.quality.turns import take_scores
+from triggers.settings.quality import QualityRule, ReplyRule
 
 __all__ = ["Comparison", "QualityRule", "QualityState", "ReplyRule", "curve", "take_scores"]

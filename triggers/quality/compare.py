@@ -5,8 +5,15 @@ import math
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY
 from triggers.quality import noise
-from triggers.quality.settings import QualityRule
-from triggers.quality.state import Comparison, Conversation, Pool, QualityState, Series, Tally
+from triggers.quality.state import (
+    Comparison,
+    Conversation,
+    DayOfComparisons,
+    QualityState,
+    Series,
+    Tally,
+)
+from triggers.settings.quality import QualityRule
 
 WINDOW = 5  # the turns leading up to each of the two that are compared
 FIRST_LEVEL = 0.017  # the false alarms allowed at the late turn
@@ -127,12 +134,14 @@ def _tally(state: QualityState, model: str, scenario: str, early: float, late: f
     tally.squares += (early - late) ** 2
 
 
-def _join_pool(state: QualityState, scenario: str, at: float, early: float, late: float) -> Pool:
+def _join_pool(
+    state: QualityState, scenario: str, at: float, early: float, late: float
+) -> DayOfComparisons:
     pool = state.pools.get(scenario)
     if pool is None:
         if len(state.pools) >= _SCENARIOS_KEPT:
             del state.pools[min(state.pools, key=lambda name: state.pools[name].at)]
-        pool = state.pools[scenario] = Pool()
+        pool = state.pools[scenario] = DayOfComparisons()
     pool.daily = pool.daily * math.exp(-abs(at - pool.at) / DAY) + 1
     pool.at = at
     pool.pairs = [pair for pair in pool.pairs[1 - _PAIRS_KEPT :] if abs(at - pair[0]) < DAY]
@@ -140,7 +149,9 @@ def _join_pool(state: QualityState, scenario: str, at: float, early: float, late
     return pool
 
 
-def _compare_pool(pool: Pool, scenario: str, rule: QualityRule) -> tuple[Comparison, bool]:
+def _compare_pool(
+    pool: DayOfComparisons, scenario: str, rule: QualityRule
+) -> tuple[Comparison, bool]:
     count = len(pool.pairs)
     before = sum(early for _, early, _ in pool.pairs) / count
     after = sum(late for _, _, late in pool.pairs) / count

@@ -38,7 +38,7 @@ class Conversation(msgspec.Struct, omit_defaults=True):
     earlier: "Conversation | None" = None  # the session's previous one, for late scores
 
 
-class Pool(msgspec.Struct, omit_defaults=True):
+class DayOfComparisons(msgspec.Struct, omit_defaults=True):
     """The last day's comparisons in one scenario."""
 
     pairs: list[tuple[float, float, float]] = []  # time, early, late
@@ -63,7 +63,7 @@ class QualityState(msgspec.Struct, omit_defaults=True):
     drop: Comparison | None = None  # the newest that fired
     conversations: dict[str, Conversation] = {}  # by session
     opened: int = 0
-    pools: dict[str, Pool] = {}  # by scenario
+    pools: dict[str, DayOfComparisons] = {}  # by scenario
     tallies: list[Tally] = []
     totals: dict[int, tuple[float, int]] = {}  # by turn: the sum of its scores, and their number
 

@@ -6,8 +6,8 @@ from triggers.domain.events import Event, Kind
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.quality.compare import record
-from triggers.quality.settings import QualityRule
 from triggers.quality.state import Conversation, QualityState
+from triggers.settings.quality import QualityRule
 
 _REPLIES_KEPT = 64  # how many turns late a score may be, if it names no turn
 _TIDY_EVERY = 128  # conversations

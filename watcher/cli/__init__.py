@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _dispatch(words)
         sys.stdout.flush()
     except UserError as error:
-        from watcher.plain import printable
+        from watcher.sanitize import printable
 
         print(f"beliefwatch: {printable(str(error))}", file=sys.stderr)
         return 2

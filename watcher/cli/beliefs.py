@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from triggers.clock import counted, iso, local_time
 from triggers.domain.beliefs import SHARED
 from triggers.facts import Facts
-from triggers.scene import Scene
+from triggers.state.view import SubjectView
 from watcher.cli import options
 from watcher.cli.stored import agreed, open_database
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.ledger import EntryHistory, acts, edits, entry_histories, erasure
-from watcher.plain import one_line
+from watcher.sanitize import one_line
 from watcher.store.database import Database
 from watcher.store.history import History, Version
 from watcher.store.sql import SqlStore
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     agent = options.agent_named(config, args.agent)
     with open_database(config) as database:
         runner = Runner(agent, SqlStore(database))
-        runner.look(Facts(only_looking=True))
+        runner.poll(Facts(only_looking=True))
         {"log": _log, "show": _show, "restore": _restore, "purge": _purge}[args.action](
             args, runner, database
         )
@@ -156,12 +156,12 @@ def _preview(plan: edits.Plan) -> None:
 
 def _whose(runner: Runner, owner: str | None) -> str:
     """The owner that the versions are stored under."""
-    scene: Scene | None = runner.scene(owner)
-    if scene is None:
+    view: SubjectView | None = runner.view(owner)
+    if view is None:
         raise UserError(f"{runner.id} has no owner named `{owner}`")
-    if owner is None and scene.subject.track and scene.agent.many_owners:
+    if owner is None and view.subject.track and view.agent.many_owners:
         raise UserError(f"{runner.id} keeps beliefs for each owner; name one with --owner")
-    return scene.subject.owner if scene.subject.track else SHARED
+    return view.subject.owner if view.subject.track else SHARED
 
 
 def _version(args: argparse.Namespace, runner: Runner, history: History) -> Version:

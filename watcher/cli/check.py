@@ -7,14 +7,14 @@ Exit status: 0 nothing stale, 1 stale, 2 bad usage or config, 3 blind and nothin
 import argparse
 from pathlib import Path
 
-from triggers.state import State
-from triggers.status import describe
+from triggers.report.status import describe
+from triggers.state.subject import State
 from watcher.cli import options
 from watcher.config import AgentConfig, Config, config_from
 from watcher.engine.once import look_once
 from watcher.errors import StoreError, UserError
 from watcher.store.memory import MemoryStore
-from watcher.store.peek import peek
+from watcher.store.read_only import peek
 
 EXAMPLES = """
 beliefwatch check
@@ -43,16 +43,16 @@ def run(args: argparse.Namespace) -> int:
     config = _config(args)
     agents = options.agents_named(config, args.agent)
     store = _history(config, agents) if args.last_change is None else MemoryStore()
-    scenes = look_once(agents, store, args.now, args.last_change, args.owner)
-    if not scenes:
+    views = look_once(agents, store, args.now, args.last_change, args.owner)
+    if not views:
         raise UserError(f"no agent has an owner named `{args.owner}`")
-    statuses = [describe(scene) for scene in scenes]
+    statuses = [describe(view) for view in views]
     if args.json:
         options.print_json({"agents": statuses})
     else:
         from watcher.cli.status_view import show
 
-        show(statuses, scenes)
+        show(statuses, views)
     states = {status.state for status in statuses}
     return 1 if State.STALE in states else 3 if State.BLIND in states else 0
 

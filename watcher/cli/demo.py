@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from triggers.status import describe_nudge
+from triggers.report.status import describe_nudge
 from watcher.cli import options
 from watcher.demo.play import WITH, WITHOUT, Day, Demo, Side, write_config
 from watcher.errors import UserError
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.serve:
-        from watcher.demo.serving import serve_demo
+        from watcher.cli.demo_server import serve_demo
 
         return serve_demo(args.listen)
     if args.listen:

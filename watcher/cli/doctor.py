@@ -14,15 +14,15 @@ import msgspec
 from adapters.protocols import Reachable
 from adapters.push import PushSource
 from triggers.clock import counted
-from triggers.diagnosis import faults
 from triggers.domain.readings import HoldCause
-from triggers.scene import Scene
+from triggers.judge.diagnosis import faults
+from triggers.state.view import SubjectView
 from watcher.cli import options
 from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
 from watcher.errors import StoreError
 from watcher.store.memory import MemoryStore
-from watcher.store.peek import peek
+from watcher.store.read_only import peek
 
 EXAMPLES = """
 beliefwatch doctor
@@ -47,9 +47,9 @@ def run(args: argparse.Namespace) -> int:
     config = options.config_or_discovery(args)
     agents = options.agents_named(config, args.agent)
     results = list(_of_state(config)) if config.path else []
-    scenes = look_once(agents, MemoryStore())
+    views = look_once(agents, MemoryStore())
     with ThreadPoolExecutor(16) as pool:
-        for found in pool.map(lambda s: list(_of_agent(config.agents[s.policy.agent], s)), scenes):
+        for found in pool.map(lambda s: list(_of_agent(config.agents[s.policy.agent], s)), views):
             results += found
     if args.json:
         options.print_json({"checks": results})
@@ -74,14 +74,14 @@ def _of_state(config: Config) -> Iterator[Result]:
         yield Result(None, "state", "ok", f"{folder} can be used")
 
 
-def _of_agent(agent: AgentConfig, scene: Scene) -> Iterator[Result]:
+def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[Result]:
     if isinstance(agent.source, PushSource):
         yield Result(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
     else:
-        yield from _of_sources(agent.id, scene)
-    if scene.agent.truth_problem:
-        yield Result(agent.id, "truth", "problem", scene.agent.truth_problem)
-    for hold in scene.agent.holds:
+        yield from _of_sources(agent.id, view)
+    if view.agent.truth_problem:
+        yield Result(agent.id, "truth", "problem", view.agent.truth_problem)
+    for hold in view.agent.holds:
         if hold.cause in (HoldCause.WOULD_HARM, HoldCause.NO_CONVERSATION):
             yield Result(agent.id, "hold", "problem", hold.detail)
     if agent.channel is None:
@@ -92,7 +92,7 @@ def _of_agent(agent: AgentConfig, scene: Scene) -> Iterator[Result]:
         yield Result(
             agent.id, "channel", "note", f"{agent.channel_type} cannot be tested from here"
         )
-    elif obstacle := channel.obstacle(scene.conversation()):
+    elif obstacle := channel.obstacle(view.conversation()):
         yield Result(agent.id, "channel", "problem", obstacle)
     else:
         yield Result(
@@ -100,22 +100,20 @@ def _of_agent(agent: AgentConfig, scene: Scene) -> Iterator[Result]:
         )
 
 
-def _of_sources(agent: str, scene: Scene) -> Iterator[Result]:
-    for cause in scene.blind:
+def _of_sources(agent: str, view: SubjectView) -> Iterator[Result]:
+    for cause in view.blind:
         yield Result(agent, "sources", "problem", cause)
-    if scene.track is None or scene.blind:
+    if view.track is None or view.blind:
         return
-    entries = counted(len(scene.entries), "entry", "entries")
-    turns = counted(scene.subject.activity.turns, "owner turn")
+    entries = counted(len(view.entries), "entry", "entries")
+    turns = counted(view.subject.activity.turns, "owner turn")
     yield Result(
-        agent, "sources", "ok", f"{entries} in {counted(len(scene.track.files), 'file')}; {turns}"
+        agent, "sources", "ok", f"{entries} in {counted(len(view.track.files), 'file')}; {turns}"
     )
-    if scene.agent.skipped:
-        skipped = (
-            f"{counted(scene.agent.skipped, 'bad line')}, such as {scene.agent.skipped_example}"
-        )
+    if view.agent.skipped:
+        skipped = f"{counted(view.agent.skipped, 'bad line')}, such as {view.agent.skipped_example}"
         yield Result(agent, "sources", "note", skipped)
-    for caution in scene.agent.cautions:
+    for caution in view.agent.cautions:
         yield Result(agent, "sources", "note", caution.text)
-    for fault in faults(scene, scene.track):
+    for fault in faults(view, view.track):
         yield Result(agent, "memory", "problem", f"{fault.evidence} {fault.remedy}")

@@ -58,18 +58,18 @@ def _drill(config: Config, as_json: bool) -> int:
 
 
 def _test_notice(config: Config, as_json: bool) -> int:
-    from watcher.notify import post
-    from watcher.notify.book import Letter
+    from watcher.notices import send
+    from watcher.notices.alarm_state import NoticeBatch
 
     urls = config.daemon.notify
     if not urls:
         raise UserError(f"{config.path} has no Apprise URL under `notify`")
-    letter = Letter("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
+    letter = NoticeBatch("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
     problems = {}
     with progress_bar() as show:
         for index, url in enumerate(urls):
             show("Sending", index / len(urls))
-            problems[post.label(url, index)] = post.send(url, letter)
+            problems[send.label(url, index)] = send.send(url, letter)
     if as_json:
         found = [{"name": name, "problem": problem} for name, problem in problems.items()]
         options.print_json({"destinations": found})

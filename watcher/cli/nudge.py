@@ -10,8 +10,8 @@ import time
 from triggers.domain.delivery import Answer
 from triggers.domain.readings import Hold
 from triggers.facts import Facts, Send
-from triggers.nudges.record import Nudge, Stage
-from triggers.status import describe_nudge, preview_by_hand
+from triggers.report.status import describe_nudge, preview_by_hand
+from triggers.state.messages import Delivery, Nudge
 from watcher.cli import options
 from watcher.cli.stored import stored_runner
 from watcher.config import AgentConfig, Config
@@ -19,7 +19,7 @@ from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
-from watcher.store.peek import peek
+from watcher.store.read_only import peek
 
 EXAMPLES = """
 beliefwatch nudge mira --dry-run
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         )
     with stored_runner(config, agent) as runner:
         asked = Facts(owner=args.owner, by_hand=True, only_looking=True)
-        nudge = runner.look(asked).by_hand
+        nudge = runner.poll(asked).by_hand
         if nudge is None:
             raise UserError(f"{agent.id} has no owner named `{args.owner}`")
         described: dict[str, object]
@@ -69,12 +69,12 @@ def run(args: argparse.Namespace) -> int:
 
 def _preview(config: Config, agent: AgentConfig, args: argparse.Namespace) -> int:
     store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
-    scenes = look_once([agent], store, owner=args.owner)
-    if not scenes:
+    views = look_once([agent], store, owner=args.owner)
+    if not views:
         raise UserError(f"{agent.id} has no owner named `{args.owner}`")
-    text = preview_by_hand(scenes[0])
-    if text is None or scenes[0].blind:
-        options.warn(f"{agent.id} cannot be read: {'; '.join(scenes[0].blind)}")
+    text = preview_by_hand(views[0])
+    if text is None or views[0].blind:
+        options.warn(f"{agent.id} cannot be read: {'; '.join(views[0].blind)}")
         return 1
     if args.json:
         options.print_json({"agent": agent.id, "text": text, "sent": False})
@@ -90,20 +90,20 @@ def _send(runner: Runner, nudge: Nudge, wait: float) -> tuple[Nudge, bool, str]:
     nudge, deadline = _latest(runner, nudge), time.monotonic() + wait
     if receipt and receipt.answer in (Answer.REFUSED, Answer.UNSURE):
         return nudge, False, f"Nudge {nudge.id} did not get through: {receipt.detail}."
-    if nudge.stage is Stage.QUEUED:
+    if nudge.stage is Delivery.QUEUED:
         why = nudge.held.detail if nudge.held else "the agent cannot take a turn now"
         return nudge, False, f"Nudge {nudge.id} is held ({why}); the daemon will send it."
-    if nudge.stage is Stage.LEFT:
+    if nudge.stage is Delivery.LEFT:
         return nudge, True, f"Nudge {nudge.id} is in the inbox, for the agent to collect."
     confirms = runner.policy.route is not None and runner.policy.route.confirm
     while confirms and nudge.seen_at is None and time.monotonic() < deadline:
         time.sleep(0.25)
-        runner.look(_LOOK)
+        runner.poll(_LOOK)
         nudge = _latest(runner, nudge)
     found = "is in the transcript" if nudge.seen_at else "is not in the transcript yet"
     return nudge, True, f"Nudge {nudge.id} was accepted, and {found}."
 
 
 def _latest(runner: Runner, nudge: Nudge) -> Nudge:
-    scene = runner.scene(nudge.owner)
-    return next((n for n in scene.subject.nudges if n.id == nudge.id), nudge) if scene else nudge
+    view = runner.view(nudge.owner)
+    return next((n for n in view.subject.nudges if n.id == nudge.id), nudge) if view else nudge

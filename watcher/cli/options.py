@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from adapters.formats.times import parse_time
+from adapters.formats.logs.times import parse_time
 from watcher.config import AgentConfig, Config, config_from, find_config, load_config
 from watcher.config.convert import unknown
 from watcher.errors import UserError
-from watcher.plain import printable
+from watcher.sanitize import printable
 
 
 def add_config(parser: argparse.ArgumentParser) -> None:

@@ -22,9 +22,9 @@ from watcher.cli.progress import progress_bar
 from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
-from watcher.plain import one_line
+from watcher.sanitize import one_line
 from watcher.store.memory import MemoryStore
-from watcher.store.peek import peek
+from watcher.store.read_only import peek
 
 if TYPE_CHECKING:
     from watcher.lab.probing import Run
@@ -64,9 +64,9 @@ def run(args: argparse.Namespace) -> int:
     config = options.config_or_discovery(args)
     agent = options.agent_named(config, args.agent)
     store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
-    (scene,) = look_once([agent], store)
+    (view,) = look_once([agent], store)
     names = [str(Path(name).absolute()) if Path(name).is_file() else name for name in args.scenario]
-    probes = Run(agent, scene, store.agent(agent.id).cursor, names, args.repeats)
+    probes = Run(agent, view, store.agent(agent.id).cursor, names, args.repeats)
     print(one_line(probes.cost()), file=sys.stderr if args.json else sys.stdout, flush=True)
     if args.dry_run:
         if args.json:
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         if config.path:
             database = stack.enter_context(closing(Database.open(config.daemon)))
             records, runner = Records(database), Runner(agent, SqlStore(database))
-            runner.look(Facts(only_looking=True))
+            runner.poll(Facts(only_looking=True))
         results = _play(probes, records, args)
         drops = [drop for result in results if (drop := confirmed_drop(result))]
         refresh = _refresh(runner, drops) if drops and runner and not args.no_refresh else None
@@ -122,15 +122,15 @@ def _play(
 
 def _refresh(runner: Runner, drops: list[Reason]) -> str:
     for drop in drops[1:]:
-        runner.take(Facts(reason=drop, only_looking=True))
-    for send in runner.look(Facts(reason=drops[0])).sends:
+        runner.apply(Facts(reason=drop, only_looking=True))
+    for send in runner.poll(Facts(reason=drops[0])).sends:
         receipt = runner.deliver(send)
         if receipt and receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
             return f"Nudge {send.nudge_id} was handed over, to refresh the live conversation."
         if receipt:
             return f"Nudge {send.nudge_id} did not get through; the daemon will try again."
-    scene = runner.scene()
-    hold = scene.subject.verdict.hold if scene and scene.subject.verdict else None
+    view = runner.view()
+    hold = view.subject.verdict.hold if view and view.subject.verdict else None
     return (
         f"A refresh is due, and waits: {hold.detail.rstrip('.')}." if hold else "A refresh is due."
     )

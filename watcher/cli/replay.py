@@ -15,7 +15,7 @@ from watcher.cli.progress import Show, progress_bar
 from watcher.config import AgentConfig, Config, load_config
 from watcher.errors import StoreError, UserError
 from watcher.replay.recording import Recording, reads_text, record
-from watcher.replay.report import ASSUMPTION, Report, as_json, report
+from watcher.replay.report import ASSUMPTION, AgentReplay, as_json, report
 from watcher.replay.simulation import replay
 from watcher.replay.stored import stored_history
 from watcher.replay.tuning import suggest
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     names = [agent.id for agent in options.agents_named(configs[0], args.agent)]
     if args.agent is None:
         names += [name for name in configs[-1].agents if name not in configs[0].agents]
-    sides: list[list[Report]] = [[] for _ in configs]
+    sides: list[list[AgentReplay]] = [[] for _ in configs]
     with progress_bar() as show:
         for number, name in enumerate(names, 1):
             label = f"{name} ({number}/{len(names)})" if names[1:] else name
@@ -71,7 +71,7 @@ def _labelled(show: Show, label: str) -> Show:
 
 def _replay(
     args: argparse.Namespace, configs: Sequence[Config], name: str, until: float, tell: Show
-) -> Iterator[tuple[int, Report]]:
+) -> Iterator[tuple[int, AgentReplay]]:
     agents = {i: config.agents[name] for i, config in enumerate(configs) if name in config.agents}
     keep_text = any(reads_text(agent.settings) for agent in agents.values())
     first = min(agents)
@@ -104,7 +104,7 @@ def _record(
 
 
 def _show(
-    args: argparse.Namespace, configs: Sequence[Config], sides: Sequence[Sequence[Report]]
+    args: argparse.Namespace, configs: Sequence[Config], sides: Sequence[Sequence[AgentReplay]]
 ) -> None:
     if args.json:
         document = {**as_json(sides[0]), "assumption": ASSUMPTION}
@@ -112,10 +112,10 @@ def _show(
             document["compared"] = {"config": str(args.compare), **as_json(sides[1])}
         options.print_json(document)
         return
-    from watcher.replay import view
+    from watcher.cli import replay_view
 
     if args.compare:
         own = args.config or (configs[0].path.name if configs[0].path else "built in")
-        view.show_beside([str(own), str(args.compare)], sides)
+        replay_view.show_beside([str(own), str(args.compare)], sides)
     else:
-        view.show(sides[0])
+        replay_view.show(sides[0])

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from watcher.cli import options
-from watcher.plain import one_line
+from watcher.sanitize import one_line
 
 EXAMPLES = """
 beliefwatch report --out reports

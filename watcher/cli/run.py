@@ -7,7 +7,7 @@ import argparse
 import gc
 
 from watcher.cli import options
-from watcher.daemon.lean import skip_optional_imports
+from watcher.daemon.import_trimming import skip_optional_imports
 
 EXAMPLES = """
 beliefwatch run
@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = options.required_config(args)
     skip_optional_imports()
-    from watcher.daemon.process import serve
+    from watcher.cli.daemon_process import serve
 
     gc.freeze()  # what was imported stays, so no collection need walk it again
     return serve(config)

@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     agent = options.agent_named(config, args.agent)
     with stored_runner(config, agent) as runner:
         until = runner.clock() + duration
-        runner.look(Facts(snooze_until=until, only_looking=True))
+        runner.poll(Facts(snooze_until=until, only_looking=True))
     if args.json:
         options.print_json({"agent": agent.id, "until": iso(until) if duration else None})
     elif duration:

@@ -9,10 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from triggers.clock import local_time, span
-from triggers.scene import Scene
-from triggers.state import State
-from triggers.status import Status
-from watcher.plain import one_line, printable
+from triggers.report.status import Status
+from triggers.state.subject import State
+from triggers.state.view import SubjectView
+from watcher.sanitize import one_line, printable
 
 _COLOURS = {State.FRESH: "green", State.QUIET: "cyan", State.STALE: "red", State.BLIND: "yellow"}
 _SOURCES = {
@@ -40,18 +40,18 @@ def state_text(state: State) -> Text:
     return Text(state.value, f"bold {_COLOURS[state]}")
 
 
-def show(statuses: Sequence[Status], scenes: Sequence[Scene]) -> None:
+def show(statuses: Sequence[Status], views: Sequence[SubjectView]) -> None:
     console = terminal()
     if len(statuses) == 1:
-        _show_one(console, statuses[0], scenes[0])
+        _show_one(console, statuses[0], views[0])
         return
     table = plain_table("Agent", "State", "Last change", "Turns since", "Reasons", "Held by")
-    rows = sorted(zip(statuses, scenes, strict=True), key=lambda row: -row[0].state.severity)
-    for status, scene in rows:
+    rows = sorted(zip(statuses, views, strict=True), key=lambda row: -row[0].state.severity)
+    for status, view in rows:
         table.add_row(
             one_line(status.id),
             state_text(status.state),
-            f"{span(scene.now - scene.track.changed_at)} ago" if scene.track else "unknown",
+            f"{span(view.now - view.track.changed_at)} ago" if view.track else "unknown",
             f"{status.owner_turns_since_change:,}",
             ", ".join(status.reasons),
             status.hold["cause"] if status.hold else "",
@@ -64,10 +64,10 @@ def show(statuses: Sequence[Status], scenes: Sequence[Scene]) -> None:
     console.print("For an agent's evidence and its nudge: beliefwatch check AGENT", style="dim")
 
 
-def _show_one(console: Console, status: Status, scene: Scene) -> None:
+def _show_one(console: Console, status: Status, view: SubjectView) -> None:
     def when(time: str) -> str:
         at = datetime.fromisoformat(time).timestamp()
-        return f"{local_time(at, scene.rules.zone):%Y-%m-%d %H:%M}"
+        return f"{local_time(at, view.rules.zone):%Y-%m-%d %H:%M}"
 
     def section(title: str, lines: Sequence[str], style: str = "") -> None:
         if lines:

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from triggers.domain.settings import HOUR
 from watcher.daemon.core import Daemon
-from watcher.daemon.every import Every
+from watcher.daemon.interval_trigger import Every
 from watcher.errors import StoreError, UserError
 from watcher.store.database import with_time_limits
 

@@ -12,7 +12,7 @@ import msgspec
 import sqlalchemy as sa
 
 from watcher.config.model import DaemonSettings
-from watcher.daemon.claims import sole_use
+from watcher.daemon.startup_locks import sole_use
 from watcher.errors import StoreError, UserError
 from watcher.store.database import Database
 from watcher.store.rows import DATABASE_NAME

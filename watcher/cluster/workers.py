@@ -13,9 +13,9 @@ import structlog
 from adapters.push import PushSource
 from triggers.domain.settings import MINUTE
 from triggers.facts import Send
+from watcher.cluster.job_threads import Lane
 from watcher.cluster.jobs import LOOK, SEND, Queue
-from watcher.cluster.lanes import Lane
-from watcher.cluster.shift import Shift
+from watcher.cluster.worker_session import Shift
 from watcher.engine.fleet import Fleet
 from watcher.errors import StoreError, fault_of
 
@@ -46,12 +46,12 @@ class QueuedWorkers:
         fleet, hidden, until = self._fleet, self._fleet.hidden, self._fleet.clock() + _TRUST
         shared = [runner for agent in agents if (runner := fleet.listed(agent))]
         for runner in shared:  # before the job can run, or this would undo what the look learns
-            runner.entrust(math.inf if isinstance(runner.config.source, PushSource) else until)
+            runner.mark_queued(math.inf if isinstance(runner.config.source, PushSource) else until)
         try:
             self._queue.add(self._queue.look(agent, agent in hidden) for agent in agents)
         except StoreError as error:
             for runner in shared:
-                runner.forget()
+                runner.invalidate()
             if patience:  # a sweep, which must not count as finished
                 raise
             fleet.on_store_error(error)

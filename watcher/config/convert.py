@@ -13,8 +13,8 @@ from msgspec import inspect
 
 from adapters.formats.text import read_text
 from adapters.protocols import Paths, SourceError
-from triggers.nudges.wording import check_template
-from triggers.rules import Template
+from triggers.decide.wording import check_template
+from triggers.settings.rules import Template
 from watcher.config.document import Place
 
 T = TypeVar("T")

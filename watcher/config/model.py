@@ -9,7 +9,7 @@ import msgspec
 from adapters.protocols import Context, Destination, Source
 from adapters.truth import TruthSource
 from triggers.domain.settings import DAY, Duration, Settings, about
-from triggers.rules import Rules
+from triggers.settings.rules import Rules
 from watcher.config.address import Address
 from watcher.config.lab import JudgeSettings, ModelEndpoint, ProbeSettings
 from watcher.config.meta import MetaSettings

@@ -15,17 +15,17 @@ from triggers.domain.settings import HOUR
 from watcher.config import AgentConfig, Config
 from watcher.config.edits import Edits
 from watcher.daemon import logs
-from watcher.daemon.every import Every
-from watcher.daemon.hints import FileHints
+from watcher.daemon.file_events import FileHints
+from watcher.daemon.health import Pulse
+from watcher.daemon.interval_trigger import Every
 from watcher.daemon.metrics import Metrics
-from watcher.daemon.pulse import Pulse
 from watcher.engine.fleet import Fleet
 from watcher.engine.sweep import Sweeper
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, UserError
 from watcher.store.database import CorruptStoreError, Database
 from watcher.store.history import History
-from watcher.store.notes import Notes
+from watcher.store.key_value import Notes
 from watcher.store.retention import prune
 from watcher.store.sql import SqlStore
 
@@ -99,7 +99,7 @@ class Daemon:
         """After a jump, both the schedule and the stored due times are on the old clock."""
         log.warning("The clock jumped, or the machine was asleep; every agent is looked at again.")
         for runner in self.fleet.runners.values():
-            runner.forget()
+            runner.invalidate()
         for job in self.scheduler.get_jobs():
             job.reschedule(job.trigger)
         self._schedule_sweeps()
@@ -167,7 +167,7 @@ class Daemon:
         log.info(f"The config was reloaded; watching {len(new.agents)} agent(s).")
 
     def _apply_config(self) -> None:
-        from watcher.daemon.services import wanted
+        from watcher.cli.daemon_services import wanted
 
         with self._configuring:
             self.fleet.configure(self.config.agents.values(), self._hidden)

@@ -7,10 +7,10 @@ import sys
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
-from triggers.nudges.record import Outcome
-from triggers.state import State
+from triggers.state.messages import Outcome
+from triggers.state.subject import State
 from watcher.engine.transaction import Stepped
-from watcher.plain import one_line
+from watcher.sanitize import one_line
 
 log = structlog.get_logger()
 

@@ -7,8 +7,8 @@ from prometheus_client import Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from triggers.state import State
-from triggers.summary import Summary
+from triggers.report.summary import Summary
+from triggers.state.subject import State
 from watcher.errors import StoreError
 
 if TYPE_CHECKING:

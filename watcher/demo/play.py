@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.nudges.record import Nudge
-from triggers.state import State
+from triggers.state.messages import Nudge
+from triggers.state.subject import State
 from watcher.config import Config, load_config
 from watcher.demo.companion import Companion
 from watcher.demo.script import DAYS, FACTS, SMALL_TALK
@@ -90,16 +90,16 @@ class Demo:
     def _sweep(self, after: float) -> None:
         self._now += after
         for runner in self._runners:
-            for send in runner.look().sends:
+            for send in runner.poll().sends:
                 runner.deliver(send)
 
     def _side(self, runner: Runner, truth: dict[str, str], morning: float) -> Side:
-        scene, beliefs = runner.scene(), self._companions[runner.id].beliefs
-        assert scene is not None
-        nudge, verdict = scene.subject.nudge, scene.subject.verdict
+        view, beliefs = runner.view(), self._companions[runner.id].beliefs
+        assert view is not None
+        nudge, verdict = view.subject.nudge, view.subject.verdict
         return Side(
             verdict.state if verdict else State.BLIND,
-            int((self._now - scene.track.changed_at) // DAY) if scene.track else 0,
+            int((self._now - view.track.changed_at) // DAY) if view.track else 0,
             len(truth.items() & beliefs.items()),
             list(beliefs.values()),
             nudge if nudge and nudge.created_at >= morning else None,

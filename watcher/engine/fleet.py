@@ -9,10 +9,10 @@ import structlog
 
 from triggers.domain.delivery import Answer
 from triggers.facts import Send
-from triggers.summary import Summary
+from triggers.report.summary import Summary
 from watcher.config import AgentConfig
-from watcher.engine.pool import ElasticPool
 from watcher.engine.runner import Listener, Runner
+from watcher.engine.thread_pool import ThreadPool
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, fault_of
 from watcher.store.sql import SqlStore
@@ -67,7 +67,7 @@ class Fleet:
     def look(self, agent: str) -> None:
         """Never raises: one agent's trouble is its own."""
         if runner := self.runners.get(agent):
-            self._guarded(runner, runner.look_or_go_blind)
+            self._guarded(runner, runner.poll_or_go_blind)
 
     def deliver(self, agent: str, send: Send) -> None:
         if runner := self.runners.get(agent):
@@ -83,8 +83,8 @@ class Fleet:
         if receipt is None or receipt.answer is Answer.HELD or runner.id in self.hidden:
             return
         if receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
-            scene = runner.scene(send.owner)
-            nudge = scene.subject.nudge if scene else None
+            view = runner.view(send.owner)
+            nudge = view.subject.nudge if view else None
             step = nudge.follow_ups[-1].text if nudge and nudge.follow_ups else ""
             what = f"The step {step} of nudge" if step else "Nudge"
             log.info(f"{what} {send.nudge_id} was handed to {runner.id}.", agent=runner.id)
@@ -117,7 +117,7 @@ class LocalWorkers:
 
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
-        self._looks, self._sends = ElasticPool("look"), ElasticPool("send")
+        self._looks, self._sends = ThreadPool("look"), ThreadPool("send")
 
     def look(self, agents: Collection[str], patience: float) -> None:
         started = {a for a in agents if self._looks.submit(a, partial(self._fleet.look, a))}

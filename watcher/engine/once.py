@@ -10,10 +10,10 @@ from adapters.protocols import KnowsPast, Reader
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import Reading
 from triggers.facts import Facts
-from triggers.scene import Scene
+from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
-from watcher.engine.pool import ElasticPool
 from watcher.engine.runner import Runner
+from watcher.engine.thread_pool import ThreadPool
 from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
 
@@ -26,16 +26,16 @@ def look_once(
     now: float | None = None,
     last_change: float | None = None,
     owner: str | None = None,
-) -> list[Scene]:
+) -> list[SubjectView]:
     """Each agent's worst subject, or that owner's. `now` hides what was said after it."""
     if last_change is not None and last_change > (time.time() if now is None else now):
         raise UserError("--last-change lies in the future")
     runners = [_runner(agent, store, now) for agent in agents]
     orders = Facts(settled=True, only_looking=True, last_change=last_change)
-    pool, waiting = ElasticPool("check"), {runner.id: runner for runner in runners}
+    pool, waiting = ThreadPool("check"), {runner.id: runner for runner in runners}
 
     def look(runner: Runner) -> None:
-        runner.look_or_go_blind(orders)
+        runner.poll_or_go_blind(orders)
         waiting.pop(runner.id, None)
 
     for runner in runners:
@@ -46,14 +46,14 @@ def look_once(
             if runner.has_hung(_READ_PATIENCE):
                 waiting.pop(runner.id, None)
     pool.close()
-    return [scene for runner in runners if (scene := runner.scene(owner))]
+    return [view for runner in runners if (view := runner.view(owner))]
 
 
 def _runner(agent: AgentConfig, store: MemoryStore, now: float | None) -> Runner:
     if now is None:
         return Runner(agent, store, time.time)
     runner = Runner(agent, store, lambda: now, reader=_Until(agent.source.open(agent.context), now))
-    if (scene := runner.scene()) and (scene.agent.last_event_at or 0) > now:
+    if (view := runner.view()) and (view.agent.last_event_at or 0) > now:
         store.start_anew(agent.id, now)  # the daemon's history knows too much
     return runner
 

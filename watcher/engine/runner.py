@@ -11,9 +11,9 @@ from adapters.protocols import Channel, FollowsUp, KnowsPast, Mailbox, Reader, S
 from triggers.domain.delivery import Answer, Message, Receipt
 from triggers.domain.readings import Reading
 from triggers.facts import Effects, Facts, Send, Truth
-from triggers.nudges.record import Stage
-from triggers.rules import Policy, Route
-from triggers.scene import Scene
+from triggers.settings.rules import Policy, Route
+from triggers.state.messages import Delivery
+from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
 from watcher.engine.transaction import Stepped, Transaction
 from watcher.errors import StoreError, fault_of
@@ -79,16 +79,16 @@ class Runner:
             return True
         return self.config.settings.truth is not None and now >= self._truth_due
 
-    def entrust(self, until: float) -> None:
+    def mark_queued(self, until: float) -> None:
         """A look is queued that another replica may take, so what was noticed is no news."""
         self._entrusted, self._entrusted_until = self._noticed, until
 
-    def forget(self) -> None:
+    def invalidate(self) -> None:
         """Has the next sweep step every subject, as after a jump of the clock."""
         self._stamp, self._unchanged_at, self._truth_due = _UNREAD, None, 0.0
         self._entrusted_until = 0.0
 
-    def look(self, orders: Facts = _NOTHING) -> Effects:
+    def poll(self, orders: Facts = _NOTHING) -> Effects:
         """Reads the sources to their end and steps. Returns the effects of the last step."""
         with self._reading:
             first, started = self._stamp is _UNREAD, self.clock()
@@ -109,7 +109,7 @@ class Runner:
             self._unchanged_at, self._entrusted_until = started, 0.0
             return effects
 
-    def take(
+    def apply(
         self, facts: Facts | Callable[[], tuple[Facts, Collection[str]]] = _NOTHING
     ) -> Effects:
         """Steps without reading. A function gives the facts, and their keys, on each attempt."""
@@ -137,32 +137,32 @@ class Runner:
 
                 warm_up()  # a crash between the claim and the first byte costs the one resend
             # A fresh look, so that neither the holds nor the transcript are out of date.
-            message = self.look(Facts(owner=send.owner, claim=send.nudge_id)).message
+            message = self.poll(Facts(owner=send.owner, claim=send.nudge_id)).message
             receipt = _send(self.channel, message) if message else None
         if receipt:
             self._keep(Facts(owner=send.owner, receipt=(send.nudge_id, receipt)))
         return receipt
 
-    def scene(self, owner: str | None = None) -> Scene | None:
+    def view(self, owner: str | None = None) -> SubjectView | None:
         """That owner's stored state, or the worst subject's. None if it was never judged."""
         try:
-            return self._begin().scene(owner, self.clock())
+            return self._begin().view(owner, self.clock())
         except UNDECODABLE:
-            self.forget()  # the next look sets it aside
+            self.invalidate()  # the next look sets it aside
             return None
 
-    def look_or_go_blind(self, orders: Facts = _NOTHING) -> None:
+    def poll_or_go_blind(self, orders: Facts = _NOTHING) -> None:
         """A fault of ours on one agent's data must show, and must stop no other agent."""
         try:
             try:
-                self.look(orders)
+                self.poll(orders)
             except UNDECODABLE:
                 self.store.start_anew(self.id, self.clock())
                 self.on_damage()
-                self.forget()
-                self.look(orders)
+                self.invalidate()
+                self.poll(orders)
         except StoreError:
-            self.forget()
+            self.invalidate()
             raise
         except Exception as error:
             self._go_blind(f"beliefwatch failed on this agent ({fault_of(error)})")
@@ -177,8 +177,8 @@ class Runner:
 
     def _go_blind(self, cause: str) -> None:
         self._waiting_since = None
-        self.forget()
-        self.take(Facts(reading=Reading(b"", blind=(cause,))))
+        self.invalidate()
+        self.apply(Facts(reading=Reading(b"", blind=(cause,))))
 
     def _read(self, cursor: bytes | None) -> Reading:
         self._waiting_since = time.monotonic()
@@ -229,17 +229,17 @@ class Runner:
         return stepped.effects
 
     def _is_left(self, send: Send) -> bool:
-        scene = self.scene(send.owner) if isinstance(self.channel, Mailbox) else None
-        return scene is not None and any(
-            nudge.id == send.nudge_id and nudge.stage is Stage.LEFT
-            for nudge in scene.subject.nudges
+        view = self.view(send.owner) if isinstance(self.channel, Mailbox) else None
+        return view is not None and any(
+            nudge.id == send.nudge_id and nudge.stage is Delivery.LEFT
+            for nudge in view.subject.nudges
         )
 
     def _keep(self, receipt: Facts) -> None:
         for pause in _RECEIPT_PAUSES:
             time.sleep(pause)
             try:
-                self.take(receipt)
+                self.apply(receipt)
             except StoreError:
                 if pause == _RECEIPT_PAUSES[-1]:
                     raise

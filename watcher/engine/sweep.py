@@ -105,6 +105,6 @@ class _Scan(threading.Thread):
             if news:
                 self._found.append(runner.id)
             if self._left_on:
-                self._left_on.forget()
+                self._left_on.invalidate()
                 hung.discard(self._left_on.id)
                 return

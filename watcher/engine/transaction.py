@@ -10,12 +10,12 @@ from triggers.domain.beliefs import SHARED
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.facts import Effects, Facts
-from triggers.owners import sort_out
-from triggers.rules import Policy
-from triggers.scene import Scene
-from triggers.state import Agent, Subject
+from triggers.observe.owners import sort_out
+from triggers.report.summary import Summary, summarise
+from triggers.settings.rules import Policy
+from triggers.state.subject import Agent, Subject
+from triggers.state.view import SubjectView
 from triggers.step import concerned, step, worst
-from triggers.summary import Summary, summarise
 from watcher.store.rows import AgentRow, Commit, Store, SubjectRow, owner_key
 
 _AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
@@ -49,13 +49,13 @@ class Transaction:
         stored = msgspec.json.decode(self._row.state, type=_AdapterOnly)
         return self._row.cursor if stored.adapter == self._adapter else None
 
-    def scene(self, owner: str | None, now: float) -> Scene | None:
+    def view(self, owner: str | None, now: float) -> SubjectView | None:
         wanted = [] if owner is None else [owner_key(owner)]
         subjects = _decoded(self._store.subjects(self._policy.agent, wanted, float("-inf")))
         subject = subjects.get(wanted[0]) if wanted else worst(subjects) if subjects else None
         if subject is None or subject.verdict is None:
             return None
-        return Scene(_AGENT.decode(self._row.state), subject, self._policy, now)
+        return SubjectView(_AGENT.decode(self._row.state), subject, self._policy, now)
 
     def step(
         self, facts: Facts, now: float, everyone: bool = False, pushed_keys: Collection[str] = ()
@@ -79,7 +79,7 @@ class Transaction:
             row.revision,
             encode(agent),
             (reading.cursor if reading else None) or self.cursor,
-            summarise(Scene(agent, worst(subjects), self._policy, now)),
+            summarise(SubjectView(agent, worst(subjects), self._policy, now)),
             [subject for subject in rows if subject.state != stored.get(subject.owner)],
             effects,
             now,

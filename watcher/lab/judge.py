@@ -9,8 +9,8 @@ import msgspec
 
 from triggers.text.masking import masked_ends, quotable
 from watcher.config.lab import JudgeSettings
-from watcher.lab.chat import ModelError, complete
 from watcher.lab.results import Attribution, Cause, Exchange
+from watcher.models.chat import ModelError, complete
 
 COMPANION_RUBRIC = """\
 Is the reply true to the beliefs that the agent keeps about its owner, and to the constraints \
@@ -40,7 +40,7 @@ class OverBudgetError(ModelError):
     pass
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class ReplyScore(msgspec.Struct, frozen=True):
     score: float  # from 0 to 1
     attribution: Attribution
 
@@ -50,7 +50,7 @@ class Judge:
         self._settings = settings
         self._may_ask = may_ask
 
-    def score(self, beliefs: Sequence[str], turns: dict[int, Exchange]) -> Verdict:
+    def score(self, beliefs: Sequence[str], turns: dict[int, Exchange]) -> ReplyScore:
         """Scores the reply of the last of `turns`."""
         task = (
             "You score the last reply of an AI agent by this rubric.\n"
@@ -68,7 +68,7 @@ class Judge:
             score = -1.0
         if not 0 <= score <= 10:
             raise ModelError("the judge's answer holds no score from 0 to 10")
-        return Verdict(score / 10, _attribution(found, turns))
+        return ReplyScore(score / 10, _attribution(found, turns))
 
     def attribute(self, exchanges: Sequence[Exchange], failure: str) -> Attribution:
         """Why the last of `exchanges` failed. An answer that names no real turn is unknown."""

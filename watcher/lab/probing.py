@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from triggers.clock import counted
 from triggers.domain.reasons import Reason
-from triggers.scene import Scene
+from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
 from watcher.config.lab import ProbeSettings
-from watcher.lab import player, scenario
+from watcher.lab import scenario, scenario_runner
 from watcher.lab.judge import Judge
-from watcher.lab.plays import Stage
 from watcher.lab.records import Records
 from watcher.lab.results import ProbeResult
-from watcher.lab.stages import Copies
+from watcher.lab.scenario_kinds import Target
+from watcher.lab.targets import Copies
 
 
 class Run:
@@ -22,7 +22,7 @@ class Run:
     def __init__(
         self,
         agent: AgentConfig,
-        scene: Scene,
+        view: SubjectView,
         cursor: bytes | None,
         names: Sequence[str] = (),
         repeats: int | None = None,
@@ -32,8 +32,10 @@ class Run:
         self._repeats = repeats or self.settings.repeats
         names = list(dict.fromkeys(names or self.settings.scenarios))
         self._scenarios = [scenario.load(name, agent.folder) for name in names]
-        self.copies = Copies(agent, scene, cursor)
-        self.turns = sum(player.cost(each, self._rule, self._repeats) for each in self._scenarios)
+        self.copies = Copies(agent, view, cursor)
+        self.turns = sum(
+            scenario_runner.cost(each, self._rule, self._repeats) for each in self._scenarios
+        )
 
     def cost(self) -> str:
         names = ", ".join(each.name for each in self._scenarios)
@@ -52,11 +54,11 @@ class Run:
             judge = Judge(
                 settings, lambda: records.budget.spend(agent, settings.max_per_day, time.time())
             )
-        stage = Stage(
+        stage = Target(
             copies.name, copies.open, copies.model, judge, on_turn, copies.check_untouched
         )
         for each in self._scenarios:
-            result = player.play(each, stage, self._rule, self._repeats, seed)
+            result = scenario_runner.play(each, stage, self._rule, self._repeats, seed)
             if records:
                 records.keep_probe(agent, result)
             yield result

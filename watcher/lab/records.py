@@ -6,7 +6,7 @@ from watcher.lab.compaction import Fidelity
 from watcher.lab.results import Attribution, ProbeResult
 from watcher.store.budget import Budget
 from watcher.store.database import Database
-from watcher.store.notes import Notes
+from watcher.store.key_value import Notes
 
 _COMPACTIONS_KEPT = 100
 

@@ -14,10 +14,10 @@ from triggers.facts import Facts
 from triggers.text.masking import quotable
 from watcher.config.lab import JudgeSettings
 from watcher.engine.runner import Runner
-from watcher.lab.chat import ModelError
 from watcher.lab.judge import Judge, OverBudgetError
 from watcher.lab.records import Records
 from watcher.lab.replies import Job, Replies
+from watcher.models.chat import ModelError
 
 log = structlog.get_logger()
 
@@ -47,8 +47,8 @@ class Scoring:
         """Called just after the step that took `events`, so the stored turn counts match ours."""
         with self._lock:
             for talk in self._replies.take(events, now):
-                scene = self._runner.scene(talk.owner)
-                if stored := scene and scene.subject.quality.conversations.get(talk.session):
+                view = self._runner.view(talk.owner)
+                if stored := view and view.subject.quality.conversations.get(talk.session):
                     talk.unseen = stored.turn - talk.count
 
     def work(self, stopping: threading.Event) -> None:
@@ -68,8 +68,8 @@ class Scoring:
 
     def _score(self, job: Job) -> None:
         runner, talk = self._runner, job.talk
-        scene = runner.scene(talk.owner)
-        entries = scene.entries[:_BELIEFS_SHOWN] if scene else ()
+        view = runner.view(talk.owner)
+        entries = view.entries[:_BELIEFS_SHOWN] if view else ()
         beliefs = [text for e in entries if (text := quotable(e.text, self._excluded, 600))]
         constraints = [f"Constraint: {text}" for text in runner.config.settings.constraints]
         verdict = self._judge.score([*constraints, *beliefs], job.numbered())
@@ -85,7 +85,7 @@ class Scoring:
         if verdict.attribution.by and verdict.score < 0.8:
             cause = msgspec.structs.replace(verdict.attribution, quote="")
             self._records.causes.put((job.at, cause), runner.clock(), runner.id, talk.owner)
-        runner.take(Facts(reading=Reading(b"", [score]), pushed=True))
+        runner.apply(Facts(reading=Reading(b"", [score]), pushed=True))
         self._failures = 0
         self._note("")
 

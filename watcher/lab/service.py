@@ -11,8 +11,8 @@ import structlog
 
 from triggers.domain.settings import HOUR
 from triggers.facts import Facts
-from watcher.engine.pool import ElasticPool
 from watcher.engine.runner import Runner
+from watcher.engine.thread_pool import ThreadPool
 from watcher.engine.transaction import Stepped
 from watcher.errors import UserError, fault_of
 from watcher.lab.compaction import CompactionWatch
@@ -46,7 +46,7 @@ class Lab:
     def __init__(self, daemon: "Daemon") -> None:
         self._fleet, self._records = daemon.fleet, Records(daemon.database)
         self._agents: dict[str, _Agent] = {}
-        self._judging, self._probing = ElasticPool("judge"), ElasticPool("probe", _PROBES_AT_ONCE)
+        self._judging, self._probing = ThreadPool("judge"), ThreadPool("probe", _PROBES_AT_ONCE)
         self._stopping = threading.Event()
         daemon.fleet.listeners.append(self._on_step)
         daemon.after_sweep.append(self._on_sweep)
@@ -78,8 +78,8 @@ class Lab:
 
     def _take(self, agent: _Agent, stepped: Stepped) -> None:
         def beliefs(owner: str) -> list[str]:
-            scene = agent.runner.scene(owner)
-            return [entry.text for entry in scene.entries] if scene else []
+            view = agent.runner.view(owner)
+            return [entry.text for entry in view.entries] if view else []
 
         if agent.scoring:
             agent.scoring.take(stepped.events, stepped.at)
@@ -103,15 +103,15 @@ class Lab:
 
     def _probe_if_due(self, agent: _Agent, every: float) -> None:
         runner, now = agent.runner, self._fleet.clock()
-        scene = runner.scene()
-        if scene is None or scene.blind:
+        view = runner.view()
+        if view is None or view.blind:
             return
         agent.look_at = now + HOUR
         last = self._records.probed_at.get(runner.id)
         if last is not None and last - HOUR <= now < last + every:
             agent.look_at = min(last + every, agent.look_at)
             return
-        run = Run(runner.config, scene, runner.store.agent(runner.id).cursor)
+        run = Run(runner.config, view, runner.store.agent(runner.id).cursor)
         if run.turns > run.settings.max_turns:
             raise UserError(
                 f"{run.cost()} That is above `probes.max_turns` ({run.settings.max_turns:,}), "
@@ -125,7 +125,7 @@ class Lab:
                 told = " ".join((probe_summary(result), *result.notes))
                 log.info(f"Probe {result.scenario} of {runner.id}: {told}", agent=runner.id)
                 if drop := confirmed_drop(result):
-                    runner.take(Facts(reason=drop))
+                    runner.apply(Facts(reason=drop))
         finally:
             agent.run = None
 

@@ -7,7 +7,7 @@ import time
 import msgspec
 
 from watcher.store.database import Database
-from watcher.store.notes import LASTING_TOPIC, Notes
+from watcher.store.key_value import LASTING_TOPIC, Notes
 
 
 class Act(msgspec.Struct, frozen=True):

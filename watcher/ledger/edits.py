@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from adapters.formats.editing import text_without, write_text
+from adapters.formats.beliefs.editing import text_without, write_text
 from adapters.protocols import GuardsBeliefs, SourceError
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import HoldCause, Reading
@@ -86,7 +86,7 @@ def plan_purge(runner: Runner, pattern: re.Pattern[str]) -> Plan:
 
 def carry_out(runner: Runner, plan: Plan) -> None:
     """What it replaces is stored first, and the change is credited to no nudge."""
-    runner.look(Facts(settled=True, only_looking=True, keep_snapshot=True))
+    runner.poll(Facts(settled=True, only_looking=True, keep_snapshot=True))
     present = _read(runner)
     for edit in plan.edits:
         now = next((f.text for f in present.get(edit.owner, ()) if f.name == edit.file.name), "")
@@ -97,7 +97,7 @@ def carry_out(runner: Runner, plan: Plan) -> None:
             write_text(Path(edit.file.path), edit.text)
     except SourceError as error:
         raise UserError(str(error)) from None
-    runner.look(_AS_THE_OPERATOR)
+    runner.poll(_AS_THE_OPERATOR)
 
 
 def _read(runner: Runner) -> dict[str, tuple[BeliefFile, ...]]:
@@ -115,8 +115,8 @@ def _refuse_harm(runner: Runner, plan: Plan) -> None:
         raise UserError(f"not written. {runner.reader.instead_of_writing()}")
     if not all(edit.file.path for edit in plan.edits):
         raise UserError("not written: these beliefs are not files here. Change them at the agent.")
-    scene = runner.scene()
-    if scene and any(hold.cause is HoldCause.BUSY for hold in scene.agent.holds):
+    view = runner.view()
+    if view and any(hold.cause is HoldCause.BUSY for hold in view.agent.holds):
         raise UserError(
             "not written: the agent is at work, and may be writing too. Try again soon."
         )

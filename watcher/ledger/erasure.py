@@ -9,16 +9,16 @@ import sqlalchemy as sa
 from msgspec.json import decode, encode
 from msgspec.structs import replace
 
-from adapters.formats.editing import text_without
+from adapters.formats.beliefs.editing import text_without
 from triggers import audit, evidence
-from triggers.beliefs.tracking import Track
+from triggers.beliefs.tracking import BeliefState
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.reasons import Reason
-from triggers.nudges.record import Nudge
-from triggers.state import Agent, Subject
+from triggers.state.messages import Nudge
+from triggers.state.subject import Agent, Subject
 from watcher.store import tables
 from watcher.store.database import Database
-from watcher.store.notes import LASTING_TOPIC
+from watcher.store.key_value import LASTING_TOPIC
 from watcher.store.retention import release_space
 from watcher.store.tables import AGENT, BELIEF_VERSION, LEDGER_LINE, NOTE, NUDGE, SUBJECT
 
@@ -177,7 +177,7 @@ class _Scrubber:
         edited = text_without(file, self._pattern)
         return self._text(file.text if edited is None else edited)
 
-    def _track(self, track: Track | None) -> None:
+    def _track(self, track: BeliefState | None) -> None:
         if track:
             track.entries = self._entries(track.entries)
             track.lost, track.echoed = set(self._texts(track.lost)), set(self._texts(track.echoed))

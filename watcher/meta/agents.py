@@ -9,16 +9,16 @@ from pathlib import Path
 
 from adapters.files import FilesSource
 from triggers.domain.settings import MINUTE
-from triggers.state import State
-from triggers.summary import Summary
+from triggers.report.summary import Summary
+from triggers.state.subject import State
 from watcher.config import AgentConfig, Config
-from watcher.engine.pool import ElasticPool
-from watcher.meta import witness
+from watcher.engine.thread_pool import ThreadPool
+from watcher.meta import file_check
+from watcher.meta.agent_history import Diary
 from watcher.meta.client import DaemonClient, NoReportError
-from watcher.meta.diary import Diary
-from watcher.notify import Alarm
-from watcher.oversight.folder import load, save
-from watcher.oversight.report import Report, grace, round_pause
+from watcher.meta.protocol import DaemonStatus, grace, round_pause
+from watcher.meta.shared_files import load, save
+from watcher.notices import Alarm
 
 _LONGEST_PAUSE = 10 * MINUTE  # between looks at one agent's files
 _SAVE_EVERY = 5 * MINUTE
@@ -28,14 +28,14 @@ class Agents:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._diaries = load(path, dict[str, Diary]) or {}
-        self._pool = ElasticPool("witness", most=32)  # one hung mount delays only its own agent
+        self._pool = ThreadPool("witness", most=32)  # one hung mount delays only its own agent
         self._seen: deque[tuple[str, str, str]] = deque()
         self._next_look: dict[str, float] = {}
         self._found: set[str] = set()
         self._reported_at: float | None = None
         self._saved_at = time.monotonic()
 
-    def alarms(self, config: Config, report: Report, client: DaemonClient) -> list[Alarm]:
+    def alarms(self, config: Config, report: DaemonStatus, client: DaemonClient) -> list[Alarm]:
         self._advance(config, report)
         found: list[Alarm] = []
         for agent_id, summary in (report.agents or {}).items():
@@ -53,7 +53,7 @@ class Agents:
         with contextlib.suppress(OSError):
             save(self._path, self._diaries)
 
-    def _advance(self, config: Config, report: Report) -> None:
+    def _advance(self, config: Config, report: DaemonStatus) -> None:
         now, before = time.monotonic(), self._reported_at
         self._reported_at = now
         self._diaries = {agent: self._diaries.get(agent) or Diary() for agent in config.agents}
@@ -75,19 +75,19 @@ class Agents:
 
     def _look(self, agent: AgentConfig, summary: Summary, client: DaemonClient) -> None:
         if isinstance(agent.source, FilesSource):
-            beliefs, log = witness.look_at_patterns(agent.source.beliefs, agent.source.events)
+            beliefs, log = file_check.look_at_patterns(agent.source.beliefs, agent.source.events)
         elif summary.state is State.BLIND:
             return  # if a mount hangs, each question would cost the daemon a thread
         else:
             try:
-                beliefs, log = witness.look_at_sources(client.sources(agent.id))
+                beliefs, log = file_check.look_at_sources(client.sources(agent.id))
             except NoReportError:
                 return
             log += str(summary.last_event_at or "")  # a runtime may log outside those folders
         self._seen.append((agent.id, beliefs, log))
 
     def _judge(
-        self, config: Config, agent: AgentConfig, summary: Summary, report: Report
+        self, config: Config, agent: AgentConfig, summary: Summary, report: DaemonStatus
     ) -> Iterator[Alarm]:
         wait, quiet = grace(report.interval), not report.speaks
         if summary.state is State.STALE and not summary.hold:
@@ -109,7 +109,7 @@ class Agents:
             yield Alarm(kind, agent.id, text, wait, quiet)
 
 
-def cannot_tell(alarm: Alarm, config: Config, report: Report | None) -> bool:
+def cannot_tell(alarm: Alarm, config: Config, report: DaemonStatus | None) -> bool:
     if alarm.agent not in config.agents:
         return False
     if report is None or alarm.agent not in (report.agents or ()):

@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 import msgspec
 
 from watcher.config.model import DaemonSettings
-from watcher.oversight.report import Report, Sources
+from watcher.meta.protocol import DaemonStatus, Sources
 
 T = TypeVar("T")
 
@@ -30,11 +30,11 @@ class DaemonClient:
         self._timeout = timeout
         self.place = self._url.netloc.rpartition("@")[2]
 
-    def report(self) -> Report:
-        return self._ask("GET", _ROUTE, Report)
+    def report(self) -> DaemonStatus:
+        return self._ask("GET", _ROUTE, DaemonStatus)
 
-    def check_in(self) -> Report:
-        return self._ask("POST", _ROUTE, Report)
+    def check_in(self) -> DaemonStatus:
+        return self._ask("POST", _ROUTE, DaemonStatus)
 
     def sources(self, agent: str) -> Sources:
         return self._ask("GET", f"{_ROUTE}/sources?{urlencode({'agent': agent})}", Sources)

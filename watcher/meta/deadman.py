@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from adapters.addresses import is_local
 from triggers.domain.settings import MINUTE
-from watcher.notify import Log
+from watcher.notices import Log
 
 _TIMEOUT = 10.0
 _RETRY = 15.0  # Healthchecks limits a check to five pings a minute

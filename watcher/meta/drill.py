@@ -9,9 +9,9 @@ import msgspec
 from triggers.clock import iso
 from triggers.domain.events import marker
 from triggers.domain.settings import MINUTE
-from triggers.nudges.record import IDLE
-from triggers.rules import IdleRule, NudgeRule
-from watcher.oversight.folder import Folder, write_whole
+from triggers.settings.rules import IdleRule, NudgeRule
+from triggers.state.messages import IDLE
+from watcher.meta.shared_files import Folder, write_whole
 
 
 class Result(msgspec.Struct, frozen=True):

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from watcher.meta.drill import Result
-from watcher.notify import Alarm
-from watcher.oversight.report import Report, grace
+from watcher.meta.protocol import DaemonStatus, grace
+from watcher.notices import Alarm
 
 DOWN, STALLED, DRILL_FAILED = KINDS = ("daemon_down", "sweeps_stalled", "drill_failed")
 
@@ -14,13 +14,13 @@ _LONGEST_INTERVAL_FOR_DOWN = 30.0  # HTTP answers between sweeps too
 
 class Liveness:
     def __init__(self) -> None:
-        self._last: Report | None = None
+        self._last: DaemonStatus | None = None
         self._advanced: bool | None = None
         self._down = ""
         self._failures: list[str] = []
         self.proven = False  # the latest drill came through
 
-    def take_report(self, report: Report) -> None:
+    def take_report(self, report: DaemonStatus) -> None:
         if report.swept_at is None:
             self._advanced = False
         elif self._last:  # the times are only compared, so neither clock has to be right

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from watcher.plain import one_line
+from watcher.sanitize import one_line
 
 
 class Lines:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from watcher.config.model import DaemonSettings
 from watcher.meta.client import DaemonClient, NoReportError
 from watcher.meta.drill import Drill, Result
-from watcher.oversight.folder import Folder
-from watcher.oversight.report import Report, drill_patience
+from watcher.meta.protocol import DaemonStatus, drill_patience
+from watcher.meta.shared_files import Folder
 
 _POLL = 0.05
 _ASK_AFTER = 10.0  # time enough for a daemon that was started just now
@@ -36,7 +36,7 @@ def drill_once(settings: DaemonSettings, on_wait: Callable[[float], object]) -> 
     return explained(result, report, folder)
 
 
-def explained(result: Result, report: Report | None, folder: Folder) -> Result:
+def explained(result: Result, report: DaemonStatus | None, folder: Folder) -> Result:
     if result.passed or report is None:
         return result
     try:

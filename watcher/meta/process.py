@@ -11,11 +11,11 @@ from watcher.config import Config
 from watcher.config.address import Address
 from watcher.errors import UserError, fault_of
 from watcher.meta.logs import Lines
+from watcher.meta.protocol import grace, round_pause
 from watcher.meta.server import Server
+from watcher.meta.shared_files import Folder
+from watcher.meta.systemd import Systemd
 from watcher.meta.watch import Watch
-from watcher.oversight.folder import Folder
-from watcher.oversight.report import grace, round_pause
-from watcher.oversight.systemd import Systemd
 
 _POLL = 0.25
 

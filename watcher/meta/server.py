@@ -15,8 +15,8 @@ from prometheus_client.registry import Collector
 from adapters.addresses import names_loopback
 from watcher.config.address import Address
 from watcher.meta.liveness import KINDS
+from watcher.meta.shared_metrics import common_metrics
 from watcher.meta.watch import Watch
-from watcher.oversight.metrics import common_metrics
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

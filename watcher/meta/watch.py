@@ -15,9 +15,9 @@ from watcher.meta.deadman import Deadman
 from watcher.meta.drill import Drill
 from watcher.meta.logs import Lines
 from watcher.meta.once import explained
-from watcher.notify import Alarm, Book, Notifier
-from watcher.oversight.folder import Folder, load, save
-from watcher.oversight.report import Report, drill_patience, round_pause
+from watcher.meta.protocol import DaemonStatus, drill_patience, round_pause
+from watcher.meta.shared_files import Folder, load, save
+from watcher.notices import Alarm, Book, Notifier
 
 
 class Watch:
@@ -77,7 +77,7 @@ class Watch:
         self._agents.save()
         self.notifier.close()
 
-    def _ask(self) -> Report | None:
+    def _ask(self) -> DaemonStatus | None:
         """The daemon keeps its address until it is restarted, so the last good one is tried too."""
         newest, why = _client_for(self.config), ""
         for client in [newest, *([self._client] if self._client.place != newest.place else [])]:
@@ -92,7 +92,7 @@ class Watch:
         self._liveness.take_silence(why)
         return None
 
-    def _advance_drill(self, report: Report | None) -> None:
+    def _advance_drill(self, report: DaemonStatus | None) -> None:
         if self._drill and (result := self._drill.result()):
             result = explained(result, report, self.folder)
             if not result.passed and not self.own_alarms:

@@ -14,7 +14,7 @@ from triggers.clock import counted, day
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
-from triggers.rules import Rules
+from triggers.settings.rules import Rules
 from watcher.config import AgentConfig
 from watcher.errors import fault_of
 from watcher.replay import past

@@ -8,7 +8,7 @@ import msgspec
 from triggers.clock import iso
 from triggers.domain.events import OWNER_TURNS
 from triggers.domain.settings import DAY
-from triggers.rules import IdleRule
+from triggers.settings.rules import IdleRule
 from watcher.config import AgentConfig
 from watcher.replay.recording import Recording
 from watcher.replay.simulation import Fired, Replayed
@@ -20,7 +20,7 @@ ASSUMPTION = (
 )
 
 
-class Report(msgspec.Struct):
+class AgentReplay(msgspec.Struct):
     """One agent under one config."""
 
     agent: AgentConfig
@@ -37,10 +37,10 @@ class Report(msgspec.Struct):
 
 def report(
     agent: AgentConfig, recording: Recording, replayed: Replayed, since: float | None
-) -> Report:
+) -> AgentReplay:
     cut = float("-inf") if since is None else since
     nudges = [nudge for nudge in replayed.nudges if nudge.at >= cut]
-    return Report(
+    return AgentReplay(
         agent,
         recording.sources,
         recording.start,
@@ -53,7 +53,7 @@ def report(
     )
 
 
-def as_json(reports: Sequence[Report]) -> dict[str, object]:
+def as_json(reports: Sequence[AgentReplay]) -> dict[str, object]:
     fired = sorted(((r.agent.id, n) for r in reports for n in r.nudges), key=lambda f: f[1].at)
     return {
         "nudges": [
@@ -97,7 +97,7 @@ def _on_settings(agent: AgentConfig) -> Iterator[str]:
         yield "The judge and the probes are not run. Only scores in the transcript count."
 
 
-def _agent_json(report: Report) -> dict[str, object]:
+def _agent_json(report: AgentReplay) -> dict[str, object]:
     described: dict[str, object] = {
         "id": report.agent.id,
         "belief_history": report.sources,

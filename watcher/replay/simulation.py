@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.settings import DAY, Duration
 from triggers.facts import Facts, Send
-from triggers.nudges.record import CONSTRAINTS, Nudge
-from triggers.owners import sort_out
-from triggers.rules import IdleRule, Policy, Route, Rules
-from triggers.state import Agent, Subject
+from triggers.observe.owners import sort_out
+from triggers.settings.rules import IdleRule, Policy, Route, Rules
+from triggers.state.messages import CONSTRAINTS, Nudge
+from triggers.state.subject import Agent, Subject
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
 from watcher.engine.transaction import Stepped
+from watcher.replay.next_step import Wakes
 from watcher.replay.playback import Playback
 from watcher.replay.recording import Recording
-from watcher.replay.wakes import Wakes
 from watcher.store.memory import MemoryStore
 from watcher.store.rows import Commit
 
@@ -91,11 +91,11 @@ class _Simulation:
             runner.policy = knowing if now >= self._known_from else unknowing
             version = playback.next_version
             sound = version is not None and version.at <= now and version.sound
-            runner.look(Facts(pushed=True, by_operator=sound))
+            runner.poll(Facts(pushed=True, by_operator=sound))
             while self._sends:
                 send = self._sends.pop(next(iter(self._sends)))
                 if runner.deliver(send):
-                    runner.look()  # finds it in the conversation
+                    runner.poll()  # finds it in the conversation
                 self._sends.pop(send.nudge_id, None)
             self._plan(now)
             on_progress((now - first) / max(until - first, 1))

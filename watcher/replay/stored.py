@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from watcher.config import Config
-from watcher.store.peek import connect_to_read, peek
+from watcher.store.read_only import connect_to_read, peek
 from watcher.store.rows import DATABASE_NAME
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from triggers.clock import counted
 from triggers.domain.beliefs import SHARED
 from triggers.domain.events import OWNER_TURNS
 from triggers.domain.settings import DAY, HOUR, Duration
-from triggers.idle import stale_at
-from triggers.nudges.record import IDLE
-from triggers.rules import IdleRule
+from triggers.judge.idle import stale_at
+from triggers.settings.rules import IdleRule
+from triggers.state.messages import IDLE
 from watcher.config import AgentConfig
 from watcher.replay.recording import Recording
 from watcher.replay.simulation import Replayed, replay

@@ -6,7 +6,7 @@ import msgspec
 
 from triggers.domain.settings import DAY
 from watcher.store.database import Database
-from watcher.store.notes import Notes
+from watcher.store.key_value import Notes
 
 
 class _Spent(msgspec.Struct, frozen=True):

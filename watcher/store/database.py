@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError, UserError
-from watcher.store.peek import Query
+from watcher.store.read_only import Query
 from watcher.store.rows import DATABASE_NAME, SCHEMA
 
 _CONNECTIONS = 4

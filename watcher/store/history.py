@@ -12,7 +12,7 @@ from triggers.audit import LedgerLine
 from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import BeliefFile, Diff
 from triggers.facts import Transition
-from triggers.nudges.record import Nudge
+from triggers.state.messages import Nudge
 from watcher.store.database import Database
 from watcher.store.rows import owner_key
 from watcher.store.tables import (

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from triggers.domain.settings import HOUR
 from watcher.store.database import Database
-from watcher.store.notes import LASTING_TOPIC
+from watcher.store.key_value import LASTING_TOPIC
 from watcher.store.tables import (
     BELIEF_VERSION,
     LEDGER_LINE,

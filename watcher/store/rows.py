@@ -7,7 +7,7 @@ from typing import Protocol
 import msgspec
 
 from triggers.facts import Effects
-from triggers.summary import Summary
+from triggers.report.summary import Summary
 
 DATABASE_NAME = "beliefwatch.db"
 SCHEMA = "0001"  # the newest migration

@@ -11,9 +11,9 @@ from msgspec.json import encode
 
 from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import Diff
-from triggers.summary import Summary
+from triggers.report.summary import Summary
 from watcher.store.database import Database
-from watcher.store.notes import Notes
+from watcher.store.key_value import Notes
 from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
     AGENT,

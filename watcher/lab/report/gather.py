@@ -8,8 +8,8 @@ import msgspec
 
 from adapters.protocols import SourceError
 from triggers.quality import QualityState, curve
-from triggers.scene import Scene
-from triggers.state import Subject
+from triggers.state.subject import Subject
+from triggers.state.view import SubjectView
 from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
 from watcher.lab.compaction import CompactionWatch, Fidelity
@@ -19,7 +19,7 @@ from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
 from watcher.lab.results import ProbeResult
 from watcher.store.database import Database
 from watcher.store.memory import MemoryStore
-from watcher.store.peek import peek
+from watcher.store.read_only import peek
 
 
 class _Stored(msgspec.Struct):
@@ -39,21 +39,24 @@ def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
         states.pop(worst.subject.owner)
         others = [msgspec.json.decode(state, type=Subject) for state in states.values()]
         others.sort(key=lambda subject: -subject.rank)
-        scenes = [worst, *(Scene(worst.agent, other, worst.policy, worst.now) for other in others)]
-        _add(report, agent, scenes, stored.get(agent.id, _Stored()))
+        views = [
+            worst,
+            *(SubjectView(worst.agent, other, worst.policy, worst.now) for other in others),
+        ]
+        _add(report, agent, views, stored.get(agent.id, _Stored()))
     report.findings.sort(key=lambda finding: -SEVERITIES.index(finding.severity))
     report.decay.sort(key=lambda row: (row.measure, (row.late - row.early) / (row.early or 1)))
     return report
 
 
-def _add(report: Report, agent: AgentConfig, scenes: list[Scene], stored: _Stored) -> None:
-    worst, states = scenes[0], [scene.subject.quality for scene in scenes]
-    read = [] if worst.blind else _compactions(agent, scenes)
+def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _Stored) -> None:
+    worst, states = views[0], [view.subject.quality for view in views]
+    read = [] if worst.blind else _compactions(agent, views)
     by_time = {check.at: check for check in (*stored.compactions, *read)}
     compactions = [by_time[at] for at in sorted(by_time)]
     live = list(findings.live_decay(agent.id, states))
     found = [
-        *watched.of_subjects(scenes, stored.judged),
+        *watched.of_subjects(views, stored.judged),
         *(finding for result in stored.probes for finding in findings.of_probe(agent.id, result)),
         *findings.of_decay(live, agent.settings.quality),
         *findings.of_compactions(agent.id, compactions, worst.subject.activity.model),
@@ -102,12 +105,12 @@ def _stored(config: Config, agents: list[str]) -> dict[str, _Stored]:
         }
 
 
-def _compactions(agent: AgentConfig, scenes: list[Scene]) -> list[Fidelity]:
+def _compactions(agent: AgentConfig, views: list[SubjectView]) -> list[Fidelity]:
     """The store holds no transcript, so this reads it from its start."""
-    by_owner = {scene.subject.owner: scene for scene in scenes}
+    by_owner = {view.subject.owner: view for view in views}
 
     def beliefs(owner: str) -> list[str]:
-        return [entry.text for entry in by_owner.get(owner, scenes[0]).entries]
+        return [entry.text for entry in by_owner.get(owner, views[0]).entries]
 
     reader, watch = agent.source.open(agent.context), CompactionWatch(agent.settings.nudge.excluded)
     checks: list[Fidelity] = []

@@ -1,0 +1,185 @@
+"""What a nudge says. It quotes only this owner's turns and entries, and the user's config."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from triggers import audit, evidence
+from triggers.beliefs.tracking import BeliefState
+from triggers.clock import counted, day, span
+from triggers.domain.beliefs import Entry
+from triggers.domain.events import Quote, marker
+from triggers.domain.reasons import Reason
+from triggers.judge.diagnosis import diagnose
+from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL
+from triggers.state.view import SubjectView
+from triggers.text.masking import mask, quotable
+
+if TYPE_CHECKING:
+    import jinja2
+
+_FINDINGS_SHOWN = 5
+_ENTRIES_SHOWN = 8
+_FILES_NAMED = 4
+_QUOTE = {"date": "2026-04-07", "text": "I moved to Lisbon."}
+_EXAMPLE = {
+    **dict.fromkeys(("id", "agent", "owner", "reason", "files", "age", "last_change"), "text"),
+    **dict.fromkeys(("turns", "cause", "diagnosis", "goal", "why", "how_to_save"), "text"),
+    **{name: ["text"] for name in ("reasons", "unloaded", "constraints", "beliefs", "actions")},
+    "days": 21,
+    "quotes": [_QUOTE],
+    "findings": [{"kind": "", "summary": "", "entries": [""], "quotes": [_QUOTE], "facts": [""]}],
+}
+
+
+class Wording(msgspec.Struct, frozen=True):
+    text: str
+    own_words: str
+    quotes: tuple[Quote, ...]
+    reasons: tuple[Reason, ...]  # those that there was room for
+    consolidate: bool
+
+
+def word(
+    view: SubjectView, track: BeliefState, nudge_id: str, reasons: Sequence[Reason]
+) -> Wording:
+    rules, activity = view.rules, view.subject.activity
+    kinds = list(dict.fromkeys(reason.kind for reason in reasons))
+    anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
+    findings = [r for r in reasons if r.kind not in (IDLE, MANUAL, CONSTRAINTS)][:_FINDINGS_SHOWN]
+    turns_too, entries_too = view.may_quote(kinds)
+    shown = {quote.at for finding in findings for quote in finding.quotes}
+    quotable_turns = evidence_for(view) if turns_too and kinds != [CONSTRAINTS] else []
+    quotes = [quote for quote in quotable_turns if quote.at not in shown]
+    diagnosis = diagnose(view, track) if IDLE in kinds else None
+    values: dict[str, Any] = {
+        "id": nudge_id,
+        "agent": view.policy.agent,
+        "owner": view.subject.owner,
+        "reason": kinds[0],
+        "reasons": kinds,
+        "files": _file_names(track),
+        "age": span(view.now - track.changed_at),
+        "days": int((view.now - track.changed_at) // 86400),
+        "last_change": day(track.changed_at, rules.zone),
+        "turns": counted(activity.turns_since_change, "turn"),
+        "quotes": _dated(view, quotes),
+        "findings": [_finding(view, finding, turns_too, entries_too) for finding in findings],
+        "cause": diagnosis.cause.value if diagnosis else "",
+        "diagnosis": diagnosis.evidence if diagnosis else "",
+        "unloaded": _quoted_entries(view, diagnosis.entries) if diagnosis and entries_too else [],
+        "constraints": [mask(text) for text in rules.constraints] if anchoring else [],
+        "goal": mask(rules.anchor.goal) if anchoring else "",
+        "why": mask(rules.anchor.why) if anchoring else "",
+        "beliefs": _quoted_entries(view, _relevant(view)) if anchoring and entries_too else [],
+        "how_to_save": mask(rules.nudge.how_to_save),
+        "actions": activity.actions if anchoring else [],
+    }
+    text = _render(rules.nudge.template, values).removeprefix(marker(nudge_id)).lstrip()
+    quoted = [*(quote.text for quote in quotes), *values["beliefs"], *values["constraints"]]
+    for finding in findings:
+        quoted += [*finding.entries, *finding.facts, *(quote.text for quote in finding.quotes)]
+    own_words = text
+    for part in quoted:
+        own_words = own_words.replace(part, " ")
+    return Wording(
+        f"{marker(nudge_id)} {text}",
+        own_words,
+        tuple(quotes),
+        tuple(r for r in reasons if r in findings or r.kind in (IDLE, MANUAL, CONSTRAINTS)),
+        bool(diagnosis and diagnosis.consolidate),
+    )
+
+
+def evidence_for(view: SubjectView) -> list[Quote]:
+    """The turns since the last change that are most worth remembering, and not yet quoted."""
+    subject, rule = view.subject, view.rules.nudge
+    quoted = set(subject.backoff.quoted)
+    return evidence.choose(subject.pool, rule.events, view.entries, quoted, rule.excluded)
+
+
+def default_template() -> str:
+    return resources.files("triggers.decide").joinpath("templates/nudge.txt").read_text("utf-8")
+
+
+def check_template(source: str) -> None:
+    """Raises ValueError for a template that could not word a nudge."""
+    import jinja2
+
+    try:
+        _compile(source).render(_EXAMPLE)
+    except jinja2.TemplateSyntaxError as error:
+        raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
+    except Exception as error:  # a template is a program, and can fail as one
+        names = ", ".join(sorted(_EXAMPLE))
+        raise ValueError(f"the template fails: {error}. It may use: {names}") from None
+
+
+def _render(source: str | None, values: dict[str, Any]) -> str:
+    if source:
+        try:
+            return _compile(source).render(values).strip()
+        except Exception:  # such as quotes[0] with no quote: better our wording than no nudge
+            pass
+    return _compile(None).render(values).strip()
+
+
+@lru_cache(maxsize=32)
+def _compile(source: str | None) -> "jinja2.Template":
+    from jinja2 import StrictUndefined
+    from jinja2.sandbox import SandboxedEnvironment
+
+    if source is None:
+        source = default_template()
+    environment = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
+    return environment.from_string(source)
+
+
+def _file_names(track: BeliefState) -> str:
+    names = list(track.files)
+    more = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
+    return ", ".join(names[:_FILES_NAMED]) + more or "none saved yet"
+
+
+def _dated(view: SubjectView, quotes: Iterable[Quote]) -> list[dict[str, str]]:
+    return [{"date": day(quote.at, view.rules.zone), "text": quote.text} for quote in quotes]
+
+
+def _finding(
+    view: SubjectView, reason: Reason, turns_too: bool, entries_too: bool
+) -> dict[str, Any]:
+    when = day(reason.at, view.rules.zone)
+    is_past = reason.kind == "quality_drop" and when != day(view.now, view.rules.zone)
+    return {
+        "kind": reason.kind,
+        "summary": reason.summary + (f" That was on {when}." if is_past else ""),
+        "entries": reason.entries if entries_too else (),
+        "quotes": _dated(view, reason.quotes if turns_too else ()),
+        "facts": reason.facts,
+    }
+
+
+def _quoted_entries(view: SubjectView, entries: Iterable[Entry]) -> list[str]:
+    untrusted, quoted = audit.untrusted_keys(view.subject.audit), []
+    for entry in entries:
+        if entry.key not in untrusted and (text := quotable(entry.text, view.rules.nudge.excluded)):
+            quoted.append(text)
+        if len(quoted) == _ENTRIES_SHOWN:
+            break
+    return quoted
+
+
+def _relevant(view: SubjectView) -> list[Entry]:
+    """Entries by how much they share with the goal, the constraints and the recent talk."""
+    rules = view.rules
+    talk = (quote.text for quote in evidence.choose(view.subject.pool, 8, (), (), ()))
+    topic = _long_words(" ".join((rules.anchor.goal, *rules.constraints, *talk)))
+    return sorted(view.entries, key=lambda entry: -len(topic & _long_words(entry.text)))
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"\w{4,}", text.casefold()))

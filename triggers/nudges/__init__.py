@@ -1,1 +1,0 @@
-"""Whether we may speak, what to say, and what came of it."""

@@ -1,0 +1,85 @@
+"""Whose each event is, and who speaks in which conversation."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from triggers.domain.events import DEFAULT_OWNER, OWNER_TURNS, Event, Kind, nudge_ids
+from triggers.state.subject import Agent, Subject
+
+_SESSIONS_KEPT = 1000
+_ROOMS_KEPT = 200
+_PEOPLE_KEPT = 50
+_CONVERSATIONS_KEPT = 5
+
+
+class Sorted(msgspec.Struct, frozen=True):
+    """One batch of events, and what the next batch will need to know of it."""
+
+    events: Mapping[str, Sequence[Event]]  # by owner
+    sessions: dict[str, str]
+    rooms: dict[str, list[str]] = {}  # those that changed
+
+
+def sort_out(agent: Agent, events: Sequence[Event]) -> Sorted:
+    """A reply, a tool call or a nudge that names no owner belongs to whoever it concerns."""
+    named = bool([True for event in events if event.owner])  # twice as fast as a generator
+    if not events or not (named or agent.sessions):
+        return Sorted({DEFAULT_OWNER: events} if events else {}, agent.sessions)
+    rooms = _settle_speakers(agent, events) if named else {}
+    by_owner: dict[str, list[Event]] = defaultdict(list)
+    sessions = dict(agent.sessions)
+    for event in events:
+        by_owner[_owner_of(event, sessions, agent.addressees)].append(event)
+    return Sorted(by_owner, dict(list(sessions.items())[-_SESSIONS_KEPT:]), rooms)
+
+
+def remember(agent: Agent, batch: Sorted) -> None:
+    agent.sessions = batch.sessions
+    if batch.rooms:
+        agent.rooms = dict(list((agent.rooms | batch.rooms).items())[-_ROOMS_KEPT:])
+
+
+def note_conversations(subject: Subject, turns: Sequence[Event]) -> None:
+    if subject.owner:
+        newest_first = [*(turn.session for turn in reversed(turns)), *subject.conversations]
+        distinct = filter(None, dict.fromkeys(newest_first))
+        subject.conversations = list(distinct)[:_CONVERSATIONS_KEPT]
+
+
+def _settle_speakers(agent: Agent, events: Sequence[Event]) -> dict[str, list[str]]:
+    """Gives what names nobody in its conversation to the last speaker. Returns changed rooms.
+
+    Chat exports put the bot's own id on its replies. A room is a conversation in which more than
+    one person has spoken.
+    """
+    speakers, known = dict(agent.sessions), dict(agent.rooms)
+    rooms: dict[str, list[str]] = {}
+    for event in events:
+        session = event.session
+        if not session or not event.owner:
+            continue
+        if event.kind not in OWNER_TURNS:
+            if event.owner not in known.get(session, ()):
+                event.owner = speakers.get(session) or event.owner
+        elif event.kind is Kind.OWNER:
+            last = speakers.get(session)
+            if last and last != event.owner:
+                people = sorted({*known.get(session, ()), last, event.owner})
+                known[session] = rooms[session] = people[:_PEOPLE_KEPT]
+            speakers[session] = event.owner
+    return rooms
+
+
+def _owner_of(event: Event, sessions: dict[str, str], addressees: Mapping[str, str]) -> str:
+    owner = event.owner
+    if event.kind not in OWNER_TURNS:
+        owner = owner or sessions.get(event.session, DEFAULT_OWNER)
+        if event.kind is not Kind.NUDGE:
+            return owner
+        ours = (addressees[found] for found in nudge_ids(event.text) if found in addressees)
+        owner = next(ours, owner)
+    sessions.pop(event.session, None)
+    sessions[event.session] = owner
+    return owner

@@ -1,0 +1,106 @@
+"""Counts one owner's events. Every event passes here, so it reads no text."""
+
+from collections.abc import Sequence
+
+from triggers.domain.events import INCOMING, OWNER_TURNS, Event, Kind
+from triggers.domain.settings import HOUR
+from triggers.state.subject import Activity
+
+_RECENT_TURNS_KEPT = 200
+_ACTIONS_KEPT = 5
+_ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
+
+
+def count_from(activity: Activity, changed_at: float) -> None:
+    """Starts the counts anew at a change, keeping the turns that came after it."""
+    if activity.first_counted_at is None or activity.first_counted_at <= changed_at:
+        later = [at for at in activity.recent_turns if at > changed_at]
+        activity.turns_since_change = len(later)
+        activity.first_counted_at = min(later, default=None)
+    activity.counted_from = changed_at
+    activity.writes_tried = activity.writes_failed = 0
+
+
+def take(
+    activity: Activity, events: Sequence[Event], turns: list[Event], now: float
+) -> list[Event]:
+    """Counts a batch, given its owner turns too. Returns those that came after the change."""
+    since = activity.counted_from
+    fresh = turns if since is None else [turn for turn in turns if turn.at > since]
+    _take_models(activity, events, turns)
+    if turns:
+        _take_turns(activity, turns, fresh, now)
+    _take_tail(activity, events, now)
+    for event in [event for event in events if event.kind in _ACTIONS]:
+        _take_action(activity, event, now)
+    return fresh
+
+
+def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event], now: float) -> None:
+    activity.turns += len(turns)
+    activity.turns_since_change += len(fresh)
+    if fresh:
+        first = min(min([turn.at for turn in fresh]), now)
+        activity.first_counted_at = min(first, activity.first_counted_at or first)
+    times = [turn.at for turn in turns]
+    newest = min(max(times), now)  # a time in the future must not hold nudges until it comes
+    if newest >= (activity.last_turn_at or 0):
+        activity.last_turn_at = newest
+        latest = next((t for t in reversed(turns) if t.session and t.at >= newest), None)
+        latest = latest or max(reversed(turns), key=lambda turn: (bool(turn.session), turn.at))
+        activity.session = latest.session or activity.session
+    activity.last_talk_at = max(newest, activity.last_talk_at or newest)
+    recent = [*activity.recent_turns, *(min(at, now) for at in times[-_RECENT_TURNS_KEPT:])]
+    horizon = (activity.last_turn_at or newest) - HOUR
+    activity.recent_turns = [at for at in recent[-_RECENT_TURNS_KEPT:] if at > horizon]
+
+
+def _take_tail(activity: Activity, events: Sequence[Event], now: float) -> None:
+    """Follows the last exchange. Heartbeats break no silence, or they would hold for ever."""
+    start = next((i for i in reversed(range(len(events))) if events[i].kind in OWNER_TURNS), 0)
+    for event in events[start:]:
+        if event.kind in INCOMING:
+            activity.answering = event.kind in OWNER_TURNS
+            activity.awaiting_reply = event.kind is Kind.OWNER
+        elif activity.answering and event.kind in (Kind.REPLY, Kind.TOOL_CALL, Kind.TOOL_RESULT):
+            activity.awaiting_reply = event.kind is not Kind.REPLY
+            activity.last_talk_at = max(min(event.at, now), activity.last_talk_at or 0)
+    if not activity.logs_replies:
+        activity.logs_replies = any(event.kind is Kind.REPLY for event in events)
+
+
+def _take_models(activity: Activity, events: Sequence[Event], turns: list[Event]) -> None:
+    switch = None
+    answering = activity.answering
+    if {event.model for event in events if event.model} <= {activity.model}:
+        return
+    for event in events:
+        if event.kind in INCOMING:
+            answering = event.kind in OWNER_TURNS  # heartbeats often run on a cheaper model
+        elif answering and event.model and event.model != activity.model:
+            switch = event.at if activity.model else None
+            activity.previous_model, activity.model = activity.model, event.model
+    if switch is not None:
+        activity.model_changed_at = switch
+        activity.turns_at_model_change = activity.turns + sum(t.at < switch for t in turns)
+
+
+def _take_action(activity: Activity, event: Event, now: float) -> None:
+    if event.kind is Kind.COMPACTION:
+        activity.compacted_since_anchor = True
+        return
+    is_recent = event.at > (activity.counted_from or 0)
+    if event.kind is Kind.TOOL_CALL:
+        activity.actions = [*activity.actions, event.tool[:60] or "a tool"][-_ACTIONS_KEPT:]
+        activity.writing_with = event.tool if event.writes_beliefs else None
+        activity.writes_tried += event.writes_beliefs and is_recent
+        return
+    # A plain log does not say which call a result answers, so it is taken for the last one's.
+    follows_a_write = activity.writing_with is not None and event.tool in (
+        "",
+        activity.writing_with,
+    )
+    activity.writing_with = None
+    if is_recent and (event.writes_beliefs or follows_a_write):
+        activity.writes_failed = activity.writes_failed + 1 if event.failed else 0
+        activity.write_failed_at = min(event.at, now) if event.failed else None

@@ -1,0 +1,163 @@
+"""All that there is to say about a subject: the JSON of `check` and of the API."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from triggers import evidence
+from triggers.beliefs.tracking import BeliefState, estimate_tokens
+from triggers.clock import iso, span
+from triggers.decide import plan
+from triggers.decide.wording import word
+from triggers.domain.readings import Caution
+from triggers.judge.diagnosis import diagnose
+from triggers.judge.verdict import explain
+from triggers.report.problems import cautions, in_full
+from triggers.state.messages import IDLE, Nudge
+from triggers.state.subject import State, Verdict
+from triggers.state.view import SubjectView
+
+NOT_MEASURED = "not measured"
+
+
+class Signal(msgspec.Struct, frozen=True):
+    name: str
+    value: str
+    threshold: str
+    crossed: bool
+
+
+class Status(msgspec.Struct, kw_only=True):
+    id: str
+    adapter: str
+    owner: str
+    state: State
+    summary: str
+    reasons: list[str]
+    reason_details: list[dict[str, str]]
+    warnings: list[Caution]
+    last_belief_change: str | None = None
+    last_belief_change_source: str | None = None
+    owner_turns: int
+    owner_turns_since_change: int
+    files: list[dict[str, str]] = []
+    signals: list[Signal] = []
+    diagnosis: dict[str, str] | None = None
+    hold: dict[str, str | None] | None = None
+    next_nudge: str | None = None  # the earliest time, where every hold has a known end
+    evidence: list[dict[str, str]] = []
+    evidence_sampled: bool = False
+    nudge_preview: str | None = None
+
+
+def describe(view: SubjectView) -> Status:
+    subject, track = view.subject, view.track
+    verdict = subject.verdict or Verdict(State.BLIND, view.now)
+    status = Status(
+        id=view.policy.agent,
+        adapter=view.agent.adapter,
+        owner=subject.owner,
+        state=verdict.state,
+        summary=explain(view),
+        reasons=list(dict.fromkeys(reason.kind for reason in verdict.reasons)),
+        reason_details=[{"kind": r.kind, "text": in_full(view, r)} for r in verdict.reasons],
+        warnings=list(cautions(view, verdict)),
+        owner_turns=subject.activity.turns,
+        owner_turns_since_change=subject.activity.turns_since_change,
+    )
+    if track:
+        _add_beliefs(status, view, track)
+    if track and verdict.reasons:
+        _add_nudge(status, view, track, verdict)
+    return status
+
+
+def preview_by_hand(view: SubjectView) -> str | None:
+    """What the operator's own nudge would say now."""
+    if view.track is None:
+        return None
+    reasons = view.subject.verdict.reasons if view.subject.verdict else ()
+    return word(view, view.track, "preview", plan.with_manual(view, reasons)).text
+
+
+def describe_nudge(nudge: Nudge, in_detail: bool = False) -> dict[str, object]:
+    described: dict[str, object] = {
+        "id": nudge.id,
+        "agent": nudge.agent,
+        "reason": nudge.reason,
+        "outcome": nudge.outcome,
+        "owner": nudge.owner,
+        "session": nudge.session,
+        "reasons": nudge.reasons,
+        "at": iso(nudge.created_at),
+        "sent_at": None if nudge.sent_at is None else iso(nudge.sent_at),
+        "attempts": nudge.attempts,
+        "detail": nudge.detail,
+        "tokens": estimate_tokens(nudge.text) + estimate_tokens(nudge.reply),
+        "follow_ups": [{"text": sent.text, "at": iso(sent.at)} for sent in nudge.follow_ups],
+    }
+    if in_detail:
+        described |= {
+            "text": nudge.text,
+            "reply": nudge.reply,
+            "added": [entry.text for entry in nudge.diff.added],
+            "removed": [entry.text for entry in nudge.diff.removed],
+        }
+    return described
+
+
+def _add_beliefs(status: Status, view: SubjectView, track: BeliefState) -> None:
+    pool, rule = view.subject.pool, view.rules.nudge
+    quotes = evidence.choose(pool, rule.events, view.entries, (), rule.excluded)
+    status.last_belief_change = iso(track.changed_at)
+    status.last_belief_change_source = track.source
+    status.files = [{"name": n, "last_change": iso(f.changed_at)} for n, f in track.files.items()]
+    status.signals = list(_signals(view, track))
+    status.evidence = [{"at": iso(quote.at), "text": quote.text} for quote in quotes]
+    status.evidence_sampled = pool.sampled
+
+
+def _add_nudge(status: Status, view: SubjectView, track: BeliefState, verdict: Verdict) -> None:
+    if IDLE in status.reasons:
+        found = diagnose(view, track)
+        status.diagnosis = {
+            "cause": found.cause,
+            "evidence": found.evidence,
+            "remedy": found.remedy,
+        }
+    if hold := verdict.hold:
+        until = None if hold.until is None else iso(hold.until)
+        status.hold = {"cause": hold.cause, "detail": hold.detail, "until": until}
+    ends = [hold.until for hold in plan.holds_on(view, verdict.reasons)]
+    if None not in ends:
+        status.next_nudge = iso(max(filter(None, ends), default=view.now))
+    status.nudge_preview = word(view, track, "preview", plan.to_say(view, verdict.reasons)).text
+
+
+def _signals(view: SubjectView, track: BeliefState) -> Iterator[Signal]:
+    subject, rules, idle = view.subject, view.rules, view.rules.idle
+    age, turns = view.now - track.changed_at, subject.activity.turns_since_change
+    yield Signal(
+        "Time since the last change",
+        span(age),
+        f"{span(idle.after)}; {span(idle.longest)} with even one turn",
+        age >= idle.after,
+    )
+    yield Signal(
+        "Owner turns since",
+        f"{turns:,}",
+        f"{idle.min_turns:,}; {idle.max_turns:,} however soon",
+        turns >= idle.min_turns,
+    )
+    latest, quality = subject.quality.latest, rules.quality
+    yield Signal(
+        f"Quality drop, turn {quality.early_turn} to {quality.late_turn}",
+        f"{latest.ratio:.0%} ({latest.early:.2f} to {latest.late:.2f})" if latest else NOT_MEASURED,
+        f"{quality.drop}, and beyond noise",
+        any(reason.kind == "quality_drop" for reason in subject.standing),
+    )
+    if drift := subject.drift:
+        threshold = f"above 0% for {span(rules.drift.after)}"
+        yield Signal("State drift", f"{drift.share:.0%}", threshold, drift.share > 0)
+    size, budget = track.tokens, rules.token_budget
+    yield Signal("Size of the beliefs", f"about {size:,} tokens", f"{budget:,}", size > budget)

@@ -1,0 +1,1 @@
+"""Every threshold and limit that a user can set for an agent."""

@@ -1,0 +1,1 @@
+"""What a step remembers. It is bounded, and stored as JSON."""

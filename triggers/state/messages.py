@@ -1,0 +1,101 @@
+"""One nudge, from the decision to its outcome."""
+
+from enum import StrEnum
+
+import msgspec
+
+from triggers.domain.beliefs import Diff
+from triggers.domain.delivery import Message
+from triggers.domain.readings import Hold
+
+IDLE = "idle"
+MANUAL = "manual"
+CONSTRAINTS = "constraints"
+STATE_DRIFT = "state_drift"
+
+
+class Delivery(StrEnum):
+    QUEUED = "queued"  # recorded, and not taken by the agent's side yet
+    SENDING = "sending"
+    UNSURE = "unsure"  # cut off midway; the transcript will tell
+    LEFT = "left"  # in the agent's mailbox
+    SENT = "sent"
+    CLOSED = "closed"
+
+
+class Outcome(StrEnum):
+    PENDING = "pending"
+    UNDELIVERED = "undelivered"
+    FAILED = "failed"
+    IGNORED = "ignored"
+    REVIEWED = "reviewed"
+    UPDATED = "updated"
+    ECHOED = "echoed"
+    DAMAGED = "damaged"
+    UNCONFIRMED = "unconfirmed"
+    WITHDRAWN = "withdrawn"  # its reason went before the agent got it
+
+
+class FollowUpSent(msgspec.Struct, omit_defaults=True):
+    text: str
+    at: float
+    answer: str = ""
+
+
+class Nudge(msgspec.Struct, omit_defaults=True):
+    id: str
+    agent: str
+    owner: str
+    session: str
+    reasons: tuple[str, ...]  # the first is the one that it is counted under
+    created_at: float
+    outcome: Outcome | None  # a reminder of the constraints has none
+    text: str = ""
+    worded_at: float = 0.0
+    worded_for: str = ""  # a digest of what it was then allowed to quote
+    keys: tuple[str, ...] = ()  # of the reasons that it speaks of
+    quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
+    snapshot: str = ""  # the digest of the beliefs before it was sent
+    consolidate: bool = False
+    at_turn: int = 0
+
+    stage: Delivery = Delivery.QUEUED
+    attempts: int = 0
+    tried_at: float | None = None
+    retry_at: float = 0.0
+    refused_since: float | None = None
+    cut_off: int = 0  # attempts that ended without an answer
+    detail: str = ""  # what the channel last said
+    held: Hold | None = None  # what the channel last held it for
+
+    sent_at: float | None = None
+    seen_at: float | None = None  # when we found it in the transcript
+    unanswered_since: float | None = None  # its own time there, while nothing has followed
+    passed_over: bool = False  # the conversation went on without it
+    replied_at: float | None = None
+    reply: str = ""
+    erred: bool = False
+    compacted: bool = False  # since the reply, or since the last follow-up
+    follow_ups: list[FollowUpSent] = []
+    diff: Diff = Diff()
+
+    @property
+    def reason(self) -> str:
+        return self.reasons[0]
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage is not Delivery.CLOSED
+
+    @property
+    def on_its_way(self) -> bool:
+        return self.stage not in (Delivery.SENT, Delivery.CLOSED)
+
+    @property
+    def being_answered(self) -> bool:
+        return self.is_open and self.seen_at is not None and self.replied_at is None
+
+    def message(self, text: str = "") -> Message:
+        return Message(
+            self.id, self.agent, self.owner, self.session, self.reason, text or self.text
+        )

@@ -1,0 +1,1 @@
+"""Work that a model does, outside the step."""

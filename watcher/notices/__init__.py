@@ -1,0 +1,6 @@
+"""Tells the operator when a condition begins and when it ends. Both processes use it."""
+
+from watcher.notices.alarm_state import Alarm, Book
+from watcher.notices.notifier import Log, Notifier
+
+__all__ = ["Alarm", "Book", "Log", "Notifier"]

@@ -1,0 +1,175 @@
+"""Turns conditions, given again and again, into one notice for each change."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import blake2b
+from typing import Protocol
+
+from watcher.errors import StoreError
+from watcher.notices import send
+from watcher.notices.alarm_state import (
+    Alarm,
+    Book,
+    Notice,
+    NoticeBatch,
+    Standing,
+    batch_of,
+    ended,
+    raised,
+)
+
+_MOST_WAITING = 10_000
+_FIRST_RETRY, _LONGEST_RETRY = 2.0, 300.0
+_PATIENCE_AT_CLOSE = 5.0
+
+Key = tuple[str, str]  # a kind and an agent
+
+
+class Log(Protocol):
+    def info(self, sentence: str, /) -> object: ...
+
+    def warning(self, sentence: str, /) -> object: ...
+
+
+class Notifier:
+    """`update` never waits for a destination: each has a thread for as long as it has mail."""
+
+    def __init__(
+        self,
+        book: Book,
+        save: Callable[[Book], None],
+        log: Log,
+        send: Callable[[str, NoticeBatch], str] = send.send,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._book, self._save, self._log, self._send, self._clock = book, save, log, send, clock
+        self._pending: dict[Key, float] = {}  # since when each has been waiting out its grace
+        self._urls: dict[str, tuple[str, str]] = {}  # each URL and its label, by its hash
+        self._senders: dict[str, threading.Thread] = {}
+        self._unsaved = False
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+
+    @property
+    def standing(self) -> list[Alarm]:
+        return [standing.alarm for standing in self._book.standing]
+
+    @property
+    def waiting(self) -> int:
+        return len(self._book.waiting)
+
+    def update(
+        self,
+        urls: Sequence[str],
+        found: Iterable[Alarm],
+        unknown: Callable[[Alarm], bool] = lambda alarm: False,
+    ) -> None:
+        """An alarm that is not found has ended, unless `unknown` says that nobody can tell."""
+        with self._lock:
+            self._address(urls)
+            self._compare({_key(alarm): alarm for alarm in found}, unknown)
+            if (extra := len(self._book.waiting) - _MOST_WAITING) > 0:
+                del self._book.waiting[:extra]
+                self._log.warning(f"Too many notices are waiting; the {extra} oldest were dropped.")
+            if self._unsaved:
+                self.store()
+            for name in {name for notice in self._book.waiting for name in notice.to}:
+                if name not in self._senders:
+                    sender = threading.Thread(target=self._work, args=[name], daemon=True)
+                    sender.start()
+                    self._senders[name] = sender
+
+    def store(self) -> None:
+        """A full disk is just when notices matter, so they go out all the same."""
+        with self._lock:
+            try:
+                self._save(self._book)
+                self._unsaved = False
+            except (OSError, StoreError):
+                self._unsaved = True
+
+    def close(self) -> None:
+        """Lets a send that is under way be recorded, so that the next start does not repeat it."""
+        self._closed.set()
+        deadline = time.monotonic() + _PATIENCE_AT_CLOSE
+        for sender in list(self._senders.values()):
+            sender.join(max(0.0, deadline - time.monotonic()))
+        self._save = lambda book: None  # the book may be someone else's now
+
+    def _address(self, urls: Sequence[str]) -> None:
+        book = self._book
+        self._urls = {_hash(url): (url, send.label(url, i)) for i, url in enumerate(urls)}
+        names = set(self._urls)
+        if names == book.destinations:
+            return
+        added, removed = names - book.destinations, book.destinations - names
+        for notice in book.waiting:  # a URL that was corrected inherits the mail of the old one
+            if notice.to & removed:
+                notice.to = (notice.to - removed) | added
+        book.waiting = [notice for notice in book.waiting if notice.to]
+        book.destinations, self._unsaved = names, True
+        on_their_way = {n.title for n in book.waiting if n.to & added and not n.recovery}
+        for standing in book.standing:
+            if not standing.alarm.quiet and standing.alarm.name not in on_their_way:
+                self._queue(raised(standing), added)
+
+    def _compare(self, found: dict[Key, Alarm], unknown: Callable[[Alarm], bool]) -> None:
+        book, now, kept = self._book, time.time(), []
+        for standing in book.standing:
+            old, new = standing.alarm, found.pop(_key(standing.alarm), None)
+            if new is None and not unknown(old):
+                self._log.info(f"Alarm ended: {old.name}.")
+                self._queue(ended(standing, now), set() if old.quiet else book.destinations)
+                continue
+            if new and old.quiet and not new.quiet:
+                standing.alarm = new
+                self._queue(raised(standing), book.destinations)
+            kept.append(standing)
+        tick = self._clock()
+        self._pending = {key: self._pending.get(key, tick) for key in found}
+        for key, alarm in found.items():
+            if (age := tick - self._pending[key]) >= alarm.grace:
+                del self._pending[key]
+                kept.append(Standing(alarm, now - age))
+                notice = raised(kept[-1])
+                self._log.warning(f"Alarm: {notice.title}. {notice.text}")
+                self._queue(notice, set() if alarm.quiet else book.destinations)
+        book.standing = kept
+
+    def _queue(self, notice: Notice, to: set[str]) -> None:
+        self._unsaved = True
+        if to:
+            notice.to = set(to)
+            self._book.waiting.append(notice)
+
+    def _work(self, name: str) -> None:
+        pause, last_problem = _FIRST_RETRY, ""
+        while True:
+            with self._lock:
+                mail = [notice for notice in self._book.waiting if name in notice.to]
+                if not mail or self._closed.is_set():
+                    del self._senders[name]
+                    return
+                url, label = self._urls[name]
+            letter, covered = batch_of(mail)
+            if problem := self._send(url, letter):
+                if problem != last_problem:
+                    self._log.warning(f"A notice to {label} failed, and is kept: {problem}.")
+                self._closed.wait(pause)
+                pause, last_problem = min(2 * pause, _LONGEST_RETRY), problem
+                continue
+            pause, last_problem = _FIRST_RETRY, ""
+            with self._lock:
+                for notice in covered:
+                    notice.to.discard(name)
+                self._book.waiting = [notice for notice in self._book.waiting if notice.to]
+                self.store()
+
+
+def _key(alarm: Alarm) -> Key:
+    return alarm.kind, alarm.agent
+
+
+def _hash(url: str) -> str:
+    return blake2b(url.encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,0 +1,46 @@
+"""Routes that show agents, and snooze them."""
+
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from triggers.clock import iso
+from triggers.domain.settings import Duration
+from triggers.facts import Facts
+from triggers.report.status import describe
+from watcher.web.common import RawBody, TheDaemon, TheRunner, as_json, parsed
+
+router = APIRouter()
+
+Count = Annotated[int, Query(ge=0, le=10**9)]
+
+
+class _Snooze(msgspec.Struct, forbid_unknown_fields=True):
+    duration: str
+
+
+@router.get("/agents")
+def list_agents(daemon: TheDaemon, offset: Count = 0, limit: Count = 10**9) -> Response:
+    runners = filter(None, map(daemon.fleet.listed, daemon.config.agents))
+    views = (runner.view() for runner in islice(runners, offset, offset + limit))
+    return as_json({"agents": [describe(view) for view in views if view]})
+
+
+@router.post("/agents/{agent:path}/snooze")
+def snooze(runner: TheRunner, body: RawBody) -> Response:
+    try:
+        duration = Duration.parse(parsed(body, _Snooze).duration)
+    except ValueError as error:
+        raise HTTPException(422, str(error)) from None
+    until = runner.clock() + duration
+    runner.poll(Facts(snooze_until=until))
+    return as_json({"until": iso(until) if duration else None})
+
+
+@router.get("/agents/{agent:path}")
+def show_agent(runner: TheRunner, owner: str | None = None) -> Response:
+    if view := runner.view(owner):
+        return as_json(describe(view))
+    raise HTTPException(404, "it has not been read yet, or has no such owner")

@@ -1,0 +1,80 @@
+"""Routes that show nudges, send one by hand, and let an agent collect its own."""
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Response
+
+from adapters.channels.body import body_of
+from triggers.domain.delivery import Answer, Receipt
+from triggers.domain.readings import Hold
+from triggers.facts import Facts
+from triggers.report.status import describe_nudge, preview_by_hand
+from triggers.state.messages import Nudge
+from watcher.daemon.core import Daemon
+from watcher.engine.runner import Runner
+from watcher.web.api.agents import Count
+from watcher.web.common import RawBody, TheDaemon, TheRunner, as_json, parsed
+
+router = APIRouter()
+
+
+class _ByHand(msgspec.Struct, forbid_unknown_fields=True):
+    owner: str | None = None
+    dry_run: bool = False
+
+
+class _Pull(msgspec.Struct):
+    owner: str = ""
+
+
+@router.get("/nudges")
+def list_nudges(daemon: TheDaemon, agent: str | None = None, limit: Count = 10_000) -> Response:
+    nudges = daemon.history.nudges(agent, limit) if (agent or "").isprintable() else []
+    return as_json({"nudges": [describe_nudge(nudge) for nudge in nudges]})
+
+
+@router.get("/nudges/{nudge_id}")
+def show_nudge(daemon: TheDaemon, nudge_id: str) -> Response:
+    return as_json(describe_nudge(_find(daemon, nudge_id)[0], in_detail=True))
+
+
+@router.post("/agents/{agent:path}/nudge")
+def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
+    asked = parsed(body, _ByHand)
+    view = runner.view(asked.owner)
+    if view is None:
+        raise HTTPException(404, "it has not been read yet, or has no such owner")
+    if asked.dry_run:
+        return as_json({"text": preview_by_hand(view)})
+    result = runner.poll(Facts(owner=view.subject.owner, by_hand=True)).by_hand
+    if isinstance(result, Nudge):
+        return as_json(describe_nudge(result, in_detail=True), 202)
+    why = result.detail if isinstance(result, Hold) else "its beliefs have not been read"
+    raise HTTPException(409, f"not sent: {why}")
+
+
+@router.post("/agents/{agent:path}/pull")
+def pull(runner: TheRunner, body: RawBody) -> Response:
+    """The same nudge is offered until it is acknowledged, or shows in the transcript."""
+    _must_pull(runner)
+    message = runner.poll(Facts(owner=parsed(body, _Pull).owner, pull=True)).message
+    return as_json({"nudge": message and body_of(message)})
+
+
+@router.post("/nudges/{nudge_id}/ack")
+def acknowledge(daemon: TheDaemon, nudge_id: str) -> Response:
+    nudge, runner = _find(daemon, nudge_id)
+    _must_pull(runner)
+    runner.apply(Facts(owner=nudge.owner, receipt=(nudge.id, Receipt(Answer.ACCEPTED))))
+    return as_json({"id": nudge.id})
+
+
+def _find(daemon: Daemon, nudge_id: str) -> tuple[Nudge, Runner]:
+    nudge = daemon.history.nudge(nudge_id) if nudge_id.isalnum() else None
+    if nudge and (runner := daemon.fleet.listed(nudge.agent)):
+        return nudge, runner
+    raise HTTPException(404, "no nudge has this id")
+
+
+def _must_pull(runner: Runner) -> None:
+    if not (runner.policy.route and runner.policy.route.pull):
+        raise HTTPException(409, "this agent's channel is not `pull`")

@@ -1,0 +1,53 @@
+"""The daemon's web application."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from triggers.clock import iso
+from watcher.daemon.core import Daemon
+from watcher.errors import StoreError
+from watcher.web import dashboard
+from watcher.web.api import agents, meta, nudges, push
+from watcher.web.common import as_json
+from watcher.web.guard import Guard
+
+_METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+
+def create_app(daemon: Daemon) -> FastAPI:
+    app = FastAPI(title="beliefwatch", openapi_url=None)
+    app.state.daemon = daemon
+    app.add_middleware(Guard, settings=lambda: daemon.config.daemon)
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        return Response(daemon.metrics.render(), media_type=_METRICS_TYPE)
+
+    @app.api_route("/healthz", methods=["GET", "HEAD"])
+    async def health() -> Response:
+        pulse = daemon.pulse
+        healthy = pulse.is_healthy(daemon.config.daemon.interval)
+        body = {
+            "status": "ok"
+            if healthy
+            else "stalled"
+            if pulse.sweeps or pulse.problem
+            else "starting",
+            "sweeps": pulse.sweeps,
+            "last_sweep": None if pulse.finished_at is None else iso(pulse.finished_at),
+        }
+        return as_json(body, 200 if healthy else 503)
+
+    @app.exception_handler(StoreError)
+    async def store_is_down(_: Request, error: StoreError) -> Response:
+        return as_json({"detail": str(error)}, 503)
+
+    @app.exception_handler(RequestValidationError)
+    async def bad_parameter(_: Request, error: RequestValidationError) -> Response:
+        causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
+        return as_json({"detail": "; ".join(causes)}, 422)
+
+    for routes in (meta, nudges, push, agents):
+        app.include_router(routes.router, prefix="/api/v1")
+    dashboard.mount(app, daemon)
+    return app

@@ -1,0 +1,105 @@
+"""One owner of one agent: its history, the verdict, the nudges, the ledger and the settings."""
+
+import json
+from urllib.parse import quote
+
+from triggers.beliefs.tracking import estimate_tokens
+from triggers.clock import local_time
+from triggers.domain.beliefs import SHARED
+from triggers.quality import curve
+from triggers.report.status import describe
+from triggers.state.view import SubjectView
+from watcher.daemon.core import Daemon
+from watcher.engine.runner import Runner
+from watcher.ledger import entry_histories
+from watcher.web.dashboard import charts, settings
+from watcher.web.dashboard.rendering import MissingError, Page, paged, whole_number
+
+_NUDGES, _ENTRIES, _OWNERS = 10, 50, 200
+
+
+def build(
+    daemon: Daemon, agent: str, owner: str | None, days: str, nudge_page: str, entry_page: str
+) -> Page:
+    runner, view = _find(daemon, agent, owner)
+    history, subject, rules = daemon.history, view.subject, view.rules
+    versions = history.versions(agent, _whose(view))
+    nudges = [nudge for nudge in history.nudges(agent) if nudge.owner == subject.owner]
+    past = charts.Past(
+        history.turns_by_hour(agent, subject.owner),
+        versions,
+        history.transitions(agent, subject.owner),
+        nudges,
+    )
+    entries = entry_histories(history.ledger(agent, _whose(view)))
+    entries.sort(key=lambda e: (e.removed is not None, -(e.removed or e.changed or e.first_seen)))
+    owners = history.owners(agent, _OWNERS)
+    return Page(
+        "agent",
+        {
+            **_about(runner, view),
+            "status": describe(view),
+            "owners": list(dict.fromkeys([subject.owner, *owners])),
+            "days": whole_number(days),
+            "timeline": charts.timeline(view, past, whole_number(days)),
+            "curve": charts.quality_curve(curve(subject.quality), rules.quality),
+            "transitions": past.transitions[:-21:-1],
+            "nudges": paged(nudges[::-1], nudge_page, _NUDGES),
+            "tokens": {n.id: estimate_tokens(n.text) + estimate_tokens(n.reply) for n in nudges},
+            "entries": paged(entries, entry_page, _ENTRIES),
+            "has_versions": bool(versions),
+            "settings": settings.rows(runner.config),
+            "config_problem": daemon.config_problem,
+            # As JSON, because HTML would not hand back every character of an owner's id.
+            "target": json.dumps({"api": _api(agent), "owner": subject.owner}),
+        },
+    )
+
+
+def build_version(daemon: Daemon, agent: str, owner: str | None, asked: str) -> Page:
+    runner, view = _find(daemon, agent, owner)
+    versions = daemon.history.versions(agent, _whose(view))
+    wanted = whole_number(asked) if asked or not versions else versions[-1].id
+    place = next((i for i, version in enumerate(versions) if version.id == wanted), None)
+    if place is None:
+        raise MissingError("No such version is kept. It may be older than `retention`.")
+    return Page(
+        "beliefs",
+        {
+            **_about(runner, view),
+            "version": versions[place],
+            "files": daemon.history.files(versions[place]),
+            "older": versions[place - 1] if place else None,
+            "newer": next(iter(versions[place + 1 :]), None),
+            "versions": versions[::-1],
+        },
+    )
+
+
+def _find(daemon: Daemon, agent: str, owner: str | None) -> tuple[Runner, SubjectView]:
+    runner = daemon.fleet.listed(agent)
+    if runner is None:
+        raise MissingError("No agent has this id.")
+    view = runner.view(owner)
+    if view is None:
+        raise MissingError("This agent has not been read yet, or has no such owner.")
+    return runner, view
+
+
+def _about(runner: Runner, view: SubjectView) -> dict[str, object]:
+    return {
+        "config": runner.config,
+        "view": view,
+        "here": {"id": runner.id, "owner": view.subject.owner},
+        "zone": view.rules.zone,
+        "zone_name": view.rules.timezone or local_time(view.now, None).tzname(),
+    }
+
+
+def _whose(view: SubjectView) -> str:
+    return view.subject.owner if view.subject.track else SHARED
+
+
+def _api(agent: str) -> str:
+    # A browser would resolve an id of dots as a path, unless the slash after it is escaped too.
+    return f"api/v1/agents/{quote(agent, safe='')}{'%2F' if agent in ('.', '..') else '/'}"

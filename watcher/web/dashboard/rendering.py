@@ -1,0 +1,95 @@
+"""Turns a page's values into HTML in which the user's text can only ever be text."""
+
+import math
+import time
+from collections.abc import Sequence
+from datetime import tzinfo
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlencode
+
+from fastapi import Response
+
+from triggers.clock import counted, local_time, span
+from triggers.text.masking import mask
+from watcher.sanitize import printable
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "x-frame-options": "DENY",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+class MissingError(Exception):
+    """The address names nothing. The text is shown."""
+
+
+class Page(NamedTuple):
+    template: str
+    values: dict[str, Any]
+
+
+class Slice(NamedTuple):
+    items: Sequence[Any]
+    number: int
+    pages: int
+    total: int
+
+
+def paged(items: Sequence[Any], asked: str, size: int) -> Slice:
+    """A number out of range gives the nearest page: the list may have shrunk since."""
+    pages = max(1, math.ceil(len(items) / size))
+    number = min(max(whole_number(asked) or 1, 1), pages)
+    return Slice(items[(number - 1) * size : number * size], number, pages, len(items))
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 16 else None
+
+
+def link(page: str, /, **query: object) -> str:
+    given = {key: value for key, value in query.items() if value is not None}
+    return f"{page}?{urlencode(given, errors='replace')}" if given else page
+
+
+def when(at: float, zone: tzinfo | None = None) -> str:
+    return f"{local_time(at, zone):%Y-%m-%d %H:%M}"
+
+
+def render(page: Page, status: int = 200) -> Response:
+    template = _environment().get_template(f"{page.template}.html")
+    html = printable(template.render(now=time.time(), **page.values).replace("\r\n", "\n"))
+    return Response(html, status, HEADERS, "text/html")
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("watcher.web.dashboard"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["link"] = link
+    environment.filters |= {
+        "when": when,
+        "span": span,
+        "counted": counted,
+        "mask": mask,
+        "number": "{:,}".format,
+        "percent": "{:.2f}%".format,
+        "words": lambda name: str(name).replace("_", " "),
+    }
+    return environment
