@@ -178,7 +178,7 @@ def _check_metrics(pages):
     for page in pages:
         promtool("check", "metrics", stdin=page)
         exposed |= set(re.findall(r"^# TYPE beliefwatch_(\w+)(?<!_created) ", page, re.MULTILINE))
-    docs = "".join((ROOT / "docs" / name).read_text() for name in ("metrics.md", "meta-watcher.md"))
+    docs = "".join((ROOT / "docs" / name).read_text() for name in ("runbook.md", "meta-watcher.md"))
     assert exposed - set(re.findall(r"`(\w+)[`{]", docs)) == set()
     needs_a_setting = {"meta_deadman_ok"}
     assert set(re.findall(r"beliefwatch_(\w+)", RULES.read_text())) - exposed == needs_a_setting

@@ -25,6 +25,6 @@ def test_the_runbook_has_one_entry_for_each_alert_with_its_severity_and_wait():
 
 
 def test_the_scrape_snippet_names_the_jobs_that_the_rules_expect():
-    snippet = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/metrics.md").read_text(), re.DOTALL)
+    snippet = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/runbook.md").read_text(), re.DOTALL)
     jobs = {job["job_name"] for job in yaml.safe_load(snippet[1])["scrape_configs"]}
     assert jobs == set(re.findall(r'job="([\w-]+)"', (FOLDER / "rules.yml").read_text()))
