@@ -1,6 +1,6 @@
 """Finds adapters and channels by name, and imports only those that are used."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
 from typing import Generic, TypeVar
@@ -11,17 +11,20 @@ T = TypeVar("T")
 
 
 class Registry(Generic[T]):
-    def __init__(self, group: str, built_in: Mapping[str, str]) -> None:
+    def __init__(self, group: str, built_in: list[str], load: Callable[[str], type[T]]) -> None:
         self._group = group
         self._built_in = built_in
+        self._load_built_in = load
 
     def names(self) -> list[str]:
-        return list({**self._built_in, **_entry_points(self._group)})
+        return list(dict.fromkeys([*self._built_in, *_entry_points(self._group)]))
 
     def load(self, name: str) -> type[T]:
         """Raises KeyError for an unknown name."""
-        found: type[T] = resolve_name(self._built_in.get(name) or _entry_points(self._group)[name])
-        return found
+        if name in self._built_in:
+            return self._load_built_in(name)
+        plugin: type[T] = resolve_name(_entry_points(self._group)[name])
+        return plugin
 
 
 @cache
@@ -31,33 +34,120 @@ def _entry_points(group: str) -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group=group)}
 
 
-SOURCES: Registry[Source] = Registry(
-    "beliefwatch.adapters",
-    {
-        "files": "adapters.files:FilesSource",
-        "openclaw": "adapters.openclaw:OpenClawSource",
-        "nanobot": "adapters.nanobot:NanobotSource",
-        "hermes": "adapters.hermes:HermesSource",
-        "langgraph": "adapters.langgraph:LangGraphSource",
-        "letta": "adapters.letta:LettaSource",
-        "claude-code": "adapters.claude_code:ClaudeCodeSource",
-        "codex": "adapters.codex:CodexSource",
-        "push": "adapters.push:PushSource",
-    },
-)
+def _source(name: str) -> type[Source]:
+    match name:
+        case "files":
+            from adapters.files import FilesSource
 
-DESTINATIONS: Registry[Destination] = Registry(
+            return FilesSource
+        case "openclaw":
+            from adapters.openclaw import OpenClawSource
+
+            return OpenClawSource
+        case "nanobot":
+            from adapters.nanobot import NanobotSource
+
+            return NanobotSource
+        case "hermes":
+            from adapters.hermes import HermesSource
+
+            return HermesSource
+        case "langgraph":
+            from adapters.langgraph import LangGraphSource
+
+            return LangGraphSource
+        case "letta":
+            from adapters.letta import LettaSource
+
+            return LettaSource
+        case "claude-code":
+            from adapters.claude_code import ClaudeCodeSource
+
+            return ClaudeCodeSource
+        case "codex":
+            from adapters.codex import CodexSource
+
+            return CodexSource
+        case "push":
+            from adapters.push import PushSource
+
+            return PushSource
+    raise KeyError(name)
+
+
+def _destination(name: str) -> type[Destination]:
+    match name:
+        case "webhook":
+            from adapters.channels.webhook import Webhook
+
+            return Webhook
+        case "openai":
+            from adapters.channels.openai import OpenAIChat
+
+            return OpenAIChat
+        case "command":
+            from adapters.channels.command import Command
+
+            return Command
+        case "file":
+            from adapters.channels.inbox import Inbox
+
+            return Inbox
+        case "pull":
+            from adapters.channels.pull import Pull
+
+            return Pull
+        case "openclaw":
+            from adapters.openclaw import OpenClawDestination
+
+            return OpenClawDestination
+        case "nanobot":
+            from adapters.nanobot import NanobotDestination
+
+            return NanobotDestination
+        case "hermes":
+            from adapters.hermes import HermesDestination
+
+            return HermesDestination
+        case "langgraph":
+            from adapters.langgraph import LangGraphDestination
+
+            return LangGraphDestination
+        case "letta":
+            from adapters.letta import LettaDestination
+
+            return LettaDestination
+    raise KeyError(name)
+
+
+SOURCES = Registry(
+    "beliefwatch.adapters",
+    [
+        "files",
+        "openclaw",
+        "nanobot",
+        "hermes",
+        "langgraph",
+        "letta",
+        "claude-code",
+        "codex",
+        "push",
+    ],
+    _source,
+)
+DESTINATIONS = Registry(
     "beliefwatch.channels",
-    {
-        "webhook": "adapters.channels.webhook:Webhook",
-        "openai": "adapters.channels.openai:OpenAIChat",
-        "command": "adapters.channels.command:Command",
-        "file": "adapters.channels.inbox:Inbox",
-        "pull": "adapters.channels.pull:Pull",
-        "openclaw": "adapters.openclaw:OpenClawDestination",
-        "nanobot": "adapters.nanobot:NanobotDestination",
-        "hermes": "adapters.hermes:HermesDestination",
-        "langgraph": "adapters.langgraph:LangGraphDestination",
-        "letta": "adapters.letta:LettaDestination",
-    },
+    [
+        "webhook",
+        "openai",
+        "command",
+        "file",
+        "pull",
+        "openclaw",
+        "nanobot",
+        "hermes",
+        "langgraph",
+        "letta",
+    ],
+    _destination,
 )

@@ -68,6 +68,9 @@ def test_check_exit_status(tmp_path, cli, days, missing, status):
         (["check", *FILES, "--now", "soon"], "is not a time"),
         (["check", *FILES, "--last-change", "2099-01-01"], "in the future"),
         (["chekc"], "did you mean `check`?"),
+        (["demo", "--json", "--serve"], "not allowed with"),
+        (["beliefs", "restore", "mira"], "--at --version is required"),
+        (["check", "--jso"], "--jso"),
         (["run"], "beliefwatch init"),
         (["snooze", "mira", "3"], "is not a duration"),
     ],
@@ -190,6 +193,22 @@ def test_every_command_has_examples_in_its_help(cli, name):
     assert ran.status == 0
     assert f"beliefwatch {name}" in ran.out.partition("examples:")[2]
     assert name in cli("--help").out
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("re", ["replay", "report"]), ("check --la", ["--last-change"]), ("beliefs p", ["purge"])],
+)
+def test_the_shell_completes_commands_and_flags(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_BELIEFWATCH_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"beliefwatch {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().out.split() == offered
+
+
+def test_a_pasted_list_item_is_an_argument(tmp_path, cli):
+    write_config(tmp_path, [AgentFiles(tmp_path).block()])
+    assert cli("beliefs", "purge", "mira", "- Has a cat called Miso", "--yes").status == 0
 
 
 def test_with_no_timezone_findings_go_by_the_days_of_this_machine(tmp_path):

@@ -8,6 +8,7 @@ from tests.support.endpoint import Recorder
 from tests.support.processes import wait_for
 from tests.support.stale import AgentFiles
 from triggers.report.status import describe
+from watcher.cli.daemon_services import start_confirmer
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
 from watcher.models import confirming
@@ -31,7 +32,7 @@ def reviewed_by(tmp_path, answer, **endpoint):
         )
         daemon = Daemon(config, Database.open(config.daemon))
         daemon.fleet.configure(config.agents.values())
-        service = confirming.start(daemon)
+        service = start_confirmer(daemon)
         daemon.fleet.look("mira")
         runner = daemon.fleet.runners["mira"]
         before = describe(runner.view())

@@ -1,15 +1,20 @@
-"""The command line. A command's module is imported only when it is run.
+"""The command line: the list of commands, and the exit status of each run.
 
-Each module has a docstring, `EXAMPLES`, `configure(parser)` and `run(args) -> status`.
+To add a command, write a module with a `command` (see `declare`), and name it in `COMMANDS` and
+in `_load`. A module is imported only when its command is used, which keeps `--help` quick.
 """
 
-import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
 
 from watcher.errors import UserError
+from watcher.sanitize import printable
 
 COMMANDS = {
     "Start": {
@@ -36,7 +41,101 @@ COMMANDS = {
         "migrate": "move a SQLite state into PostgreSQL",
     },
 }
-_NAMES = [name for group in COMMANDS.values() for name in group]
+
+
+def _load(name: str) -> TyperCommand | TyperGroup:  # noqa: C901
+    match name:
+        case "beliefs":
+            from watcher.cli.beliefs import command
+        case "check":
+            from watcher.cli.check import command
+        case "demo":
+            from watcher.cli.demo import command
+        case "doctor":
+            from watcher.cli.doctor import command
+        case "forget":
+            from watcher.cli.forget import command
+        case "hook":
+            from watcher.cli.hook import command
+        case "init":
+            from watcher.cli.init import command
+        case "meta":
+            from watcher.cli.meta import command
+        case "migrate":
+            from watcher.cli.migrate import command
+        case "nudge":
+            from watcher.cli.nudge import command
+        case "probe":
+            from watcher.cli.probe import command
+        case "replay":
+            from watcher.cli.replay import command
+        case "report":
+            from watcher.cli.report import command
+        case "run":
+            from watcher.cli.run import command
+        case "snooze":
+            from watcher.cli.snooze import command
+        case _:
+            nearest = get_close_matches(name, [n for group in COMMANDS.values() for n in group], 1)
+            advice = f"did you mean `{nearest[0]}`?" if nearest else "see `beliefwatch --help`"
+            raise UserError(f"unknown command `{name}`; {advice}")
+    return command
+
+
+class _LazyGroup(TyperGroup):
+    """Lists and completes commands from `COMMANDS`, and imports only the one that is used."""
+
+    def __init__(self, **attributes: Any) -> None:
+        super().__init__(**attributes)
+        for group in COMMANDS.values():
+            for name, summary in group.items():
+                self.add_command(TyperCommand(name, short_help=summary))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        if ctx.resilient_parsing and args[0] not in self.commands:  # completing after a typo
+            return None, None, args[1:]
+        return args[0], _load(args[0]), args[1:]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, group in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl(list(group.items()))
+
+    def invoke(self, ctx: Any) -> None:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except UserError as error:
+            print(f"beliefwatch: {printable(str(error))}", file=sys.stderr)
+            status = 2
+        except BrokenPipeError:  # as in `beliefwatch check | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = 141
+        raise typer.Exit(status or 0)
+
+
+_app = typer.Typer(
+    cls=_LazyGroup,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="\b\nexamples:\n  beliefwatch demo\n  beliefwatch check",
+)
+
+
+@_app.callback(invoke_without_command=True)
+def _top_level(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Notices when an agent stops updating its beliefs, nudges it, and verifies that it worked."""
+    if version:
+        from importlib import metadata
+
+        print(f"beliefwatch {metadata.version('beliefwatch')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+        raise typer.Exit(2)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,57 +144,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(words)
-        sys.stdout.flush()
-    except UserError as error:
-        from watcher.sanitize import printable
-
-        print(f"beliefwatch: {printable(str(error))}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # as in `beliefwatch check | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    return status
-
-
-def _dispatch(words: list[str]) -> int:
-    name = words[0] if words else "--help"
-    if name in ("-h", "--help", "help"):
-        print(_overview())
-        return 0 if words else 2
-    if name == "--version":
-        from importlib.metadata import version
-
-        print(f"beliefwatch {version('beliefwatch')}")
-        return 0
-    if name not in _NAMES:
-        from difflib import get_close_matches
-
-        nearest = get_close_matches(name, _NAMES, 1)
-        advice = f"did you mean `{nearest[0]}`?" if nearest else "see `beliefwatch --help`"
-        raise UserError(f"unknown command `{name}`; {advice}")
-    module = import_module(f"watcher.cli.{name}")
-    examples = "\n".join(f"  {line.strip()}" for line in module.EXAMPLES.strip().splitlines())
-    parser = argparse.ArgumentParser(
-        prog=f"beliefwatch {name}",
-        description=module.__doc__,
-        epilog=f"examples:\n{examples}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    module.configure(parser)
-    status: int = module.run(parser.parse_args(words[1:]))
-    return status
-
-
-def _overview() -> str:
-    lines = [
-        "usage: beliefwatch COMMAND [--help] | --version",
-        "",
-        "Notices when an agent stops updating its beliefs, nudges it, and verifies that it worked.",
-    ]
-    for group, commands in COMMANDS.items():
-        lines += ["", f"{group}:", *(f"  {name:9}{text}" for name, text in commands.items())]
-    return "\n".join([*lines, "", "examples:", "  beliefwatch demo", "  beliefwatch check"])
+        typer.main.get_command(_app).main(
+            ["--help"] if words[:1] == ["help"] else words, "beliefwatch"
+        )
+    except SystemExit as stop:  # typer always ends with one
+        return int(stop.code or 0)
+    return 0

@@ -3,14 +3,18 @@
 `restore` and `purge` show what they would do, and do it only once you agree.
 """
 
-import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from triggers.clock import counted, iso, local_time
 from triggers.domain.beliefs import SHARED
 from triggers.facts import Facts
 from triggers.state.view import SubjectView
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.stored import agreed, open_database
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
@@ -21,59 +25,99 @@ from watcher.store.database import Database
 from watcher.store.history import History, Version
 from watcher.store.sql import SqlStore
 
-EXAMPLES = """
-beliefwatch beliefs log mira
-beliefwatch beliefs show mira --at 2026-04-07
-beliefwatch beliefs restore mira --version 12
-beliefwatch beliefs purge mira "Alder Street" --yes
-"""
+_LOG = "beliefwatch beliefs log mira"
+_SHOW = "beliefwatch beliefs show mira --at 2026-04-07"
+_RESTORE = "beliefwatch beliefs restore mira --version 12"
+_PURGE = 'beliefwatch beliefs purge mira "Alder Street" --yes'
 
-_ACTIONS = {
-    "log": "each entry's history and source, the versions, and the operator's acts",
-    "show": "the beliefs as they stood",
-    "restore": "write an earlier version back; what it replaces is kept",
-    "purge": "remove the entries that hold some text, and erase it from the store",
-}
+_Owner = Annotated[str | None, Option(metavar="NAME", help="where beliefs are kept per owner")]
+_At = Annotated[float | None, options.time_option("as of then")]
+_Number = Annotated[int | None, Option("--version", metavar="N", help="as `log` numbers them")]
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-    for name, text in _ACTIONS.items():
-        example = next(line for line in EXAMPLES.splitlines() if f" {name} " in line)
-        action = actions.add_parser(name, help=text, description=text, epilog=f"example: {example}")
-        action.add_argument("agent", metavar="AGENT")
-        if name == "purge":
-            action.add_argument("text", metavar="TEXT", help="in any case; for every owner")
-        else:
-            action.add_argument("--owner", help="where beliefs are kept per owner")
-        if name in ("show", "restore"):
-            which = action.add_mutually_exclusive_group(required=name == "restore")
-            which.add_argument("--at", type=options.moment, metavar="TIME", help="as of then")
-            which.add_argument("--version", type=int, metavar="N", help="as `log` numbers them")
-        if name in ("restore", "purge"):
-            action.add_argument("--yes", action="store_true", help="do it without asking")
-        else:
-            options.add_json(action)
-        options.add_config(action)
-
-
-def run(args: argparse.Namespace) -> int:
-    config = options.required_config(args)
-    agent = options.agent_named(config, args.agent)
+@contextmanager
+def _opened(config_file: Path | None, agent_id: str) -> Iterator[tuple[Runner, Database]]:
+    """The agent's runner, up to date with its files."""
+    config = options.required_config(config_file)
+    agent = options.agent_named(config, agent_id)
     with open_database(config) as database:
         runner = Runner(agent, SqlStore(database))
         runner.poll(Facts(only_looking=True))
-        {"log": _log, "show": _show, "restore": _restore, "purge": _purge}[args.action](
-            args, runner, database
-        )
+        yield runner, database
+
+
+@declare.command("List the entries, versions and operator actions.", _LOG)
+def log(
+    agent_id: options.AgentName,
+    owner: _Owner = None,
+    as_json: options.AsJson = False,
+    config_file: options.ConfigFile = None,
+) -> int:
+    with _opened(config_file, agent_id) as (runner, database):
+        _log(runner, database, _whose(runner, owner), as_json)
     return 0
 
 
-def _log(args: argparse.Namespace, runner: Runner, database: Database) -> None:
-    history, owner = History(database), _whose(runner, args.owner)
+@declare.command("The beliefs as they were at some time.", _SHOW)
+def show(
+    agent_id: options.AgentName,
+    owner: _Owner = None,
+    at: _At = None,
+    number: _Number = None,
+    as_json: options.AsJson = False,
+    config_file: options.ConfigFile = None,
+) -> int:
+    options.at_most_one(at=at, version=number)
+    with _opened(config_file, agent_id) as (runner, database):
+        history = History(database)
+        _show(runner, history, _version(runner, history, owner, at, number), as_json)
+    return 0
+
+
+@declare.command("Write an earlier version back; what it replaces is kept.", _RESTORE)
+def restore(
+    agent_id: options.AgentName,
+    owner: _Owner = None,
+    at: _At = None,
+    number: _Number = None,
+    yes: options.Yes = False,
+    config_file: options.ConfigFile = None,
+) -> int:
+    options.at_most_one(at=at, version=number)
+    if at is None and number is None:
+        raise UserError("one of the arguments --at --version is required")
+    with _opened(config_file, agent_id) as (runner, database):
+        _restore(runner, database, _version(runner, History(database), owner, at, number), yes)
+    return 0
+
+
+@declare.command("Erase some text from the beliefs and from the store.", _PURGE)
+def purge(
+    agent_id: options.AgentName,
+    text: Annotated[str, Argument(metavar="TEXT", help="in any case; for every owner")],
+    yes: options.Yes = False,
+    config_file: options.ConfigFile = None,
+) -> int:
+    with _opened(config_file, agent_id) as (runner, database):
+        _purge(runner, database, text, yes)
+    return 0
+
+
+command = declare.group(
+    __doc__,
+    "\n".join([_LOG, _SHOW, _RESTORE, _PURGE]),
+    log=log,
+    show=show,
+    restore=restore,
+    purge=purge,
+)
+
+
+def _log(runner: Runner, database: Database, owner: str, as_json: bool) -> None:
+    history = History(database)
     entries = entry_histories(history.ledger(runner.id, owner))
     versions, done = history.versions(runner.id, owner), acts.acts_on(database, runner.id)
-    if args.json:
+    if as_json:
         options.print_json(
             {
                 "entries": [_entry_json(entry) for entry in entries],
@@ -97,11 +141,9 @@ def _log(args: argparse.Namespace, runner: Runner, database: Database) -> None:
         options.say(f"  {_when(act.at, runner.config)}  {act.action} by {act.user}: {act.detail}")
 
 
-def _show(args: argparse.Namespace, runner: Runner, database: Database) -> None:
-    history = History(database)
-    version = _version(args, runner, history)
+def _show(runner: Runner, history: History, version: Version, as_json: bool) -> None:
     files = history.files(version)
-    if args.json:
+    if as_json:
         shown = [
             {"name": f.name, "text": f.text, "entries": [e.text for e in f.entries]} for f in files
         ]
@@ -112,14 +154,13 @@ def _show(args: argparse.Namespace, runner: Runner, database: Database) -> None:
         options.say(file.text.rstrip("\n"))
 
 
-def _restore(args: argparse.Namespace, runner: Runner, database: Database) -> None:
+def _restore(runner: Runner, database: Database, version: Version, yes: bool) -> None:
     history = History(database)
-    version = _version(args, runner, history)
     plan = edits.plan_restore(runner, history, version)
     _preview(plan)
     if not plan.edits:
         options.say(f"There is nothing to restore from version {version.id}.")
-    elif agreed(args, f"Restore version {version.id}?"):
+    elif agreed(yes, f"Restore version {version.id}?"):
         edits.carry_out(runner, plan)
         replaced = {edit.file.name: edit.file.text for edit in plan.edits if edit.file.text}
         kept = next(
@@ -132,16 +173,16 @@ def _restore(args: argparse.Namespace, runner: Runner, database: Database) -> No
         options.say(f"Done: {detail}.")
 
 
-def _purge(args: argparse.Namespace, runner: Runner, database: Database) -> None:
-    stored = edits.purge_pattern(args.text, History(database), runner.id)
-    plan = edits.plan_purge(runner, edits.literal(args.text))
+def _purge(runner: Runner, database: Database, text: str, yes: bool) -> None:
+    stored = edits.purge_pattern(text, History(database), runner.id)
+    plan = edits.plan_purge(runner, edits.literal(text))
     records = erasure.erase(database, runner.id, stored, preview=True)
     _preview(plan)
     if not plan.edits and not records:
         options.say("Neither the beliefs nor the store hold that text.")
         return
     options.say(f"{counted(records, 'stored record')} would lose that text, for good.")
-    if agreed(args, "Purge it?"):
+    if agreed(yes, "Purge it?"):
         edits.carry_out(runner, plan)
         records = erasure.erase(database, runner.id, stored)
         detail = f"{counted(len(plan.edits), 'file')} edited, {counted(records, 'record')} erased"
@@ -164,21 +205,23 @@ def _whose(runner: Runner, owner: str | None) -> str:
     return view.subject.owner if view.subject.track else SHARED
 
 
-def _version(args: argparse.Namespace, runner: Runner, history: History) -> Version:
-    if args.version is not None:
-        found = [version for version in history.versions(runner.id) if version.id == args.version]
+def _version(
+    runner: Runner, history: History, owner: str | None, at: float | None, number: int | None
+) -> Version:
+    if number is not None:
+        found = [version for version in history.versions(runner.id) if version.id == number]
         if not found:
-            raise UserError(f"{runner.id} has no version {args.version}; see `beliefs log`")
+            raise UserError(f"{runner.id} has no version {number}; see `beliefs log`")
         return found[0]
-    versions = history.versions(runner.id, _whose(runner, args.owner))
+    versions = history.versions(runner.id, _whose(runner, owner))
     if not versions:
         raise UserError(f"the beliefs of {runner.id} have never been read; see `beliefwatch check`")
-    standing = [version for version in versions if args.at is None or version.at <= args.at]
-    if not standing:
+    earlier = [version for version in versions if at is None or version.at <= at]
+    if not earlier:
         raise UserError(
             f"the oldest version that is kept is of {_when(versions[0].at, runner.config)}"
         )
-    return standing[-1]
+    return earlier[-1]
 
 
 def _when(at: float, agent: AgentConfig) -> str:

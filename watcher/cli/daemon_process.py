@@ -12,6 +12,7 @@ from types import FrameType
 import structlog
 import uvicorn
 
+from watcher.cli import daemon_services
 from watcher.config import Config
 from watcher.daemon import logs, startup_locks
 from watcher.daemon.core import Daemon
@@ -34,7 +35,7 @@ def serve(config: Config) -> int:
         closing(startup_locks.bind(settings.listen)) as listener,
         closing(startup_locks.sound_database(settings)) as database,
     ):
-        daemon = Daemon(config, database)
+        daemon = Daemon(config, database, daemon_services.wanted)
         with _http(daemon, listener):
             log.info(f"Watching {len(config.agents)} agent(s); see {settings.listen.url}")
             try:

@@ -1,23 +1,32 @@
-"""The parts of the daemon that are imported only when the config calls for them."""
+"""Starts the daemon's services. Each is imported only when the config calls for it."""
 
-from collections.abc import Callable, Iterator
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from watcher.config import Config
+from watcher.daemon import monitoring
+from watcher.daemon.core import Daemon, Service, StartService
 
-if TYPE_CHECKING:
-    from watcher.daemon.core import Daemon, Service
 
-
-def wanted(config: Config) -> Iterator[tuple[str, Callable[["Daemon"], "Service"]]]:
+def wanted(config: Config) -> Iterator[StartService]:
     """Each is started once, and follows later reloads by itself."""
-    needed = {
-        "watcher.cluster.service": bool(config.daemon.database),
-        "watcher.daemon.monitoring": True,
-        "watcher.models.confirming": any(a.settings.confirm_with for a in config.agents.values()),
-        "watcher.lab.service": any(
-            agent.settings.judge or agent.settings.probes for agent in config.agents.values()
-        ),
-    }
-    return ((name, resolve_name(f"{name}:start")) for name in needed if needed[name])
+    settings = [agent.settings for agent in config.agents.values()]
+    if config.daemon.database:
+        from watcher.cluster import service as cluster
+
+        yield cluster.start
+    yield monitoring.start
+    if any(each.confirm_with for each in settings):
+        yield start_confirmer
+    if any(each.judge or each.probes for each in settings):
+        from watcher.lab import service as lab
+
+        yield lab.start
+
+
+def start_confirmer(daemon: Daemon) -> Service:
+    from watcher.models.confirming import Confirmer
+    from watcher.store.budget import Budget
+
+    confirmer = Confirmer(daemon.fleet, Budget(daemon.database, "confirm_budget"))
+    daemon.after_sweep.append(confirmer.ask_for_rulings)
+    return confirmer

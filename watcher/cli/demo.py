@@ -3,14 +3,16 @@
 It needs no key and no network. The agent is a script; the watcher is the real one.
 """
 
-import argparse
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from triggers.report.status import describe_nudge
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.demo.play import WITH, WITHOUT, Day, Demo, Side, write_config
 from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
@@ -22,27 +24,26 @@ beliefwatch demo --serve --listen 127.0.0.1:8080
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--json", action="store_true", help="print JSON")
-    mode.add_argument(
-        "--serve", action="store_true", help="run the daemon and its dashboard on that history"
-    )
-    parser.add_argument(
-        "--listen", metavar="ADDRESS", help="with --serve (default: 127.0.0.1:9787)"
-    )
-
-
-def run(args: argparse.Namespace) -> int:
-    if args.serve:
+@declare.command(__doc__, EXAMPLES)
+def command(
+    as_json: options.AsJson = False,
+    serve: Annotated[
+        bool, Option("--serve", help="run the daemon and its dashboard on that history")
+    ] = False,
+    listen: Annotated[
+        str | None, Option(metavar="ADDRESS", help="with --serve (default: 127.0.0.1:9787)")
+    ] = None,
+) -> int:
+    options.at_most_one(json=as_json, serve=serve)
+    if serve:
         from watcher.cli.demo_server import serve_demo
 
-        return serve_demo(args.listen)
-    if args.listen:
+        return serve_demo(listen)
+    if listen:
         raise UserError("--listen goes with --serve")
     with tempfile.TemporaryDirectory(prefix="beliefwatch-demo-") as folder:
         days = list(Demo(write_config(Path(folder)), MemoryStore(), time.time()).days())
-    if args.json:
+    if as_json:
         options.print_json(_as_json(days))
     else:
         _show(days)

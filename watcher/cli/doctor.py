@@ -3,7 +3,6 @@
 Exit status: 0 all is well, 1 something needs mending, 2 bad usage or config.
 """
 
-import argparse
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +16,7 @@ from triggers.clock import counted
 from triggers.domain.readings import HoldCause
 from triggers.judge.diagnosis import faults
 from triggers.state.view import SubjectView
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
 from watcher.errors import StoreError
@@ -37,21 +36,20 @@ class Result(msgspec.Struct, frozen=True):
     text: str
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", nargs="?", metavar="AGENT")
-    options.add_config(parser)
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    config = options.config_or_discovery(args)
-    agents = options.agents_named(config, args.agent)
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent_id: options.OneAgent = None,
+    config_file: options.ConfigFile = None,
+    as_json: options.AsJson = False,
+) -> int:
+    config = options.config_or_discovery(config_file)
+    agents = options.agents_named(config, agent_id)
     results = list(_of_state(config)) if config.path else []
     views = look_once(agents, MemoryStore())
     with ThreadPoolExecutor(16) as pool:
         for found in pool.map(lambda s: list(_of_agent(config.agents[s.policy.agent], s)), views):
             results += found
-    if args.json:
+    if as_json:
         options.print_json({"checks": results})
     else:
         for result in results:

@@ -3,11 +3,10 @@
 Take the agent out of the config first, or it is read again from the start.
 """
 
-import argparse
 import time
 
 from triggers.clock import counted
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.stored import agreed, open_database
 from watcher.errors import UserError
 from watcher.ledger import acts, erasure
@@ -21,14 +20,11 @@ beliefwatch forget mira --yes
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT")
-    parser.add_argument("--yes", action="store_true", help="do it without asking")
-    options.add_config(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    config, agent = options.required_config(args), args.agent
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent: options.AgentName, yes: options.Yes = False, config_file: options.ConfigFile = None
+) -> int:
+    config = options.required_config(config_file)
     with open_database(config) as database:
         if not SqlStore(database).agent(agent).revision:
             raise UserError(f"nothing is stored about `{agent}`")
@@ -36,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         versions = counted(len(history.versions(agent)), "version")
         what = f"{versions} of the beliefs, {counted(len(history.nudges(agent)), 'nudge')}"
         options.say(f"This erases {what}, and every quote and count of {agent}, for good.")
-        if not agreed(args, f"Forget {agent}?"):
+        if not agreed(yes, f"Forget {agent}?"):
             return 0
         erasure.forget(database, agent, time.time() if agent in config.agents else None)
         acts.record(database, agent, "forget", f"{what} erased")

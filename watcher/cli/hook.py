@@ -4,16 +4,19 @@ Reads the hook's JSON on standard input, and prints the nudge as context for the
 holds a prompt up for long and always exits 0: what goes wrong is one line on standard error.
 """
 
-import argparse
 import json
 import os
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
+
+import typer
+from typer.core import TyperCommand
+
+from watcher.cli import declare
 
 EXAMPLES = """\
 beliefwatch hook --config /path/to/beliefwatch.yaml          the agent of the calling session
@@ -56,14 +59,28 @@ class _Nudge(NamedTuple):
     daemon: _Daemon
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", nargs="?", help="by default the one that watches the session")
-    parser.add_argument("--config", type=Path, metavar="FILE", help="the daemon's config file")
-    parser.error = _usage_error  # type: ignore[method-assign]
+class _NeverFails(TyperCommand):
+    """A usage error's status 2 would make the runtime discard the owner's prompt."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            _warn(error.format_message())
+            raise typer.Exit from None
 
 
-def run(args: argparse.Namespace) -> int:
-    nudge = _within(_DEADLINE, lambda: _collect(args.config, args.agent))
+@declare.command(__doc__, EXAMPLES, _NeverFails)
+def command(
+    agent_id: Annotated[
+        str | None,
+        typer.Argument(metavar="AGENT", help="by default the one that watches the session"),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="the daemon's config file")
+    ] = None,
+) -> int:
+    nudge = _within(_DEADLINE, lambda: _collect(config, agent_id))
     if nudge:
         output = {"hookSpecificOutput": {"hookEventName": _EVENT, "additionalContext": nudge.text}}
         with suppress(OSError):  # unacknowledged, it is offered again at the next prompt
@@ -73,11 +90,6 @@ def run(args: argparse.Namespace) -> int:
             path = f"nudges/{quote(nudge.id, safe='')}/ack"
             _within(_REQUEST_TIMEOUT, lambda: nudge.daemon.post(path, {}))
     return 0
-
-
-def _usage_error(message: str) -> NoReturn:
-    _warn(message)
-    sys.exit(0)  # argparse's 2 would make the runtime discard the owner's prompt
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T | None:

@@ -1,17 +1,17 @@
 """Write a commented config from the agents on this machine. It changes nothing of theirs."""
 
-import argparse
 import json
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
+from typer import Option
 
 from adapters.protocols import Found
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.config.discovery import discover
 from watcher.config.loader import CONFIG_NAME
 from watcher.errors import UserError
@@ -50,46 +50,41 @@ agents:
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-c",
-        "--config",
-        type=Path,
-        default=Path(CONFIG_NAME),
-        metavar="FILE",
-        help="where to write",
-    )
-    options.add_files(parser)
-    parser.add_argument("--force", action="store_true", help="replace an existing file")
-    parser.add_argument("--schema", action="store_true", help="print the config's JSON Schema")
-
-
-def run(args: argparse.Namespace) -> int:
-    if args.schema:
+@declare.command(__doc__, EXAMPLES)
+def command(
+    config_file: Annotated[
+        Path, Option("-c", "--config", metavar="FILE", help="where to write")
+    ] = Path(CONFIG_NAME),
+    beliefs: options.BeliefFiles = None,
+    events: options.EventFiles = None,
+    force: Annotated[bool, Option("--force", help="replace an existing file")] = False,
+    schema: Annotated[bool, Option("--schema", help="print the config's JSON Schema")] = False,
+) -> int:
+    if schema:
         from watcher.config.schema import json_schema
 
         sys.stdout.write(json.dumps(json_schema(), indent=1) + "\n")
         return 0
-    if os.path.lexists(args.config) and not args.force:
-        raise UserError(f"{args.config} already exists; pass --force to replace it")
-    agents = _find(args)
+    if os.path.lexists(config_file) and not force:
+        raise UserError(f"{config_file} already exists; pass --force to replace it")
+    agents = _find(beliefs, events)
     example = [("files", _own_loop("my-agent", ["./beliefs.md"], ["./events.jsonl"]))]
     text = _HEAD + "\n".join(line for pair in agents or example for line in _block(*pair)) + "\n"
     try:
-        args.config.parent.mkdir(parents=True, exist_ok=True)
-        args.config.touch(0o600)  # it may come to hold tokens
-        args.config.write_text(text, encoding="utf-8")
+        config_file.parent.mkdir(parents=True, exist_ok=True)
+        config_file.touch(0o600)  # it may come to hold tokens
+        config_file.write_text(text, encoding="utf-8")
     except OSError as error:
-        raise UserError(f"{args.config} cannot be written: {error.strerror}") from None
-    _say_what_next(args.config, agents)
+        raise UserError(f"{config_file} cannot be written: {error.strerror}") from None
+    _say_what_next(config_file, agents)
     return 0
 
 
-def _find(args: argparse.Namespace) -> list[tuple[str, Found]]:
-    if bool(args.beliefs) != bool(args.events):
+def _find(belief_files: list[str] | None, event_files: list[str] | None) -> list[tuple[str, Found]]:
+    if bool(belief_files) != bool(event_files):
         raise UserError("give both --beliefs and --events")
-    if args.beliefs:
-        return [_of_files(list(map(Path, args.beliefs)), list(map(Path, args.events)))]
+    if belief_files and event_files:
+        return [_of_files(list(map(Path, belief_files)), list(map(Path, event_files)))]
     found = discover(Path.home())
     for problem in found.problems:
         options.warn(problem)

@@ -5,9 +5,11 @@ canary agent stale, and waits for the nudge. With --once or --test-notice the ex
 if that worked, and 1 if not.
 """
 
-import argparse
+from typing import Annotated
 
-from watcher.cli import options
+from typer import Option
+
+from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.config import Config
 from watcher.errors import UserError
@@ -19,24 +21,23 @@ beliefwatch meta --test-notice
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_config(parser)
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--once", action="store_true", help="run one drill, and exit")
-    mode.add_argument(
-        "--test-notice", action="store_true", help="send a notice to each URL under `notify`"
-    )
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    if args.json and not (args.once or args.test_notice):
+@declare.command(__doc__, EXAMPLES)
+def command(
+    config_file: options.ConfigFile = None,
+    once: Annotated[bool, Option("--once", help="run one drill, and exit")] = False,
+    test_notice: Annotated[
+        bool, Option("--test-notice", help="send a notice to each URL under `notify`")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> int:
+    options.at_most_one(once=once, test_notice=test_notice)
+    if as_json and not (once or test_notice):
         raise UserError("--json goes with --once or --test-notice; for logs, set `log_format`")
-    config = options.required_config(args)
-    if args.once:
-        return _drill(config, args.json)
-    if args.test_notice:
-        return _test_notice(config, args.json)
+    config = options.required_config(config_file)
+    if once:
+        return _drill(config, as_json)
+    if test_notice:
+        return _test_notice(config, as_json)
     from watcher.meta.process import serve
 
     return serve(config)

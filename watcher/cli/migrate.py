@@ -3,11 +3,13 @@
 Stop the daemon first. Every row is read back and compared, and the SQLite file is left as it is.
 """
 
-import argparse
 from functools import partial
+from typing import Annotated
+
+from typer import Option
 
 from triggers.clock import counted
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.errors import UserError
 from watcher.store.rows import DATABASE_NAME
@@ -18,16 +20,17 @@ beliefwatch migrate --to postgresql://beliefwatch@db.example.org/beliefwatch
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--to", metavar="URL", help="the target (default: the config's `database`)")
-    options.add_config(parser)
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    config = options.required_config(args)
+@declare.command(__doc__, EXAMPLES)
+def command(
+    to: Annotated[
+        str | None, Option(metavar="URL", help="the target (default: the config's `database`)")
+    ] = None,
+    config_file: options.ConfigFile = None,
+    as_json: options.AsJson = False,
+) -> int:
+    config = options.required_config(config_file)
     settings = config.daemon
-    url = args.to or settings.database
+    url = to or settings.database
     if not url:
         raise UserError(f"name the target: set `database` in {config.path}, or pass --to")
     if not url.startswith(("postgresql://", "postgres://")):
@@ -36,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
     with progress_bar() as show:
         counts = transfer(settings.state_dir, url, partial(show, "Copying and verifying"))
-    if args.json:
+    if as_json:
         options.print_json({"rows": counts})
         return 0
     for table, rows in counts.items():

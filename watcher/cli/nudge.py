@@ -4,15 +4,17 @@ It skips the cooldown, the snooze and quiet hours, but not a hold that prevents 
 Exit status: 0 handed over, 1 held or refused, 2 bad usage or config.
 """
 
-import argparse
 import time
+from typing import Annotated
+
+from typer import Option
 
 from triggers.domain.delivery import Answer
 from triggers.domain.readings import Hold
 from triggers.facts import Facts, Send
 from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.state.messages import Delivery, Nudge
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.stored import stored_runner
 from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
@@ -29,54 +31,53 @@ beliefwatch nudge mira --wait 60
 _LOOK = Facts(only_looking=True)
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT")
-    parser.add_argument("--owner", help="whose conversation (default: the worst off)")
-    parser.add_argument("--dry-run", action="store_true", help="print it, and send nothing")
-    parser.add_argument(
-        "--wait", type=float, default=5, metavar="SECONDS", help="for the transcript (default: 5)"
-    )
-    options.add_config(parser)
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    config = options.config_or_discovery(args)
-    agent = options.agent_named(config, args.agent)
-    if args.dry_run:
-        return _preview(config, agent, args)
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent_id: options.AgentName,
+    owner: Annotated[
+        str | None, Option(metavar="NAME", help="whose conversation (default: the worst off)")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="print it, and send nothing")] = False,
+    wait: Annotated[float, Option(metavar="SECONDS", help="for the transcript")] = 5,
+    config_file: options.ConfigFile = None,
+    as_json: options.AsJson = False,
+) -> int:
+    config = options.config_or_discovery(config_file)
+    agent = options.agent_named(config, agent_id)
+    if dry_run:
+        return _preview(config, agent, owner, as_json)
     if agent.channel is None:
         raise UserError(
             f"{agent.id} has no `channel`, so it is only observed; see `beliefwatch init`"
         )
     with stored_runner(config, agent) as runner:
-        asked = Facts(owner=args.owner, by_hand=True, only_looking=True)
+        asked = Facts(owner=owner, by_hand=True, only_looking=True)
         nudge = runner.poll(asked).by_hand
         if nudge is None:
-            raise UserError(f"{agent.id} has no owner named `{args.owner}`")
+            raise UserError(f"{agent.id} has no owner named `{owner}`")
         described: dict[str, object]
         if isinstance(nudge, Hold):
             sent, story, described = False, f"Not sent: {nudge.detail}.", {"held": nudge.cause}
         else:
-            nudge, sent, story = _send(runner, nudge, args.wait)
+            nudge, sent, story = _send(runner, nudge, wait)
             described = describe_nudge(nudge, in_detail=True)
-    if args.json:
+    if as_json:
         options.print_json({**described, "sent": sent, "summary": story})
     else:
         options.say(story)
     return 0 if sent else 1
 
 
-def _preview(config: Config, agent: AgentConfig, args: argparse.Namespace) -> int:
+def _preview(config: Config, agent: AgentConfig, owner: str | None, as_json: bool) -> int:
     store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
-    views = look_once([agent], store, owner=args.owner)
+    views = look_once([agent], store, owner=owner)
     if not views:
-        raise UserError(f"{agent.id} has no owner named `{args.owner}`")
+        raise UserError(f"{agent.id} has no owner named `{owner}`")
     text = preview_by_hand(views[0])
     if text is None or views[0].blind:
         options.warn(f"{agent.id} cannot be read: {'; '.join(views[0].blind)}")
         return 1
-    if args.json:
+    if as_json:
         options.print_json({"agent": agent.id, "text": text, "sent": False})
     else:
         options.say(text)

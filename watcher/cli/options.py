@@ -1,11 +1,11 @@
 """Flags and look-ups that several commands share."""
 
-import argparse
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from typer import Argument, BadParameter, Option
 
 from adapters.formats.logs.times import parse_time
 from watcher.config import AgentConfig, Config, config_from, find_config, load_config
@@ -13,26 +13,51 @@ from watcher.config.convert import unknown
 from watcher.errors import UserError
 from watcher.sanitize import printable
 
+ConfigFile = Annotated[
+    Path | None,
+    Option(
+        "-c",
+        "--config",
+        metavar="FILE",
+        readable=False,  # the loader's message is clearer
+        help="the config file (default: ./beliefwatch.yaml, then ~/.config/beliefwatch/)",
+    ),
+]
+BeliefFiles = Annotated[
+    list[str] | None, Option(metavar="FILE", help="a belief file or a quoted glob; may be repeated")
+]
+EventFiles = Annotated[
+    list[str] | None, Option(metavar="FILE", help="the event log that goes with it")
+]
+AgentName = Annotated[str, Argument(metavar="AGENT")]
+OneAgent = Annotated[str | None, Argument(metavar="AGENT", help="only this one")]
+AsJson = Annotated[bool, Option("--json", help="print JSON")]
+Yes = Annotated[bool, Option("--yes", help="do it without asking")]
 
-def add_config(parser: argparse.ArgumentParser) -> None:
-    text = "the config file (default: ./beliefwatch.yaml, then ~/.config/beliefwatch/)"
-    parser.add_argument("-c", "--config", type=Path, metavar="FILE", help=text)
+
+def time_option(text: str, metavar: str = "TIME") -> Any:
+    """An option whose value is epoch seconds. A time that names no zone is this machine's."""
+    return Option(parser=_parse_time, metavar=metavar, help=text)
 
 
-def add_files(parser: argparse.ArgumentParser) -> None:
-    for flag, text in (
-        ("--beliefs", "a belief file or a quoted glob; may be repeated"),
-        ("--events", "the event log that goes with it"),
-    ):
-        parser.add_argument(flag, action="append", metavar="FILE", help=text)
+def _parse_time(text: str) -> float:
+    try:
+        return parse_time(text, None)
+    except ValueError:
+        problem = f"{text!r} is not a time; write it like 2026-04-07 or 2026-04-07T09:30:00Z"
+        raise BadParameter(problem) from None
 
 
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
+def at_most_one(**flags: object) -> None:
+    """Refuses flags that exclude each other."""
+    given = [name for name, value in flags.items() if value is not None and value is not False]
+    if len(given) > 1:
+        first, second = (f"--{name.replace('_', '-')}" for name in given[:2])
+        raise UserError(f"argument {second}: not allowed with argument {first}")
 
 
-def required_config(args: argparse.Namespace) -> Config:
-    path = find_config(args.config)
+def required_config(named: Path | None) -> Config:
+    path = find_config(named)
     if path is None:
         raise UserError(
             "there is no config here; write one with `beliefwatch init`, or pass --config"
@@ -40,9 +65,9 @@ def required_config(args: argparse.Namespace) -> Config:
     return load_config(path)
 
 
-def config_or_discovery(args: argparse.Namespace) -> Config:
+def config_or_discovery(named: Path | None) -> Config:
     """With no config, the agents found under HOME, observed only."""
-    if path := find_config(args.config):
+    if path := find_config(named):
         return load_config(path)
     from watcher.config.discovery import discover
 
@@ -68,15 +93,6 @@ def agents_named(config: Config, name: str | None) -> list[AgentConfig]:
     if not config.agents:
         raise UserError(f"{config.path} lists no agents")
     return list(config.agents.values()) if name is None else [agent_named(config, name)]
-
-
-def moment(text: str) -> float:
-    """An argparse type. A time that names no zone is this machine's."""
-    try:
-        return parse_time(text, None)
-    except ValueError:
-        problem = f"{text!r} is not a time; write it like 2026-04-07 or 2026-04-07T09:30:00Z"
-        raise argparse.ArgumentTypeError(problem) from None
 
 
 def print_json(value: Any) -> None:

@@ -5,19 +5,20 @@ Scenarios: retention, goal, leakage, document, compaction, sequence, resources, 
 Exit status: 0 passed, 1 a confirmed drop or a leak, 2 bad usage or refused, 3 not measured.
 """
 
-import argparse
 import random
 import signal
 import sys
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from triggers.domain.delivery import Answer
 from triggers.domain.reasons import Reason
 from triggers.facts import Facts
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
@@ -38,41 +39,46 @@ beliefwatch probe mira --scenario goal --scenario ./mine.yaml --repeats 12 --yes
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT")
-    parser.add_argument(
-        "--scenario", action="append", default=[], metavar="NAME", help="may be repeated"
-    )
-    parser.add_argument("--repeats", type=int, metavar="N", help="of each scenario (default: 8)")
-    parser.add_argument("--seed", type=int, help="plays the same conversations again")
-    parser.add_argument("--dry-run", action="store_true", help="state the cost, and stop")
-    parser.add_argument("-y", "--yes", action="store_true", help="accept the cost")
-    parser.add_argument("--no-refresh", action="store_true", help="measure, and send no nudge")
-    options.add_config(parser)
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent_id: options.AgentName,
+    scenarios: Annotated[
+        list[str] | None, Option("--scenario", metavar="NAME", help="may be repeated")
+    ] = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="of each scenario (default: 8)")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", help="plays the same conversations again")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="state the cost, and stop")] = False,
+    yes: Annotated[bool, Option("-y", "--yes", help="accept the cost")] = False,
+    no_refresh: Annotated[bool, Option("--no-refresh", help="measure, and send no nudge")] = False,
+    config_file: options.ConfigFile = None,
+    as_json: options.AsJson = False,
+) -> int:
     from watcher.lab.probing import Run, confirmed_drop
     from watcher.lab.records import Records
     from watcher.lab.report.findings import probe_severity
     from watcher.store.database import Database
     from watcher.store.sql import SqlStore
 
-    if args.repeats is not None and not 1 <= args.repeats <= 1000:
+    if repeats is not None and not 1 <= repeats <= 1000:
         raise UserError("--repeats must be from 1 to 1000")
-    config = options.config_or_discovery(args)
-    agent = options.agent_named(config, args.agent)
+    config = options.config_or_discovery(config_file)
+    agent = options.agent_named(config, agent_id)
     store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
     (view,) = look_once([agent], store)
-    names = [str(Path(name).absolute()) if Path(name).is_file() else name for name in args.scenario]
-    probes = Run(agent, view, store.agent(agent.id).cursor, names, args.repeats)
-    print(one_line(probes.cost()), file=sys.stderr if args.json else sys.stdout, flush=True)
-    if args.dry_run:
-        if args.json:
+    names = [
+        str(Path(name).absolute()) if Path(name).is_file() else name for name in scenarios or ()
+    ]
+    probes = Run(agent, view, store.agent(agent.id).cursor, names, repeats)
+    print(one_line(probes.cost()), file=sys.stderr if as_json else sys.stdout, flush=True)
+    if dry_run:
+        if as_json:
             options.print_json({"agent": agent.id, "max_turns": probes.turns})
         return 0
-    if not args.yes:
+    if not yes:
         _agree(probes)
     with ExitStack() as stack:
         records = runner = None
@@ -80,10 +86,10 @@ def run(args: argparse.Namespace) -> int:
             database = stack.enter_context(closing(Database.open(config.daemon)))
             records, runner = Records(database), Runner(agent, SqlStore(database))
             runner.poll(Facts(only_looking=True))
-        results = _play(probes, records, args)
+        results = _play(probes, records, seed, as_json)
         drops = [drop for result in results if (drop := confirmed_drop(result))]
-        refresh = _refresh(runner, drops) if drops and runner and not args.no_refresh else None
-    if args.json:
+        refresh = _refresh(runner, drops) if drops and runner and not no_refresh else None
+    if as_json:
         options.print_json({"agent": agent.id, "probes": results, "refresh": refresh})
     elif refresh:
         options.say(f"\n{refresh}")
@@ -103,19 +109,19 @@ def _agree(probes: "Run") -> None:
 
 
 def _play(
-    probes: "Run", records: "Records | None", args: argparse.Namespace
+    probes: "Run", records: "Records | None", seed: int | None, as_json: bool
 ) -> "list[ProbeResult]":
     from watcher.lab.terminal import lines
 
     for number in (signal.SIGTERM, signal.SIGHUP):  # so that the scratch copy is ended too
         signal.signal(number, signal.default_int_handler)
-    seed = random.randrange(10**6) if args.seed is None else args.seed
+    seed = random.randrange(10**6) if seed is None else seed
     played = count(1)
     with progress_bar() as show:
         results = list(
             probes.play(seed, records, lambda: show("Playing", next(played) / probes.turns))
         )
-    for result in results if not args.json else ():
+    for result in results if not as_json else ():
         options.say("\n".join(("", *lines(result))))
     return results
 

@@ -4,13 +4,15 @@ It sends nothing and writes nothing. Each nudge is treated as delivered and unhe
 Exit status: 0 done, 2 bad usage or config, 3 a source could not be read.
 """
 
-import argparse
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from watcher.cli import options
+from typer import Option
+
+from watcher.cli import declare, options
 from watcher.cli.progress import Show, progress_bar
 from watcher.config import AgentConfig, Config, load_config
 from watcher.errors import StoreError, UserError
@@ -28,40 +30,41 @@ beliefwatch replay mira --suggest
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", nargs="?", metavar="AGENT", help="replay only this one")
-    options.add_config(parser)
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
-        "--compare", type=Path, metavar="FILE", help="a second config, on the same history"
-    )
-    mode.add_argument(
-        "--suggest", action="store_true", help="propose thresholds from the agent's own rhythm"
-    )
-    parser.add_argument("--since", type=options.moment, metavar="TIME", help="list from then on")
-    parser.add_argument("--until", type=options.moment, metavar="TIME", help="stop then, not now")
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    configs = [options.config_or_discovery(args)]
-    if args.compare:
-        configs.append(load_config(args.compare.expanduser()))
-    until = min(time.time(), float("inf") if args.until is None else args.until)
-    if args.since is not None and args.since >= until:
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent_id: options.OneAgent = None,
+    config_file: options.ConfigFile = None,
+    compare: Annotated[
+        Path | None, Option(metavar="FILE", help="a second config, on the same history")
+    ] = None,
+    suggesting: Annotated[
+        bool, Option("--suggest", help="propose thresholds from the agent's own rhythm")
+    ] = False,
+    since: Annotated[float | None, options.time_option("list from then on")] = None,
+    until: Annotated[float | None, options.time_option("stop then, not now")] = None,
+    in_json: options.AsJson = False,
+) -> int:
+    options.at_most_one(compare=compare, suggest=suggesting)
+    configs = [options.config_or_discovery(config_file)]
+    if compare:
+        configs.append(load_config(compare.expanduser()))
+    until = min(time.time(), float("inf") if until is None else until)
+    if since is not None and since >= until:
         raise UserError("--since must come before --until, and before now")
-    if args.since is not None and args.suggest:
+    if since is not None and suggesting:
         raise UserError("--suggest reads the whole history, so it takes no --since")
-    names = [agent.id for agent in options.agents_named(configs[0], args.agent)]
-    if args.agent is None:
+    names = [agent.id for agent in options.agents_named(configs[0], agent_id)]
+    if agent_id is None:
         names += [name for name in configs[-1].agents if name not in configs[0].agents]
     sides: list[list[AgentReplay]] = [[] for _ in configs]
     with progress_bar() as show:
         for number, name in enumerate(names, 1):
             label = f"{name} ({number}/{len(names)})" if names[1:] else name
-            for column, found in _replay(args, configs, name, until, _labelled(show, label)):
+            tell = _labelled(show, label)
+            for column, found in _replay(configs, name, since, until, suggesting, tell):
                 sides[column].append(found)
-    _show(args, configs, sides)
+    own = config_file or (configs[0].path.name if configs[0].path else "built in")
+    _show(sides, str(own), compare, in_json)
     return 3 if any(found.problems for side in sides for found in side) else 0
 
 
@@ -70,7 +73,12 @@ def _labelled(show: Show, label: str) -> Show:
 
 
 def _replay(
-    args: argparse.Namespace, configs: Sequence[Config], name: str, until: float, tell: Show
+    configs: Sequence[Config],
+    name: str,
+    since: float | None,
+    until: float,
+    suggesting: bool,
+    tell: Show,
 ) -> Iterator[tuple[int, AgentReplay]]:
     agents = {i: config.agents[name] for i, config in enumerate(configs) if name in config.agents}
     keep_text = any(reads_text(agent.settings) for agent in agents.values())
@@ -78,8 +86,8 @@ def _replay(
     recording = _record(configs[first], agents[first], until, keep_text, tell)
     for column, agent in agents.items():
         replayed = replay(agent, recording, until, partial(tell, "replaying"))
-        found = report(agent, recording, replayed, args.since)
-        if args.suggest:
+        found = report(agent, recording, replayed, since)
+        if suggesting:
             trying = partial(tell, "trying thresholds")
             found.suggestion = suggest(agent, recording, replayed, until, trying)
         yield column, found
@@ -104,18 +112,17 @@ def _record(
 
 
 def _show(
-    args: argparse.Namespace, configs: Sequence[Config], sides: Sequence[Sequence[AgentReplay]]
+    sides: Sequence[Sequence[AgentReplay]], own: str, compare: Path | None, in_json: bool
 ) -> None:
-    if args.json:
+    if in_json:
         document = {**as_json(sides[0]), "assumption": ASSUMPTION}
-        if args.compare:
-            document["compared"] = {"config": str(args.compare), **as_json(sides[1])}
+        if compare:
+            document["compared"] = {"config": str(compare), **as_json(sides[1])}
         options.print_json(document)
         return
     from watcher.cli import replay_view
 
-    if args.compare:
-        own = args.config or (configs[0].path.name if configs[0].path else "built in")
-        replay_view.show_beside([str(own), str(args.compare)], sides)
+    if compare:
+        replay_view.show_beside([own, str(compare)], sides)
     else:
         replay_view.show(sides[0])

@@ -3,10 +3,9 @@
 The config is read again when it changes, or on SIGHUP. SIGTERM stops cleanly.
 """
 
-import argparse
 import gc
 
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.daemon.import_trimming import skip_optional_imports
 
 EXAMPLES = """
@@ -15,12 +14,9 @@ beliefwatch run --config /etc/beliefwatch/beliefwatch.yaml
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_config(parser)
-
-
-def run(args: argparse.Namespace) -> int:
-    config = options.required_config(args)
+@declare.command(__doc__, EXAMPLES)
+def command(config_file: options.ConfigFile = None) -> int:
+    config = options.required_config(config_file)
     skip_optional_imports()
     from watcher.cli.daemon_process import serve
 

@@ -1,11 +1,13 @@
 """Hold an agent's nudges for a while. It is still watched, and the snooze survives restarts."""
 
-import argparse
+from typing import Annotated
+
+from typer import Argument
 
 from triggers.clock import iso, local_time
 from triggers.domain.settings import Duration
 from triggers.facts import Facts
-from watcher.cli import options
+from watcher.cli import declare, options
 from watcher.cli.stored import stored_runner
 from watcher.errors import UserError
 
@@ -15,24 +17,23 @@ beliefwatch snooze mira off
 """
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", metavar="AGENT")
-    parser.add_argument("duration", metavar="DURATION", help="such as 2h or 3d; `off` ends it")
-    options.add_config(parser)
-    options.add_json(parser)
-
-
-def run(args: argparse.Namespace) -> int:
+@declare.command(__doc__, EXAMPLES)
+def command(
+    agent_id: options.AgentName,
+    length: Annotated[str, Argument(metavar="DURATION", help="such as 2h or 3d; `off` ends it")],
+    config_file: options.ConfigFile = None,
+    as_json: options.AsJson = False,
+) -> int:
     try:
-        duration = Duration.parse("0" if args.duration == "off" else args.duration)
+        duration = Duration.parse("0" if length == "off" else length)
     except ValueError as error:
         raise UserError(str(error)) from None
-    config = options.required_config(args)
-    agent = options.agent_named(config, args.agent)
+    config = options.required_config(config_file)
+    agent = options.agent_named(config, agent_id)
     with stored_runner(config, agent) as runner:
         until = runner.clock() + duration
         runner.poll(Facts(snooze_until=until, only_looking=True))
-    if args.json:
+    if as_json:
         options.print_json({"agent": agent.id, "until": iso(until) if duration else None})
     elif duration:
         shown = local_time(until, agent.settings.zone)

@@ -1,6 +1,5 @@
 """For commands that act on the stored state, with or without a daemon running on it."""
 
-import argparse
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -27,9 +26,9 @@ def stored_runner(config: Config, agent: AgentConfig) -> Iterator[Runner]:
         yield Runner(agent, SqlStore(database))
 
 
-def agreed(args: argparse.Namespace, question: str) -> bool:
+def agreed(yes: bool, question: str) -> bool:
     """By --yes, or by a typed answer. A script that gives neither gets only the preview."""
-    if args.yes:
+    if yes:
         return True
     if sys.stdin.isatty():
         print(f"{question} [y/N] ", end="", flush=True)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -40,10 +40,18 @@ class Service(Protocol):
     def stop(self) -> None: ...
 
 
+StartService = Callable[["Daemon"], Service]
+
+
 class Daemon:
     """A service may schedule jobs, register metrics, and join the lists of callbacks."""
 
-    def __init__(self, config: Config, database: Database) -> None:
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        services: Callable[[Config], Iterable[StartService]] = lambda _: (),
+    ) -> None:
         self.config = config
         self.config_problem = ""  # why the file on disk is not the config in force
         self.database = database
@@ -67,7 +75,8 @@ class Daemon:
         self._hints = FileHints(self._sweeper.hint)
         self._heartbeats = Notes(database, "sweep", float)
         self._hidden: list[AgentConfig] = []
-        self._services: dict[str, Service] = {}
+        self._wanted_services = services
+        self._services: dict[StartService, Service] = {}
         self._configuring = threading.RLock()
         self._last_store_problem = ""
         self.fleet.listeners.append(self._narrate)
@@ -167,13 +176,11 @@ class Daemon:
         log.info(f"The config was reloaded; watching {len(new.agents)} agent(s).")
 
     def _apply_config(self) -> None:
-        from watcher.cli.daemon_services import wanted
-
         with self._configuring:
             self.fleet.configure(self.config.agents.values(), self._hidden)
-        for name, start in wanted(self.config):
-            if name not in self._services:
-                self._services[name] = start(self)
+        for start in self._wanted_services(self.config):
+            if start not in self._services:
+                self._services[start] = start(self)
         # On a thread of its own, because setting a watch on a dead mount hangs.
         listed = [runner for agent in self.config.agents if (runner := self.fleet.listed(agent))]
         threading.Thread(target=self._hints.watch, args=[listed], daemon=True).start()

@@ -1,7 +1,6 @@
 """Keeps out of the daemon what its libraries would load merely because it is installed."""
 
 import sys
-from importlib import import_module
 from typing import Any
 
 
@@ -12,6 +11,6 @@ def skip_optional_imports() -> None:
     if "rich" not in modules:
         modules["rich"] = None
         try:
-            import_module("structlog")
+            import structlog  # noqa: F401
         finally:
             del modules["rich"]

@@ -3,7 +3,6 @@
 import json
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 import structlog
 
@@ -18,9 +17,6 @@ from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
 from watcher.models.chat import ModelError, complete
 from watcher.store.budget import Budget
-
-if TYPE_CHECKING:
-    from watcher.daemon.core import Daemon
 
 log = structlog.get_logger()
 
@@ -95,12 +91,6 @@ class Confirmer:
             settings, _QUESTIONS[finding.kind], json.dumps(material, ensure_ascii=False)
         )
         runner.apply(Facts(owner=owner, ruling=(finding.key, confirmed)))
-
-
-def start(daemon: "Daemon") -> Confirmer:
-    confirmer = Confirmer(daemon.fleet, Budget(daemon.database, "confirm_budget"))
-    daemon.after_sweep.append(confirmer.ask_for_rulings)
-    return confirmer
 
 
 def _ask(endpoint: ModelEndpoint, question: str, material: str) -> bool:
