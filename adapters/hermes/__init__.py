@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from adapters.addresses import check_url
-from adapters.hermes.install import Install
+from adapters.hermes.install import HermesInstall
 from adapters.protocols import (
     Channel,
     Context,
@@ -47,14 +47,14 @@ class HermesSource(Source, frozen=True, kw_only=True):
         root = home / moved.removeprefix("~/") if moved else home / ".hermes"
         profiles = {f"hermes-{path.name}": path for path in sorted(root.glob("profiles/*"))}
         return [
-            _describe(name, Install(folder))
+            _describe(name, HermesInstall(folder))
             for name, folder in {"hermes": root, **profiles}.items()
             if any(os.path.exists(folder / sign) for sign in ("state.db", "memories/MEMORY.md"))
         ]
 
-    def _install(self) -> Install:
+    def _install(self) -> HermesInstall:
         default = os.environ.get("HERMES_HOME", "").strip() or "~/.hermes"
-        return Install(self.home or Path(default).expanduser())
+        return HermesInstall(self.home or Path(default).expanduser())
 
 
 class HermesDestination(Destination, frozen=True, kw_only=True):
@@ -73,7 +73,7 @@ class HermesDestination(Destination, frozen=True, kw_only=True):
         return ApiChannel(source._install(), self.url, self.token)
 
 
-def _describe(name: str, install: Install) -> Found:
+def _describe(name: str, install: HermesInstall) -> Found:
     settings: dict[str, Any] = {"home": str(install.folder)}
     try:
         ready = bool(install.api().key)

@@ -14,17 +14,17 @@ from triggers.domain.beliefs import BeliefFile, Entry
 _SEPARATOR = "\n§\n"
 
 
-class _Store(NamedTuple):
+class _MemoryFile(NamedTuple):
     target: str  # as the memory tool calls it
     limit: int
     switch: str
 
 
-_STORES = {
-    "MEMORY.md": _Store("memory", 2200, "memory_enabled"),
-    "USER.md": _Store("user", 1375, "user_profile_enabled"),
+_MEMORY_FILES = {
+    "MEMORY.md": _MemoryFile("memory", 2200, "memory_enabled"),
+    "USER.md": _MemoryFile("user", 1375, "user_profile_enabled"),
 }
-FILES = tuple(_STORES)
+FILES = tuple(_MEMORY_FILES)
 
 
 def read_beliefs(folder: Path, config: dict[str, Any], born_at: float) -> tuple[BeliefFile, ...]:
@@ -33,7 +33,7 @@ def read_beliefs(folder: Path, config: dict[str, Any], born_at: float) -> tuple[
     present = [file for file in FILES if (folder / file).exists()]
     files = []
     for file in present or FILES:
-        store, name = _STORES[file], f"memories/{file}"
+        store, name = _MEMORY_FILES[file], f"memories/{file}"
         text, modified_at = read_dated_text(folder / file) if present else ("", born_at)
         limit = memory.get(f"{store.target}_char_limit")
         off = memory.get(store.switch) is False
@@ -64,7 +64,7 @@ def parse_entries(text: str, name: str) -> tuple[Entry, ...]:
 
 def replayed_versions(database: sqlite3.Connection, file: BeliefFile) -> list[BeliefFile]:
     """Newest first. Writes by the background review leave no row, and so are missing here."""
-    target = _STORES[file.name.rpartition("/")[2]].target
+    target = _MEMORY_FILES[file.name.rpartition("/")[2]].target
     entries: list[str] = []
     versions = []
     for at, arguments in _successful_writes(database):

@@ -7,7 +7,7 @@ import time
 from adapters.addresses import origin
 from adapters.formats.sqlite import read_only
 from adapters.hermes.chats import live_session
-from adapters.hermes.install import BUSY, Api, Install
+from adapters.hermes.install import BUSY, ApiAccess, HermesInstall
 from adapters.hermes.rows import require_known_schema
 from adapters.local.install import section
 from adapters.protocols import SourceError
@@ -22,7 +22,7 @@ _GONE = "the owner's conversation is no longer in Hermes's database"
 
 
 class ApiChannel:
-    def __init__(self, install: Install, url: str | None, token: str | None) -> None:
+    def __init__(self, install: HermesInstall, url: str | None, token: str | None) -> None:
         self._install = install
         self._url = url
         self._token = token
@@ -65,18 +65,18 @@ class ApiChannel:
         except SourceError as error:
             return str(error)
 
-    def _api(self) -> Api:
-        written = Api("", "") if self._url and self._token else self._install.api()
+    def _api(self) -> ApiAccess:
+        written = ApiAccess("", "") if self._url and self._token else self._install.api()
         url = (self._url or written.url).rstrip("/").removesuffix("/v1")
         if not (key := self._token or written.key):
             raise SourceError(
                 f"{self._install.folder / '.env'}: has no API_SERVER_KEY, so Hermes's API server "
                 "is off; add one and restart the gateway, or give the channel a `token`"
             )
-        return Api(url, key)
+        return ApiAccess(url, key)
 
 
-def _is_busy(api: Api) -> bool:
+def _is_busy(api: ApiAccess) -> bool:
     """Raises SourceError where the server cannot be asked."""
     import httpx
 

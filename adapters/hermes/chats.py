@@ -1,4 +1,4 @@
-"""Hermes's sessions: whose each is, which model answered, and which one a chat is now in."""
+"""Looks up a Hermes session's speaker, its model, and the session that followed it."""
 
 import json
 import sqlite3
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from adapters.hermes.install import Install
-from adapters.local.household import Access, Speaker
+from adapters.hermes.install import HermesInstall
 from adapters.local.install import section
+from adapters.local.owners import Access, Speaker
 
 _LOCAL = ("acp", "api_server", "cli", "desktop", "local", "tui")
 _UNATTENDED = ("cron", "homeassistant", "kanban", "msgraph_webhook", "subagent", "tool", "webhook")
@@ -22,7 +22,7 @@ class Chat(NamedTuple):
 
 
 class Chats:
-    def __init__(self, database: sqlite3.Connection, install: Install) -> None:
+    def __init__(self, database: sqlite3.Connection, install: HermesInstall) -> None:
         self._database = database
         self._sole_sender = cache(install.sole_sender)
         self.get = cache(self._chat)

@@ -14,14 +14,14 @@ from zlib import crc32
 import msgspec
 
 from adapters.hermes.chats import Chat
-from adapters.hermes.rows import COLUMNS, Row, calls_of
+from adapters.hermes.rows import COLUMNS, MessageRow, calls_of
 
 REMEMBERED = 200  # sessions
 _TICK = 3e-6  # rows that are inserted together are stamped 1e-6 apart
 _BRANCH_PAUSE = 5.0  # a branch is copied row by row
 
 
-class Mark(msgspec.Struct, array_like=True):
+class SessionProgress(msgspec.Struct, array_like=True):
     """How far one session has been read."""
 
     row: int = 0
@@ -31,15 +31,15 @@ class Mark(msgspec.Struct, array_like=True):
     unanswered: int = 0  # the checksum of the turn that is open
 
 
-class Copies:
+class CopyDetector:
     """Updates `marks` as it is shown rows in the order of their ids."""
 
-    def __init__(self, database: sqlite3.Connection, marks: dict[str, Mark]) -> None:
+    def __init__(self, database: sqlite3.Connection, marks: dict[str, SessionProgress]) -> None:
         self._database = database
         self._marks = marks
         self._checked: set[str] = set()
 
-    def is_new(self, row: Row, chat: Chat) -> bool:
+    def is_new(self, row: MessageRow, chat: Chat) -> bool:
         mark = self._mark(row.session)
         new = not self._is_copy(row, chat, mark)
         mark.row, mark.at, mark.copying = row.id, max(mark.at, row.at), not new or row.is_summary
@@ -47,8 +47,8 @@ class Copies:
             mark.unanswered = _checksum(row) if row.role == "user" else 0
         return new
 
-    def _mark(self, session: str) -> Mark:
-        mark = self._marks[session] = self._marks.pop(session, Mark())
+    def _mark(self, session: str) -> SessionProgress:
+        mark = self._marks[session] = self._marks.pop(session, SessionProgress())
         if session not in self._checked:
             self._checked.add(session)
             if not self._any("id = ?", mark.row):
@@ -57,13 +57,13 @@ class Copies:
             del self._marks[next(iter(self._marks))]
         return mark
 
-    def _is_copy(self, row: Row, chat: Chat, mark: Mark) -> bool:
+    def _is_copy(self, row: MessageRow, chat: Chat, mark: SessionProgress) -> bool:
         if row.at <= mark.rewritten_at:
             return True
         if row.is_summary:  # it may be merged into a kept message, and so share its time
             return self._stood_before(row, chat)
         near = [
-            Row(*found)
+            MessageRow(*found)
             for found in self._database.execute(
                 f"SELECT {COLUMNS} FROM messages"
                 " WHERE session_id IN (?, ?) AND timestamp BETWEEN ? AND ? AND id != ?",
@@ -79,7 +79,7 @@ class Copies:
             return mark.copying and mark.unanswered == _checksum(row)
         return any(other.at != row.at for other in near) and self._stood_before(row, chat)
 
-    def _stood_before(self, row: Row, chat: Chat) -> bool:
+    def _stood_before(self, row: MessageRow, chat: Chat) -> bool:
         """Compaction shortens tool calls and results, so those are known by their ids."""
         value: str | None
         if row.role == "tool":
@@ -96,7 +96,7 @@ class Copies:
         return self._database.execute(query, values).fetchone() is not None
 
 
-def _same_message(earlier: Row, row: Row) -> bool:
+def _same_message(earlier: MessageRow, row: MessageRow) -> bool:
     if (earlier.at, earlier.role, earlier.tool_call_id) != (row.at, row.role, row.tool_call_id):
         return False
     # Chat networks give whole seconds, which two messages can share. An unanswered turn is
@@ -104,9 +104,9 @@ def _same_message(earlier: Row, row: Row) -> bool:
     return row.role == "tool" or row.at % 1 != 0 or _opening(row) == _opening(earlier)
 
 
-def _opening(row: Row) -> tuple[str, list[str]]:
+def _opening(row: MessageRow) -> tuple[str, list[str]]:
     return row.text.partition("\n\n")[0], [call.id for call in calls_of(row.tool_calls)]
 
 
-def _checksum(row: Row) -> int:
+def _checksum(row: MessageRow) -> int:
     return crc32(row.text.encode(errors="replace")) + 1

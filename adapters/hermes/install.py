@@ -1,4 +1,4 @@
-"""What the files in one Hermes home say about its settings and its gateway."""
+"""Reads the config, the .env file and the gateway's status in a Hermes home."""
 
 import re
 from pathlib import Path
@@ -17,12 +17,12 @@ _ASSIGNMENT = re.compile(
 )
 
 
-class Api(NamedTuple):
+class ApiAccess(NamedTuple):
     url: str
     key: str
 
 
-class Install:
+class HermesInstall:
     """Reads the files anew at each call, since Hermes and its owner change them."""
 
     def __init__(self, folder: Path) -> None:
@@ -54,7 +54,7 @@ class Install:
             )
         }
 
-    def api(self) -> Api:
+    def api(self) -> ApiAccess:
         env, config = self.env(), self.config()
         written = {
             **section(config, "gateway", "platforms", "api_server", "extra"),
@@ -67,7 +67,7 @@ class Install:
         host, port = setting("host", "127.0.0.1"), setting("port", "8642")
         if not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 65536):
             raise SourceError(f"{self.folder / '.env'}: API_SERVER_PORT is not a port number")
-        return Api(local_url(host, int(port)), setting("key", ""))
+        return ApiAccess(local_url(host, int(port)), setting("key", ""))
 
     def sole_sender(self, platform: str) -> str | None:
         """The one account that Hermes answers on this platform, if there is only one."""

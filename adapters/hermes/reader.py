@@ -16,11 +16,11 @@ from adapters.formats.sqlite import database_stamp, read_only
 from adapters.formats.text import file_stamp, open_file
 from adapters.hermes.beliefs import FILES, read_beliefs, replayed_versions
 from adapters.hermes.chats import Chats
-from adapters.hermes.copies import Copies, Mark
-from adapters.hermes.install import BUSY, Install
-from adapters.hermes.rows import COLUMNS, Row, calls_of, events_of, require_known_schema
-from adapters.local.household import Household
+from adapters.hermes.copies import CopyDetector, SessionProgress
+from adapters.hermes.install import BUSY, HermesInstall
+from adapters.hermes.rows import COLUMNS, MessageRow, calls_of, events_of, require_known_schema
 from adapters.local.install import section
+from adapters.local.owners import MainOwner
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import Event, Kind
@@ -37,14 +37,14 @@ class _Cursor(msgspec.Struct, omit_defaults=True):
     row: int = 0
     newest: float = 0.0
     replaced_at: float = 0.0  # the database was replaced when we had read up to this time
-    marks: dict[str, Mark] = {}
+    marks: dict[str, SessionProgress] = {}
     reset_at: float = 0.0
     failed_at: float = 0.0
-    household: Household = Household()
+    main_owner: MainOwner = msgspec.field(default=MainOwner(), name="household")
 
 
 class HermesReader:
-    def __init__(self, install: Install, owner_ids: tuple[str, ...] | None) -> None:
+    def __init__(self, install: HermesInstall, owner_ids: tuple[str, ...] | None) -> None:
         self._install = install
         self._owner_ids = owner_ids
         self._was_busy = False
@@ -111,9 +111,9 @@ class HermesReader:
         if issued < state.row:
             state.row, state.replaced_at, state.marks = 0, state.newest, {}
         query = f"SELECT {COLUMNS} FROM messages WHERE id > ? ORDER BY id LIMIT ?"
-        rows = [Row(*found) for found in database.execute(query, (state.row, BATCH))]
+        rows = [MessageRow(*found) for found in database.execute(query, (state.row, BATCH))]
         reading.more = len(rows) == BATCH
-        chats, copies = Chats(database, self._install), Copies(database, state.marks)
+        chats, copies = Chats(database, self._install), CopyDetector(database, state.marks)
         events = []
         for row in rows:
             try:
@@ -124,14 +124,16 @@ class HermesReader:
         if rows and reading.skipped == len(rows) and not state.row:
             raise SourceError(f"no message is understood; {reading.skipped_example}")
         state.row = rows[-1].id if rows else state.row
-        asides = _asides(database, state, failures, state.newest if reading.more else math.inf)
-        if events or asides:
-            state.household = state.household.meet(chats.speakers())
-        for event in heapq.merge(events, asides, key=_at):
+        others = _resets_and_failures(
+            database, state, failures, state.newest if reading.more else math.inf
+        )
+        if events or others:
+            state.main_owner = state.main_owner.meet(chats.speakers())
+        for event in heapq.merge(events, others, key=_at):
             if event.kind is Kind.REPLY:
                 event.model = chats.model(event.session, event.at)
             if speaker := chats.get(event.session).speaker:
-                event.owner = state.household.owner(speaker, self._owner_ids)
+                event.owner = state.main_owner.owner(speaker, self._owner_ids)
             if speaker or event.writes_beliefs:
                 reading.events.append(event)
 
@@ -144,7 +146,11 @@ def _decode(cursor: bytes | None) -> _Cursor:
 
 
 def _new_events(
-    database: sqlite3.Connection, row: Row, chats: Chats, copies: Copies, state: _Cursor
+    database: sqlite3.Connection,
+    row: MessageRow,
+    chats: Chats,
+    copies: CopyDetector,
+    state: _Cursor,
 ) -> list[Event]:
     if not isinstance(row.at, float) or not math.isfinite(row.at):
         raise ValueError("the timestamp is not a number")
@@ -161,7 +167,7 @@ def _new_events(
     return events
 
 
-def _answers_belief_write(database: sqlite3.Connection, result: Row) -> bool:
+def _answers_belief_write(database: sqlite3.Connection, result: MessageRow) -> bool:
     found = database.execute(
         "SELECT tool_calls FROM messages WHERE session_id = ? AND timestamp <= ?"
         " AND tool_calls IS NOT NULL ORDER BY timestamp DESC LIMIT 1",
@@ -171,7 +177,7 @@ def _answers_belief_write(database: sqlite3.Connection, result: Row) -> bool:
     return any(call.id == result.tool_call_id and call.writes_beliefs for call in calls)
 
 
-def _asides(
+def _resets_and_failures(
     database: sqlite3.Connection, state: _Cursor, failures: list[Event], until: float
 ) -> list[Event]:
     """Resets and model errors, which leave no message."""

@@ -1,4 +1,4 @@
-"""The rows of Hermes's `messages` table, and what each one is."""
+"""Parses the rows of Hermes's `messages` table into events."""
 
 import json
 import re
@@ -42,7 +42,7 @@ _DOCUMENT_STARTS = ("[The user sent a text document", "[Content of ")
 _MEMORY_PATH = re.compile(r'"path":\s*"[^"]*memories[/\\]+(?:MEMORY|USER)\.md"')
 
 
-class Row(NamedTuple):
+class MessageRow(NamedTuple):
     id: int
     session: str
     role: str
@@ -68,7 +68,7 @@ class Row(NamedTuple):
         return self.role != "tool" and self.text.lstrip().startswith(_SUMMARY_STARTS)
 
 
-class Call(NamedTuple):
+class StoredCall(NamedTuple):
     id: str
     tool: str
     arguments: str
@@ -88,7 +88,7 @@ def require_known_schema(database: sqlite3.Connection, path: Path) -> None:
         )
 
 
-def calls_of(tool_calls: str | None) -> list[Call]:
+def calls_of(tool_calls: str | None) -> list[StoredCall]:
     """Raises ValueError."""
     records = _decode(tool_calls, "tool_calls") if tool_calls else []
     if not isinstance(records, list):
@@ -98,7 +98,7 @@ def calls_of(tool_calls: str | None) -> list[Call]:
         function = section(record, "function") or record
         arguments = function.get("arguments", "")
         text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        calls.append(Call(str(record.get("id", "")), str(function.get("name", "")), text))
+        calls.append(StoredCall(str(record.get("id", "")), str(function.get("name", "")), text))
     return calls
 
 
@@ -110,7 +110,7 @@ def result_of(text: str) -> dict[str, Any]:
         return {}
 
 
-def events_of(row: Row) -> list[Event]:
+def events_of(row: MessageRow) -> list[Event]:
     """Without session, owner and model. Raises ValueError for a row that is not understood."""
     text = row.text
     if row.role in ("session_meta", "system") or row.observed:

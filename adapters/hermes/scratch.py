@@ -1,4 +1,4 @@
-"""A second Hermes in a temporary home: the same model and memory, and no tool but `memory`."""
+"""Runs a copy of Hermes for probes: the same model and memory, and no tool but `memory`."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from adapters.hermes.beliefs import FILES, read_beliefs
-from adapters.hermes.install import Install
+from adapters.hermes.install import HermesInstall
 from adapters.local.install import find_program, program_beside, section
 from adapters.local.server import HOST, ChatServer, conversation_id
 from adapters.protocols import SourceError
@@ -33,7 +33,7 @@ _PASSED_ON = re.compile(
 
 
 class HermesScratch:
-    def __init__(self, server: ChatServer, copy: Install) -> None:
+    def __init__(self, server: ChatServer, copy: HermesInstall) -> None:
         self._server = server
         self._copy = copy
         self._born_at = time.time()
@@ -47,13 +47,13 @@ class HermesScratch:
 
 
 @contextmanager
-def scratch_instance(install: Install, program: Path | None) -> Iterator[HermesScratch]:
+def scratch_instance(install: HermesInstall, program: Path | None) -> Iterator[HermesScratch]:
     running = program_beside(install.status_file, "argv", "hermes")
     command = find_program("hermes", program or running)
     config, server = _confined(install.config()), ChatServer("Hermes")
     with tempfile.TemporaryDirectory(prefix="beliefwatch-hermes-") as folder:
         home = Path(folder)
-        copy = Install(home / ".hermes")
+        copy = HermesInstall(home / ".hermes")
         copy.memories.mkdir(parents=True)
         try:
             for name in _COPIED:

@@ -41,15 +41,15 @@ class Checkpoint(msgspec.Struct):
     next: list[str] = []
 
 
-class Item(msgspec.Struct):
+class StoreItem(msgspec.Struct):
     namespace: tuple[str, ...]
     key: str
     value: Any
     updated_at: datetime
 
 
-class Items(msgspec.Struct):
-    items: list[Item]
+class StoreItems(msgspec.Struct):
+    items: list[StoreItem]
 
 
 class StatusError(SourceError):
@@ -58,7 +58,7 @@ class StatusError(SourceError):
         self.status = status
 
 
-class Api:
+class ServerClient:
     def __init__(self, url: str, http: "httpx.Client") -> None:
         self._url = url.rstrip("/")
         self._http = http
@@ -100,11 +100,11 @@ class Api:
 
 
 @contextmanager
-def connect(url: str, headers: Mapping[str, str]) -> Iterator[Api]:
+def connect(url: str, headers: Mapping[str, str]) -> Iterator[ServerClient]:
     from adapters.http import client
 
     with client(url, _TIMEOUT, headers) as http:
-        yield Api(url, http)
+        yield ServerClient(url, http)
 
 
 def hold_for(status: str, thread_id: str) -> Hold | None:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import msgspec
 
 from adapters.formats.logs.transcripts import text_at
-from adapters.langgraph.api import Api, Checkpoint, Thread, connect, hold_for
+from adapters.langgraph.api import Checkpoint, ServerClient, Thread, connect, hold_for
 from adapters.langgraph.source import LangGraphSource
 from adapters.langgraph.store import OWNER
 from adapters.protocols import Context, Destination, Source, SourceError
@@ -82,7 +82,7 @@ class LangGraphChannel:
             return str(error)
         return None
 
-    def _hold(self, api: Api, thread: Thread) -> Hold | None:
+    def _hold(self, api: ServerClient, thread: Thread) -> Hold | None:
         if problem := self._problem(thread):
             return Hold(HoldCause.NEEDS_OPERATOR, problem, session=thread.thread_id)
         if hold := hold_for(thread.status, thread.thread_id):

@@ -1,4 +1,4 @@
-"""The events in a thread's messages, as LangChain serialises them or as plain role and content."""
+"""Parses a thread's messages into events: LangChain's form, or plain role and content."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _ONLY_READS = re.compile("(?:^|_)(?:search|get|read|load|recall|list|fetch|retri
 _SUMMARY = ("Here is a summary of the conversation to date", "Summary of the conversation so far")
 
 
-class Messages:
+class MessageParser:
     def __init__(self, memory_tools: Collection[str], automation: Collection[str]) -> None:
         self._memory_tools = memory_tools
         self._automation = automation

@@ -8,10 +8,10 @@ from typing import Annotated, NoReturn
 import msgspec
 
 from adapters.addresses import check_url
-from adapters.langgraph.api import Api, StatusError, Thread, connect, hold_for, seconds
-from adapters.langgraph.messages import Messages
-from adapters.langgraph.store import OWNER, Store
-from adapters.langgraph.threads import Mark, read_thread
+from adapters.langgraph.api import ServerClient, StatusError, Thread, connect, hold_for, seconds
+from adapters.langgraph.messages import MessageParser
+from adapters.langgraph.store import OWNER, StoreBeliefs
+from adapters.langgraph.threads import ThreadProgress, read_thread
 from adapters.protocols import Context, Found, Source, SourceError
 from triggers.domain.readings import Caution, Reading
 from triggers.domain.settings import about
@@ -87,15 +87,15 @@ class LangGraphSource(Source, frozen=True, kw_only=True):
 
 
 class _Cursor(msgspec.Struct):
-    marks: dict[str, Mark] = {}
+    marks: dict[str, ThreadProgress] = {}
     horizon: float = 0.0  # how far any thread that was forgotten had been read
 
 
 class LangGraphReader:
     def __init__(self, source: LangGraphSource) -> None:
         self._source = source
-        self._store = Store(source.namespace, source.key)
-        self._messages = Messages(source.memory_tools, source.automation)
+        self._store = StoreBeliefs(source.namespace, source.key)
+        self._messages = MessageParser(source.memory_tools, source.automation)
 
     def stamp(self) -> Hashable:
         return None
@@ -131,7 +131,7 @@ class LangGraphReader:
             "PUT /store/items, or ask the agent to make the change."
         )
 
-    def _threads(self, api: Api) -> list[Thread]:
+    def _threads(self, api: ServerClient) -> list[Thread]:
         """Without their messages, least recently used first."""
         search = {"sort_by": "updated_at", "sort_order": "desc", "select": _LISTED, "limit": PAGE}
         threads: dict[str, Thread] = {}
@@ -160,7 +160,7 @@ class LangGraphReader:
         return owned
 
     def _read_changed(
-        self, api: Api, threads: list[Thread], state: _Cursor, reading: Reading
+        self, api: ServerClient, threads: list[Thread], state: _Cursor, reading: Reading
     ) -> None:
         done, failures = 0, []
         for thread in threads:
@@ -193,9 +193,11 @@ class LangGraphReader:
             text = f"{len(failures)} threads cannot be read; {failures[-1]}"
             reading.cautions += (Caution("unread_threads", text),)
 
-    def _judge(self, api: Api, threads: list[Thread], state: _Cursor, reading: Reading) -> None:
+    def _judge(
+        self, api: ServerClient, threads: list[Thread], state: _Cursor, reading: Reading
+    ) -> None:
         """A server may run other graphs too, so one thread without messages is no fault."""
-        marks = [state.marks.get(thread.thread_id, Mark()) for thread in threads]
+        marks = [state.marks.get(thread.thread_id, ThreadProgress()) for thread in threads]
         verdicts = [mark.understood for mark in marks if mark.understood is not None][-10:]
         if verdicts and not any(verdicts) and not reading.more:
             reading.blind += (

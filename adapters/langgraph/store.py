@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from adapters.formats.beliefs.documents import parse_entries
-from adapters.langgraph.api import Api, Item, Items, seconds
+from adapters.langgraph.api import ServerClient, StoreItem, StoreItems, seconds
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 
@@ -18,13 +18,15 @@ PAGE = 500
 _Place = tuple[tuple[str, ...], str]
 
 
-class Store:
+class StoreBeliefs:
     def __init__(self, namespace: tuple[str, ...], key: str) -> None:
         self._namespace = namespace
         self._key = key
-        self._parsed: dict[_Place, tuple[Item, BeliefFile]] = {}
+        self._parsed: dict[_Place, tuple[StoreItem, BeliefFile]] = {}
 
-    def beliefs(self, api: Api, owners: Iterable[str]) -> dict[str, tuple[BeliefFile, ...]]:
+    def beliefs(
+        self, api: ServerClient, owners: Iterable[str]
+    ) -> dict[str, tuple[BeliefFile, ...]]:
         """Each of `owners` is in the answer, also one about whom nothing was stored yet."""
         by_owner: dict[str, list[BeliefFile]] = {
             owner: [] for owner in (owners if OWNER in self._namespace else [SHARED])
@@ -39,15 +41,15 @@ class Store:
         self._parsed = parsed
         return {owner: tuple(files) for owner, files in by_owner.items()}
 
-    def _items(self, api: Api) -> dict[_Place, Item]:
+    def _items(self, api: ServerClient) -> dict[_Place, StoreItem]:
         prefix = list(takewhile(lambda part: part != OWNER, self._namespace))
         # Left to the default, each look would renew the items' time to live.
         search = {"namespace_prefix": prefix, "limit": PAGE, "refresh_ttl": False}
         for _ in range(3):
-            listed: list[Item] = []
+            listed: list[StoreItem] = []
             while True:
                 page = api.ask(
-                    "/store/items/search", Items, {**search, "offset": len(listed)}
+                    "/store/items/search", StoreItems, {**search, "offset": len(listed)}
                 ).items
                 listed += page
                 if len(page) < PAGE:
@@ -63,7 +65,7 @@ class Store:
             # A write moved the pages. The item that it hid would look like a belief removed.
         raise SourceError(f"{api.place}: the store changed during each of three listings")
 
-    def _owner(self, item: Item) -> str | None:
+    def _owner(self, item: StoreItem) -> str | None:
         """None for an item that is not a belief."""
         if len(item.namespace) < len(self._namespace) or self._key not in ("", item.key):
             return None
@@ -76,7 +78,7 @@ class Store:
         return owner
 
 
-def _file(item: Item) -> BeliefFile:
+def _file(item: StoreItem) -> BeliefFile:
     name = "/".join((*item.namespace, item.key))
     try:
         entries = parse_entries(json.dumps(_with_lines_apart(item.value)), f"{name}.json")

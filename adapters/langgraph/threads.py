@@ -1,4 +1,4 @@
-"""What is new in a thread. Messages have no times, so each is dated by its first checkpoint."""
+"""Reads a thread's new messages, and dates each by the first checkpoint that holds it."""
 
 from hashlib import blake2s
 from typing import NamedTuple
@@ -7,8 +7,8 @@ from urllib.parse import quote
 import msgspec
 
 from adapters.formats.text import MIB
-from adapters.langgraph.api import Api, Checkpoint, Thread, seconds
-from adapters.langgraph.messages import Message, Messages
+from adapters.langgraph.api import Checkpoint, ServerClient, Thread, seconds
+from adapters.langgraph.messages import Message, MessageParser
 from triggers.domain.events import Event, Kind
 
 _FIRST_LIMIT = 8
@@ -16,7 +16,7 @@ _MAX_LIMIT = 1000  # the server's own
 HISTORY_BYTES = 32 * MIB  # each checkpoint repeats the whole conversation
 
 
-class Mark(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class ThreadProgress(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """How far one thread was read."""
 
     updated_at: float = 0.0
@@ -26,8 +26,8 @@ class Mark(msgspec.Struct, frozen=True, array_like=True, gc=False):
     understood: bool | None = None  # None while the thread has no state
 
 
-class News(NamedTuple):
-    mark: Mark
+class ThreadUpdate(NamedTuple):
+    mark: ThreadProgress
     events: list[Event]
     skipped: int
 
@@ -39,13 +39,18 @@ class _State(NamedTuple):
 
 
 def read_thread(
-    api: Api, thread: Thread, mark: Mark | None, horizon: float, key: str, reader: Messages
-) -> News:
+    api: ServerClient,
+    thread: Thread,
+    mark: ThreadProgress | None,
+    horizon: float,
+    key: str,
+    reader: MessageParser,
+) -> ThreadUpdate:
     """`horizon` is the time up to which a thread with no mark may have been read before."""
     created_at, updated_at = seconds(thread.created_at), seconds(thread.updated_at)
     was_forgotten = mark is None and horizon > created_at
     # A copy of a thread has checkpoints from before its own creation, and they are not news.
-    mark = mark or Mark(read_to=max(created_at, horizon))
+    mark = mark or ThreadProgress(read_to=max(created_at, horizon))
     states, is_whole = _history(api, thread.thread_id, mark.read_to, key)
     old = [state for state in states if state.at <= mark.read_to]
     new = states[len(old) :]
@@ -73,7 +78,7 @@ def read_thread(
     if thread.status == "error" and (new or mark.status not in ("error", "")):
         events.append(Event(updated_at, Kind.REPLY, failed=True))
     if not states:
-        return News(
+        return ThreadUpdate(
             msgspec.structs.replace(mark, updated_at=updated_at, status=thread.status), events, 0
         )
     last = states[-1]
@@ -81,10 +86,16 @@ def read_thread(
     understood = None if last.is_empty else readable
     last_message = next(reversed(last.messages or {}), b"")
     read_to = max(mark.read_to, last.at)
-    return News(Mark(updated_at, thread.status, read_to, last_message, understood), events, skipped)
+    return ThreadUpdate(
+        ThreadProgress(updated_at, thread.status, read_to, last_message, understood),
+        events,
+        skipped,
+    )
 
 
-def _history(api: Api, thread_id: str, since: float, key: str) -> tuple[list[_State], bool]:
+def _history(
+    api: ServerClient, thread_id: str, since: float, key: str
+) -> tuple[list[_State], bool]:
     """The states back to `since`, oldest first, and whether none in between is left out.
 
     Asks for more and more, since paging with `before` fails on the development server.

@@ -30,7 +30,7 @@ def default_root(home: Path, env: Mapping[str, str]) -> Path:
     return Path(root).expanduser().absolute()
 
 
-class Backend:
+class BackendFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._objects: dict[Path, tuple[Hashable, Record]] = {}

@@ -25,7 +25,7 @@ _TIMEOUT = 30.0
 _LOG = (*RAW_LOG, "--no-renames", "--max-count=2000", "--format=%ct %P")
 
 
-class Memory:
+class MemoryRepository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._head = b""

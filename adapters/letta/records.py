@@ -1,4 +1,4 @@
-"""The events in Letta Code's transcript records."""
+"""Parses Letta Code's transcript records into events."""
 
 import html
 import re
@@ -29,7 +29,7 @@ _COMMAND_FAILED = re.compile(r"Exit code: (?!0\b)")  # a refused commit has no `
 _COMMIT = re.compile(r"\bgit\b[^\n;&|]* commit\b")
 
 
-class Records:
+class LettaRecords:
     def __init__(self, agent_id: str) -> None:
         self._memory = re.compile(rf"\$\{{?(?:LETTA_)?MEMORY_DIR\b|/{re.escape(agent_id)}/memory\b")
 

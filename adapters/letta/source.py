@@ -9,9 +9,9 @@ from typing import Annotated, NoReturn
 
 from adapters.formats.beliefs.git import git_versions
 from adapters.formats.logs.transcripts import busy, follow, lapsed, newest, stamp_of
-from adapters.letta.backend import RECORD, TRANSCRIPT, Backend, default_root
-from adapters.letta.memory import Memory, work_tree
-from adapters.letta.records import Records
+from adapters.letta.backend import RECORD, TRANSCRIPT, BackendFolder, default_root
+from adapters.letta.memory import MemoryRepository, work_tree
+from adapters.letta.records import LettaRecords
 from adapters.protocols import Context, Found, Source, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.readings import Caution, Hold, HoldCause, Reading
@@ -31,12 +31,12 @@ class LettaSource(Source, frozen=True, kw_only=True):
     def open(self, context: Context) -> "LettaReader":
         return LettaReader(self)
 
-    def backend(self) -> Backend:
-        return Backend(self.home or default_root(Path.home(), os.environ))
+    def backend(self) -> BackendFolder:
+        return BackendFolder(self.home or default_root(Path.home(), os.environ))
 
     @classmethod
     def discover(cls, home: Path, env: Mapping[str, str]) -> Sequence[Found]:
-        backend = Backend(default_root(home, env))
+        backend = BackendFolder(default_root(home, env))
         try:
             agents = backend.agents()
         except SourceError:
@@ -68,7 +68,7 @@ class LettaReader:
     def __init__(self, source: LettaSource) -> None:
         self._wanted = source.agent
         self._backend = source.backend()
-        self._memory: Memory | None = None
+        self._memory: MemoryRepository | None = None
         self._holds: tuple[Hold, ...] = ()
 
     def stamp(self) -> Hashable:
@@ -94,9 +94,9 @@ class LettaReader:
     def read(self, cursor: bytes | None) -> Reading:
         agent_id = self._backend.agent_id(self._wanted)
         if not self._memory or self._memory.folder != self._backend.memory(agent_id):
-            self._memory = Memory(self._backend.memory(agent_id))
+            self._memory = MemoryRepository(self._backend.memory(agent_id))
         transcripts, problems, is_blind = self._backend.conversations(agent_id)
-        reading, working, _ = follow(transcripts, cursor, Records(agent_id), "Letta Code")
+        reading, working, _ = follow(transcripts, cursor, LettaRecords(agent_id), "Letta Code")
         waiting = [
             Hold(HoldCause.APPROVAL, OPEN_CALL, session=n.session) for n in working if n.calls
         ]

@@ -1,4 +1,4 @@
-"""Looks at a runtime that is installed on this machine: its JSON files and its processes."""
+"""Reads the JSON files of a runtime on this machine, and finds its program and process."""
 
 import json
 import os

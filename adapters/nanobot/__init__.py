@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
-from adapters.nanobot.install import TRIGGER_NAME, Install
+from adapters.nanobot.install import TRIGGER_NAME, NanobotInstall
 from adapters.protocols import (
     Channel,
     Context,
@@ -45,13 +45,13 @@ class NanobotSource(Source, frozen=True, kw_only=True):
     def discover(cls, home: Path, env: Mapping[str, str]) -> Sequence[Found]:
         """nanobot has no variable for its folder; further instances live in ~/.nanobot-NAME."""
         return [
-            _describe(Install(config, home=home), env)
+            _describe(NanobotInstall(config, home=home), env)
             for config in sorted(home.glob(".nanobot*/config.json"))
         ]
 
-    def _install(self) -> Install:
+    def _install(self) -> NanobotInstall:
         config = self.config or Path("~/.nanobot/config.json").expanduser()
-        return Install(config, self.workspace, self.program)
+        return NanobotInstall(config, self.workspace, self.program)
 
 
 class NanobotDestination(Destination, frozen=True, kw_only=True):
@@ -67,7 +67,7 @@ class NanobotDestination(Destination, frozen=True, kw_only=True):
         return TriggerChannel(source._install(), source.owner_ids, self.compact)
 
 
-def _describe(install: Install, env: Mapping[str, str]) -> Found:
+def _describe(install: NanobotInstall, env: Mapping[str, str]) -> Found:
     settings: dict[str, Any] = {"config": str(install.config_path)}
     steps = []
     try:

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from adapters.channels.command import run_with_stdin
-from adapters.local.household import Household
 from adapters.local.install import read_status, section
-from adapters.nanobot.install import TRIGGER_NAME, Install, Trigger
+from adapters.local.owners import MainOwner
+from adapters.nanobot.install import TRIGGER_NAME, NanobotInstall, Trigger
 from adapters.nanobot.sessions import hold_of, in_force, list_sessions, read_header
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, FollowUp, Message, Receipt
@@ -19,7 +19,9 @@ _NO_TRIGGER = f"the owner's latest chat has no trigger; type /trigger {TRIGGER_N
 
 
 class TriggerChannel:
-    def __init__(self, install: Install, owner_ids: tuple[str, ...] | None, compact: bool) -> None:
+    def __init__(
+        self, install: NanobotInstall, owner_ids: tuple[str, ...] | None, compact: bool
+    ) -> None:
         self._install = install
         self._owner_ids = owner_ids
         self._compact = compact
@@ -82,8 +84,8 @@ class TriggerChannel:
         if here or not elsewhere:
             return here
         speakers = self._install.speakers([session, *(trigger.session for trigger in triggers)])
-        # An empty household assumes nothing: only what is local or configured is joined.
-        owners = {key: Household().owner(who, self._owner_ids) for key, who in speakers.items()}
+        # An empty MainOwner assumes nothing: only what is local or configured is joined.
+        owners = {key: MainOwner().owner(who, self._owner_ids) for key, who in speakers.items()}
         ours = (trigger for trigger in triggers if trigger.name == TRIGGER_NAME)
         return next((t for t in ours if owners[t.session] == owners[session]), None)
 

@@ -1,4 +1,4 @@
-"""What each of nanobot's stored messages is."""
+"""Parses nanobot's stored messages into events."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from typing import Any
 from adapters.formats.logs.content import text_of
 from adapters.local.install import section
 from adapters.nanobot.beliefs import NAMES
-from adapters.nanobot.sessions import Line
+from adapters.nanobot.sessions import StoredMessage
 from triggers.domain.events import Event, Kind, is_nudge
 
 _WRITING_TOOLS = ("write_file", "edit_file", "apply_patch")
@@ -20,7 +20,7 @@ _NO_REPLY = (
 )
 
 
-def events_of(lines: Iterable[Line], summary: str, workspace: str) -> Iterator[Event]:
+def events_of(lines: Iterable[StoredMessage], summary: str, workspace: str) -> Iterator[Event]:
     """Without session and owner. nanobot keeps the summary of the latest compaction only."""
     lines = list(lines)
     latest = next((line for line in reversed(lines) if line.is_checkpoint), None)
@@ -54,7 +54,7 @@ def events_of(lines: Iterable[Line], summary: str, workspace: str) -> Iterator[E
             yield Event(line.at, Kind.REPLY, text, failed=text.startswith(_NO_REPLY))
 
 
-def _incoming(line: Line, text: str) -> Event:
+def _incoming(line: StoredMessage, text: str) -> Event:
     if suffix := section(line.message, "_runtime_context").get("suffix"):
         text = text.removesuffix(str(suffix)).rstrip()
     if text.startswith(_TRIGGER_HEADER) and line.message.get("_automation_turn"):

@@ -1,11 +1,10 @@
-"""Where one nanobot instance keeps things, and what its config says."""
+"""Reads a nanobot instance's config, and finds its workspace, sessions and triggers."""
 
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.text import read_text
-from adapters.local.household import Access, Speaker
 from adapters.local.install import (
     find_program,
     is_running,
@@ -14,6 +13,7 @@ from adapters.local.install import (
     read_status,
     section,
 )
+from adapters.local.owners import Access, Speaker
 from adapters.protocols import SourceError
 
 TRIGGER_NAME = "beliefwatch"
@@ -47,7 +47,7 @@ def snake_case(name: str) -> str:
     return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", name)
 
 
-class Install:
+class NanobotInstall:
     """Reads the files anew at each call, since nanobot and its owner change them."""
 
     def __init__(

@@ -14,15 +14,15 @@ from adapters.formats.beliefs.git import git_versions
 from adapters.formats.logs.times import parse_time
 from adapters.formats.sqlite import read_only
 from adapters.formats.text import file_stamp
-from adapters.local.household import Household
 from adapters.local.install import section
+from adapters.local.owners import MainOwner
 from adapters.nanobot.beliefs import NAMES, parse_beliefs, read_beliefs
 from adapters.nanobot.events import events_of
-from adapters.nanobot.install import Install
+from adapters.nanobot.install import NanobotInstall
 from adapters.nanobot.sessions import (
-    Line,
-    Session,
-    SessionFile,
+    SessionContent,
+    StoredMessage,
+    StoredSession,
     hold_of,
     in_force,
     list_sessions,
@@ -55,13 +55,13 @@ class _Cursor(msgspec.Struct, omit_defaults=True):
     positions: dict[str, _Position] = {}  # least recently changed first
     forgotten_file: float = 0.0  # the newest file time among the sessions that were dropped
     forgotten_message: float = 0.0
-    household: Household = Household()
+    main_owner: MainOwner = msgspec.field(default=MainOwner(), name="household")
     dream_failed: bool = False
 
 
 class NanobotReader:
     def __init__(
-        self, install: Install, owner_ids: tuple[str, ...] | None, zone: tzinfo | None
+        self, install: NanobotInstall, owner_ids: tuple[str, ...] | None, zone: tzinfo | None
     ) -> None:
         self._install = install
         self._owner_ids = owner_ids
@@ -116,11 +116,11 @@ class NanobotReader:
         return reading
 
     def _read_sessions(
-        self, files: list[SessionFile], workspace: Path, state: _Cursor, reading: Reading
+        self, files: list[StoredSession], workspace: Path, state: _Cursor, reading: Reading
     ) -> None:
         files = [file for file in files if not file.key.startswith(_BACKGROUND)]
         speakers = self._install.speakers([file.key for file in files])
-        state.household = state.household.meet(speakers.values())
+        state.main_owner = state.main_owner.meet(speakers.values())
         for file in files:
             known = state.positions.get(file.key)
             if known.stamp == file.stamp if known else file.modified_at <= state.forgotten_file:
@@ -140,7 +140,7 @@ class NanobotReader:
             if file.key.startswith(_DREAM):
                 reading.events += _failed_writes(events, state)
                 continue
-            owner = state.household.owner(speakers[file.key], self._owner_ids)
+            owner = state.main_owner.owner(speakers[file.key], self._owner_ids)
             for event in events:
                 event.session, event.owner = file.key, owner
             reading.events += events
@@ -149,7 +149,11 @@ class NanobotReader:
             _forget(state, files)
 
     def _starting_point(
-        self, file: SessionFile, session: Session, files: list[SessionFile], state: _Cursor
+        self,
+        file: StoredSession,
+        session: SessionContent,
+        files: list[StoredSession],
+        state: _Cursor,
     ) -> _Position:
         """A fork in the web UI begins with copies of another session's messages."""
         old = state.forgotten_message
@@ -164,7 +168,7 @@ class NanobotReader:
                         break
         return _Position(at=old, compacted_at=old)
 
-    def _created(self, session: Session) -> float:
+    def _created(self, session: SessionContent) -> float:
         try:
             return parse_time(session.header.get("created_at"), self._zone)
         except ValueError:
@@ -196,7 +200,11 @@ class NanobotReader:
 
 
 def _advance(
-    position: _Position, file: SessionFile, session: Session, workspace: str, reading: Reading
+    position: _Position,
+    file: StoredSession,
+    session: SessionContent,
+    workspace: str,
+    reading: Reading,
 ) -> list[Event]:
     """Moves the position to the file's end, and returns what lay between."""
     # A checkpoint can be inserted before messages that were already saved.
@@ -208,7 +216,7 @@ def _advance(
     if position.first and first != position.first and not anchor:
         events.append(Event(messages[0].at if messages else file.modified_at, Kind.RESET))
 
-    def is_new(line: Line) -> bool:
+    def is_new(line: StoredMessage) -> bool:
         if line.is_checkpoint:
             return line.at > position.compacted_at
         return line.number > anchor if anchor else line.at > position.at
@@ -229,8 +237,8 @@ def _advance(
 
 
 def _pass_over(
-    file: SessionFile,
-    files: list[SessionFile],
+    file: StoredSession,
+    files: list[StoredSession],
     error: SourceError,
     state: _Cursor,
     reading: Reading,
@@ -255,7 +263,7 @@ def _failed_writes(events: list[Event], state: _Cursor) -> list[Event]:
     return [] if succeeded else writes
 
 
-def _forget(state: _Cursor, files: list[SessionFile]) -> None:
+def _forget(state: _Cursor, files: list[StoredSession]) -> None:
     times = {file.key: file.modified_at for file in files}
     for key in state.positions.keys() - times.keys():
         state.positions[key].hold = None

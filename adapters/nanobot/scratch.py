@@ -1,4 +1,4 @@
-"""A second nanobot in a temporary home: the same model and beliefs, and no way out of it."""
+"""Runs a copy of nanobot for probes: the same model and beliefs, with confined tools."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from adapters.local.install import section
 from adapters.local.server import HOST, ChatServer, conversation_id
 from adapters.nanobot.beliefs import NAMES, read_beliefs
 from adapters.nanobot.events import events_of
-from adapters.nanobot.install import Install, snake_case
+from adapters.nanobot.install import NanobotInstall, snake_case
 from adapters.nanobot.sessions import list_sessions, read_session
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
@@ -26,7 +26,7 @@ _COPIED = (*NAMES, "AGENTS.md", "prompts/dream.md")
 
 
 class NanobotScratch:
-    def __init__(self, server: ChatServer, copy: Install) -> None:
+    def __init__(self, server: ChatServer, copy: NanobotInstall) -> None:
         self._server = server
         self._copy = copy
         self._conversation = conversation_id("")
@@ -79,12 +79,12 @@ class NanobotScratch:
 
 
 @contextmanager
-def scratch_instance(install: Install) -> Iterator[NanobotScratch]:
+def scratch_instance(install: NanobotInstall) -> Iterator[NanobotScratch]:
     program, real = install.program(), install.workspace()
     server = ChatServer("nanobot")
     with tempfile.TemporaryDirectory(prefix="beliefwatch-nanobot-") as folder:
         home = Path(folder)
-        copy = Install(home / ".nanobot" / "config.json")
+        copy = NanobotInstall(home / ".nanobot" / "config.json")
         workspace = copy.folder / "workspace"
         try:
             for name in _COPIED:

@@ -22,14 +22,14 @@ MAX_SESSION_BYTES = 512 * MIB
 LONGEST_TURN = HOUR  # a crash leaves the busy mark set until the next turn
 
 
-class SessionFile(NamedTuple):
+class StoredSession(NamedTuple):
     key: str
     path: Path
     modified_at: float
     stamp: str
 
 
-class Line(NamedTuple):
+class StoredMessage(NamedTuple):
     number: int
     at: float
     message: dict[str, Any]
@@ -44,13 +44,13 @@ class Line(NamedTuple):
         return self.message.get("_hidden_history") is True
 
 
-class Session(NamedTuple):
+class SessionContent(NamedTuple):
     header: dict[str, Any]
-    lines: list[Line]
+    lines: list[StoredMessage]
     faults: list[tuple[int, str]]  # a line's number, and what is wrong with it
 
 
-def list_sessions(folder: Path) -> list[SessionFile]:
+def list_sessions(folder: Path) -> list[StoredSession]:
     """Oldest first. Only stats files."""
     try:
         with os.scandir(folder) as entries:
@@ -64,14 +64,14 @@ def read_header(path: Path) -> dict[str, Any]:
     return _header(path, next(_raw_lines(path), b""))
 
 
-def read_session(path: Path, zone: tzinfo | None, messages: int | None = None) -> Session:
+def read_session(path: Path, zone: tzinfo | None, messages: int | None = None) -> SessionContent:
     """Raises SourceError where the file as a whole is not understood."""
     raw_lines = _raw_lines(path)
-    session = Session(_header(path, next(raw_lines, b"")), [], [])
+    session = SessionContent(_header(path, next(raw_lines, b"")), [], [])
     for number, raw in enumerate(raw_lines, start=2):
         try:
             if not raw.isspace() and "_type" not in (record := _decode(raw)):
-                session.lines.append(Line(number, _time_of(record, zone), record))
+                session.lines.append(StoredMessage(number, _time_of(record, zone), record))
         except ValueError as error:
             session.faults.append((number, str(error)))
         if len(session.lines) == messages:
@@ -82,7 +82,7 @@ def read_session(path: Path, zone: tzinfo | None, messages: int | None = None) -
     return session
 
 
-def hold_of(file: SessionFile, header: dict[str, Any]) -> Hold | None:
+def hold_of(file: StoredSession, header: dict[str, Any]) -> Hold | None:
     """Its `until` is only the latest end, and may have passed: see `in_force`."""
     if section(header, "metadata", "webui_recovery").get("status") == "awaiting_user":
         detail = "nanobot is asking whether to resume an interrupted turn"
@@ -101,7 +101,7 @@ def in_force(holds: Iterable[Hold | None]) -> tuple[Hold, ...]:
     )
 
 
-def _describe(entry: os.DirEntry[str]) -> SessionFile | None:
+def _describe(entry: os.DirEntry[str]) -> StoredSession | None:
     stem = entry.name.removesuffix(".jsonl")
     try:
         key = base64.urlsafe_b64decode(stem + "==").decode()
@@ -112,7 +112,7 @@ def _describe(entry: os.DirEntry[str]) -> SessionFile | None:
     except FileNotFoundError:
         return None  # deleted since the folder was listed
     stamp = f"{status.st_size:x}.{status.st_mtime_ns:x}.{status.st_ctime_ns:x}"
-    return SessionFile(key, Path(entry.path), status.st_mtime, stamp)
+    return StoredSession(key, Path(entry.path), status.st_mtime, stamp)
 
 
 def _raw_lines(path: Path) -> Iterator[bytes]:

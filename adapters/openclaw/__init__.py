@@ -9,7 +9,7 @@ from typing import Annotated
 
 from adapters.addresses import check_url
 from adapters.openclaw import discovery
-from adapters.openclaw.install import Agent, Install
+from adapters.openclaw.install import OpenClawAgent, OpenClawInstall
 from adapters.protocols import Channel, Context, Destination, Found, Reader, Scratch, Source
 from triggers.domain.settings import about
 
@@ -57,13 +57,13 @@ class OpenClawDestination(Destination, frozen=True, kw_only=True):
     def open(self, source: Source, context: Context) -> Channel:
         if not isinstance(source, OpenClawSource):
             raise ValueError("the openclaw channel needs `adapter: openclaw`")
-        from adapters.openclaw.channel import Gateway
+        from adapters.openclaw.channel import GatewayChannel
 
-        return Gateway(partial(_locate, source, context), self.url, self.token)
+        return GatewayChannel(partial(_locate, source, context), self.url, self.token)
 
 
-def _locate(source: OpenClawSource, context: Context) -> Agent:
-    install = Install(source.home, source.config, Path.home(), os.environ)
+def _locate(source: OpenClawSource, context: Context) -> OpenClawAgent:
+    install = OpenClawInstall(source.home, source.config, Path.home(), os.environ)
     alike = context.agent.lower().removeprefix("openclaw-")
     name = source.agent or (alike if alike in install.roster() else install.default_agent())
     return install.agent(name, source.workspace)

@@ -9,9 +9,9 @@ from adapters import http
 from adapters.addresses import origin
 from adapters.formats.logs.content import text_of
 from adapters.local.install import section
-from adapters.openclaw.install import Agent
+from adapters.openclaw.install import OpenClawAgent
 from adapters.openclaw.memory import read_memory
-from adapters.openclaw.people import Session
+from adapters.openclaw.owners import OpenClawSession
 from adapters.openclaw.transcript import busy, open_transcript
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, Message, Receipt
@@ -22,8 +22,10 @@ _RECENT_ROWS = 300
 _ENDPOINT_OFF = "the gateway's endpoint is off; set gateway.http.endpoints.chatCompletions.enabled"
 
 
-class Gateway:
-    def __init__(self, locate: Callable[[], Agent], url: str | None, token: str | None) -> None:
+class GatewayChannel:
+    def __init__(
+        self, locate: Callable[[], OpenClawAgent], url: str | None, token: str | None
+    ) -> None:
         self._locate = locate
         self._url = url and url.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
         self._token = token
@@ -69,7 +71,7 @@ class Gateway:
         passing = (HoldCause.BUSY, HoldCause.APPROVAL)
         return hold.detail if hold and hold.cause not in passing else None
 
-    def _address(self, agent: Agent) -> tuple[str, dict[str, str]]:
+    def _address(self, agent: OpenClawAgent) -> tuple[str, dict[str, str]]:
         secret = self._token or agent.install.gateway_secret()
         if secret is None:
             raise SourceError(
@@ -80,16 +82,16 @@ class Gateway:
         return self._url or agent.install.gateway_url(), headers
 
 
-def _hold(agent: Agent, session: str) -> Hold | None:
+def _hold(agent: OpenClawAgent, session: str) -> Hold | None:
     running = open_transcript(agent).running()
     if session not in running:  # the gateway would answer 200, and start a new one
         return Hold(HoldCause.NO_CONVERSATION, "OpenClaw has no such conversation", session=session)
-    if not Session("", session).private:
+    if not OpenClawSession("", session).private:
         return Hold(HoldCause.NO_CONVERSATION, "the conversation is not private", session=session)
     return next(iter(read_memory(agent).holds), busy(session) if running[session] else None)
 
 
-def _arrived(agent: Agent, message: Message) -> bool:
+def _arrived(agent: OpenClawAgent, message: Message) -> bool:
     """The gateway stores and answers a repeated turn again, whatever idempotency key it has."""
     turns = (section(entry, "message") for entry in open_transcript(agent).recent(_RECENT_ROWS))
     return any(

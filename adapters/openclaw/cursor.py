@@ -1,4 +1,4 @@
-"""How far each session has been read, and what tells a copied row from a new one."""
+"""The stored cursor: how far each session was read, and which messages were seen."""
 
 import time
 from collections.abc import Collection
@@ -12,10 +12,10 @@ _KEYS_KEPT = 512
 _KEY_BYTES = 6
 
 
-class Place(msgspec.Struct, array_like=True):
+class SessionPosition(msgspec.Struct, array_like=True):
     """In one session."""
 
-    floor: float = 0.0  # rows up to this time were read before, or are copies of another's
+    old_until: float = 0.0  # rows up to this time were read before, or are copies of another's
     latest: float = 0.0
     generation: str = ""  # changes when OpenClaw rewrites the session
     seq: int = -1
@@ -24,11 +24,11 @@ class Place(msgspec.Struct, array_like=True):
     writes: list[str] = []  # calls that aim at the beliefs and await their result
 
     def rewind(self) -> None:
-        self.floor, self.seq = max(self.floor, self.latest), -1
+        self.old_until, self.seq = max(self.old_until, self.latest), -1
 
 
-class Cursor(msgspec.Struct, omit_defaults=True):
-    places: dict[str, Place] = {}  # by session id, for as long as OpenClaw keeps the session
+class OpenClawCursor(msgspec.Struct, omit_defaults=True):
+    places: dict[str, SessionPosition] = {}  # by session id, while OpenClaw keeps it
     files: Position = Position()
     keys: bytes = b""  # of the newest messages
     forgotten: float = 0.0  # the newest time in a session that is gone
@@ -38,10 +38,10 @@ class Cursor(msgspec.Struct, omit_defaults=True):
     strange_example: str = ""
     unowned: bool = False  # the owner's last turn on a channel had no owner's rights
 
-    def place(self, session_id: str) -> Place:
+    def place(self, session_id: str) -> SessionPosition:
         """A session that comes back, from an archive or a migration, is not counted again."""
         if session_id not in self.places:
-            self.places[session_id] = Place(floor=self.forgotten)
+            self.places[session_id] = SessionPosition(old_until=self.forgotten)
         return self.places[session_id]
 
     def keep_only(self, session_ids: Collection[str]) -> None:
@@ -59,8 +59,8 @@ class Cursor(msgspec.Struct, omit_defaults=True):
         return msgspec.msgpack.encode(self)
 
     @staticmethod
-    def decode(data: bytes | None) -> "Cursor":
+    def decode(data: bytes | None) -> "OpenClawCursor":
         try:
-            return msgspec.msgpack.decode(data, type=Cursor) if data else Cursor()
+            return msgspec.msgpack.decode(data, type=OpenClawCursor) if data else OpenClawCursor()
         except msgspec.DecodeError:  # another adapter's, after a change of the config
-            return Cursor()
+            return OpenClawCursor()

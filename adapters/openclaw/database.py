@@ -9,8 +9,8 @@ from pathlib import Path
 from adapters.formats.logs.records import decode_line
 from adapters.formats.sqlite import read_only
 from adapters.openclaw.config import Json
-from adapters.openclaw.intake import Intake
-from adapters.openclaw.people import Session
+from adapters.openclaw.events import EventBuilder
+from adapters.openclaw.owners import OpenClawSession
 from adapters.protocols import SourceError
 
 _SCHEMA = 23
@@ -44,12 +44,12 @@ def holds_transcripts(path: Path) -> bool:
         return bool(tables.fetchone()) or not 0 < version <= _LAST_WITHOUT_TRANSCRIPTS
 
 
-class Database:
+class SqliteTranscript:
     def __init__(self, path: Path, main_session: str) -> None:
         self._path = path
         self._main_session = main_session
 
-    def sessions(self) -> list[Session]:
+    def sessions(self) -> list[OpenClawSession]:
         with self._open() as connection:
             return [self._session(*row[:4]) for row in connection.execute(_SESSIONS)]
 
@@ -59,7 +59,7 @@ class Database:
             rows = connection.execute("SELECT session_key, status FROM session_nodes")
             return {key: status == "running" for key, status in rows}
 
-    def feed(self, intake: Intake, sessions: list[Session]) -> bool:
+    def feed(self, builder: EventBuilder, sessions: list[OpenClawSession]) -> bool:
         """Hands over the new rows of all sessions, oldest first. True if more are left."""
         known = {session.id: session for session in sessions}
         with self._open() as connection:
@@ -68,16 +68,16 @@ class Database:
                 present.add(id_)
                 if last is None or id_ not in known:  # one that has just begun waits its turn
                     continue
-                place = intake.cursor.place(id_)
+                place = builder.cursor.place(id_)
                 if generation != place.generation or last < place.seq:
                     place.generation = generation
                     place.rewind()
                 if copied_at:  # it begins with copies of another session's rows
-                    place.floor = max(place.floor, copied_at / 1000 - 0.0005)
+                    place.old_until = max(place.old_until, copied_at / 1000 - 0.0005)
                 if last > place.seq:
                     unread.append(connection.execute(f"{_ROWS} ORDER BY seq", (id_, place.seq)))
             for _, id_, seq in heapq.merge(*unread):
-                if intake.full:
+                if builder.full:
                     return True
                 payload = connection.execute(
                     f"SELECT {_PAYLOAD} FROM transcript_events WHERE session_id = ? AND seq = ?",
@@ -86,11 +86,11 @@ class Database:
                 where = f"{self._path}, session {id_}, row {seq}"
                 entries, problem = _decode(*payload)
                 if problem or not entries:
-                    intake.skip(f"{where}: {problem or 'is empty'}")
+                    builder.skip(f"{where}: {problem or 'is empty'}")
                 for entry in entries:
-                    intake.take(known[id_], entry, where)
-                intake.cursor.places[id_].seq = seq
-        intake.cursor.keep_only(present)
+                    builder.take(known[id_], entry, where)
+                builder.cursor.places[id_].seq = seq
+        builder.cursor.keep_only(present)
         return False
 
     def recent(self, count: int) -> Iterator[Json]:
@@ -112,9 +112,9 @@ class Database:
                 yield from _decode(data, packed)[0]
             first = rows[-1][0] + 1 if len(rows) == _PAGE else None
 
-    def _session(self, id_: str, key: str, channel: str, profile: str | None) -> Session:
+    def _session(self, id_: str, key: str, channel: str, profile: str | None) -> OpenClawSession:
         shared = profile in (None, _LOCAL_PROFILE) or key == self._main_session
-        return Session(id_, key, "" if shared else str(profile), channel)
+        return OpenClawSession(id_, key, "" if shared else str(profile), channel)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

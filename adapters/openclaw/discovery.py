@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from adapters.openclaw.install import Install, default_folder
+from adapters.openclaw.install import OpenClawInstall, default_folder
 from adapters.protocols import Found, SourceError
 
 _CHANNEL = {"type": "openclaw"}
@@ -18,7 +18,7 @@ def discover(home: Path, env: Mapping[str, str]) -> Iterator[Found]:
         name = "openclaw" if folder == usual else folder.name.lstrip(".")
         try:
             yield from _agents(
-                Install(folder, None, home, env), name, env if folder == usual else {}
+                OpenClawInstall(folder, None, home, env), name, env if folder == usual else {}
             )
         except SourceError:  # it is listed all the same, so that a check names the fault
             settings = {"home": str(folder)}
@@ -27,7 +27,7 @@ def discover(home: Path, env: Mapping[str, str]) -> Iterator[Found]:
             yield Found(name, settings, dict(_CHANNEL))
 
 
-def _agents(install: Install, name: str, env: Mapping[str, str]) -> Iterator[Found]:
+def _agents(install: OpenClawInstall, name: str, env: Mapping[str, str]) -> Iterator[Found]:
     roster = list(install.roster())
     if not os.path.lexists(install.config_path):
         roster = sorted(path.name for path in install.folder.glob("agents/*/"))
@@ -47,7 +47,7 @@ def _agents(install: Install, name: str, env: Mapping[str, str]) -> Iterator[Fou
         yield Found(found_as, settings, channel, tuple(_steps(install, env)))
 
 
-def _steps(install: Install, env: Mapping[str, str]) -> Iterator[str]:
+def _steps(install: OpenClawInstall, env: Mapping[str, str]) -> Iterator[str]:
     if not install.accepts_turns():
         profile = install.folder.name.partition(".openclaw-")[2]
         command = f"openclaw --profile {profile}" if profile else "openclaw"

@@ -18,9 +18,9 @@ _DEFAULT_PORT = 18789
 
 
 @dataclass(frozen=True)
-class Agent:
+class OpenClawAgent:
     id: str
-    install: "Install"
+    install: "OpenClawInstall"
     workspace: Path
     database: Path
     sessions: Path  # the JSONL transcripts of older releases
@@ -38,7 +38,7 @@ class Agent:
         return self.install.roster().get(self.id, {}).get(name, defaults.get(name))
 
 
-class Install:
+class OpenClawInstall:
     def __init__(
         self, folder: Path | None, config_path: Path | None, home: Path, env: Mapping[str, str]
     ) -> None:
@@ -81,7 +81,7 @@ class Install:
         marked = [name for name, one in roster.items() if one.get("default") is True]
         return marked[0] if marked else _MAIN if _MAIN in roster else next(iter(roster))
 
-    def agent(self, name: str, workspace: Path | None = None) -> Agent:
+    def agent(self, name: str, workspace: Path | None = None) -> OpenClawAgent:
         name, roster = _normal_id(name), self.roster()
         own = self.folder / "agents" / name
         if name not in roster and not os.path.isdir(own):
@@ -96,7 +96,7 @@ class Install:
         workspace = workspace or found or candidates[0]
         agent_dir = string(entry.get("agentDir"))
         database_folder = self._here(self._path(agent_dir)) if agent_dir else own / "agent"
-        return Agent(
+        return OpenClawAgent(
             name,
             self,
             workspace,

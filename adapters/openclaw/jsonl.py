@@ -11,9 +11,9 @@ from adapters.formats.logs.tail import Position, batches
 from adapters.formats.text import MIB, read_text, unreadable
 from adapters.local.install import section
 from adapters.openclaw.config import Json, string
-from adapters.openclaw.cursor import Cursor
-from adapters.openclaw.intake import Intake
-from adapters.openclaw.people import Session
+from adapters.openclaw.cursor import OpenClawCursor
+from adapters.openclaw.events import EventBuilder
+from adapters.openclaw.owners import OpenClawSession
 from adapters.protocols import SourceError
 
 _NAME = re.compile(r"([^.]+)\.jsonl(?:\.reset\.[\w.:-]+(?<!\.zst))?")
@@ -34,25 +34,25 @@ def transcript_files(folder: Path) -> dict[str, str]:
     return {path: session_id for _, path, session_id in sorted(found)}
 
 
-class Files:
-    def __init__(self, folder: Path, main_session: str, cursor: Cursor | None) -> None:
+class JsonlTranscript:
+    def __init__(self, folder: Path, main_session: str, cursor: OpenClawCursor | None) -> None:
         self._folder = folder
         self._main_session = main_session
         self._files = transcript_files(folder)
         self._keys = {id_: place.key for id_, place in cursor.places.items()} if cursor else {}
         self._current = self._read_index()
 
-    def sessions(self) -> list[Session]:
+    def sessions(self) -> list[OpenClawSession]:
         keys = {**self._keys, **{id_: key for key, id_ in self._current.items()}}
         # The index forgets a session at its reset. Its words may be anybody's, unless
         # nobody but the owner talks to the agent.
         alone = not any(
-            Session("", key).person or ":group:" in key or ":channel:" in key
+            OpenClawSession("", key).person or ":group:" in key or ":channel:" in key
             for key in keys.values()
         )
         unlisted = self._main_session if alone else ""
         ids = dict.fromkeys(self._files.values())
-        return [Session(id_, keys.get(id_) or unlisted) for id_ in ids]
+        return [OpenClawSession(id_, keys.get(id_) or unlisted) for id_ in ids]
 
     def running(self) -> dict[str, bool]:
         return {
@@ -60,8 +60,8 @@ class Files:
             for key, id_ in self._current.items()
         }
 
-    def feed(self, intake: Intake, sessions: list[Session]) -> bool:
-        known, cursor = {session.id: session for session in sessions}, intake.cursor
+    def feed(self, builder: EventBuilder, sessions: list[OpenClawSession]) -> bool:
+        known, cursor = {session.id: session for session in sessions}, builder.cursor
         with closing(batches(list(self._files), cursor.files)) as found:
             for batch in found:
                 if batch.error:
@@ -73,11 +73,11 @@ class Files:
                     place.rewind()
                 records, problems = batch.records()
                 for problem in problems:
-                    intake.skip(problem)
+                    builder.skip(problem)
                 for line, entry in records:
-                    intake.take(session, entry, batch.place(line))
+                    builder.take(session, entry, batch.place(line))
                 cursor.files = batch.position
-                if batch.more and intake.full:
+                if batch.more and builder.full:
                     return True
         cursor.keep_only(known)
         return False

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from adapters.formats.beliefs.documents import parse_entries
 from adapters.formats.text import MAX_TEXT_BYTES, MIB, decode, open_file, unreadable
-from adapters.openclaw.install import Agent
-from adapters.openclaw.state import Mark, read_state
+from adapters.openclaw.gateway_state import LastWrite, read_state
+from adapters.openclaw.install import OpenClawAgent
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import Hold, HoldCause
@@ -35,7 +35,7 @@ _DROPPED = (
 
 
 @dataclass(frozen=True)
-class Memory:
+class MemoryFiles:
     files: tuple[BeliefFile, ...]
     holds: tuple[Hold, ...]
 
@@ -44,7 +44,7 @@ class Memory:
         return all(file.template for file in self.files)
 
 
-def read_memory(agent: Agent) -> Memory:
+def read_memory(agent: OpenClawAgent) -> MemoryFiles:
     if not os.path.isdir(agent.workspace):
         raise SourceError(f"{agent.workspace}: the workspace is missing, or is not a folder")
     # OpenClaw stores a mark just before it writes. Read in this order, a new text is never
@@ -68,7 +68,7 @@ def read_memory(agent: Agent) -> Memory:
         for name, (data, at) in contents.items()
     )
     harms = tuple(_harm(agent.workspace / name) for name in edited)
-    return Memory(files or (_unwritten(agent.workspace),), harms + state.holds)
+    return MemoryFiles(files or (_unwritten(agent.workspace),), harms + state.holds)
 
 
 def _contents(workspace: Path) -> dict[str, tuple[bytes, float]]:
@@ -107,7 +107,9 @@ def _unwritten(workspace: Path) -> BeliefFile:
     return BeliefFile("MEMORY.md", (), os.path.getmtime(anchor), path=path, template=True)
 
 
-def _belief_file(path: Path, data: bytes, at: float, mark: Mark | None, budget: int) -> BeliefFile:
+def _belief_file(
+    path: Path, data: bytes, at: float, mark: LastWrite | None, budget: int
+) -> BeliefFile:
     text = decode(data)
     entries = parse_entries(text, path.name)
     if cut := _cut_lines(data.decode(errors="replace"), path.name, budget):
@@ -134,7 +136,7 @@ def _is_template(text: str) -> bool:
     return _sha256(" ".join(text.split()).encode()) == _TEMPLATE or bool(_OLD_TEMPLATE.match(text))
 
 
-def _budgets(agent: Agent) -> dict[str, int]:
+def _budgets(agent: OpenClawAgent) -> dict[str, int]:
     """The characters that each file may put in the prompt, by its name in capitals."""
     each = _limit(agent.setting("bootstrapMaxChars"), _FILE_BUDGET)
     left = _limit(agent.setting("bootstrapTotalMaxChars"), _TOTAL_BUDGET)

@@ -1,4 +1,4 @@
-"""One look at an OpenClaw agent."""
+"""Reads an OpenClaw agent's beliefs, new events and holds."""
 
 import contextlib
 import heapq
@@ -9,12 +9,12 @@ from pathlib import Path
 from adapters.formats.beliefs.git import git_versions
 from adapters.formats.sqlite import database_stamp
 from adapters.formats.text import file_stamp
-from adapters.openclaw import past
-from adapters.openclaw.cursor import Cursor
-from adapters.openclaw.install import Agent
-from adapters.openclaw.intake import Intake
+from adapters.openclaw import history
+from adapters.openclaw.cursor import OpenClawCursor
+from adapters.openclaw.events import EventBuilder
+from adapters.openclaw.install import OpenClawAgent
 from adapters.openclaw.memory import BELIEF_FILES, PROMPT_FILES, read_memory
-from adapters.openclaw.people import People
+from adapters.openclaw.owners import SessionOwners
 from adapters.openclaw.transcript import NoTranscriptError, busy, open_transcript
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
@@ -33,10 +33,12 @@ _GUEST = "the sender is not in OpenClaw's commands.ownerAllowFrom, and a nudge r
 
 
 class OpenClawReader:
-    def __init__(self, locate: Callable[[], Agent], owner_ids: tuple[str, ...] | None) -> None:
+    def __init__(
+        self, locate: Callable[[], OpenClawAgent], owner_ids: tuple[str, ...] | None
+    ) -> None:
         self._locate = locate
         self._owner_ids = owner_ids
-        self._agent: Agent | None = None
+        self._agent: OpenClawAgent | None = None
         self._config_stamp: Hashable = None
 
     def stamp(self) -> Hashable:
@@ -56,7 +58,7 @@ class OpenClawReader:
         missing = None
         # The transcript comes first: a reply that we see must not be newer than the beliefs.
         try:
-            self._read_transcript(agent, Cursor.decode(cursor), reading)
+            self._read_transcript(agent, OpenClawCursor.decode(cursor), reading)
         except NoTranscriptError as error:
             missing = str(error)
         except SourceError as error:
@@ -94,7 +96,7 @@ class OpenClawReader:
             "and stop loading it. Ask the agent, in its own conversation, to make the change."
         )
 
-    def _located(self) -> Agent:
+    def _located(self) -> OpenClawAgent:
         """Parsing JSON5 is slow, so the config is read again only when it has changed."""
         agent, self._agent = self._agent, None
         stamp = tuple(map(file_stamp, agent.install.files)) if agent else None
@@ -103,15 +105,17 @@ class OpenClawReader:
         self._agent, self._config_stamp = agent, stamp
         return agent
 
-    def _read_transcript(self, agent: Agent, cursor: Cursor, reading: Reading) -> None:
+    def _read_transcript(
+        self, agent: OpenClawAgent, cursor: OpenClawCursor, reading: Reading
+    ) -> None:
         transcript = open_transcript(agent, cursor)
         running = transcript.running()
         sessions = transcript.sessions()
-        people = People(agent.install.config, sessions, cursor.merged, self._owner_ids)
-        intake = Intake(cursor, people, agent.workspace)
-        reading.more = transcript.feed(intake, sessions)
-        reading.cursor, reading.events = cursor.encode(), intake.events
-        reading.skipped, reading.skipped_example = intake.skipped, intake.skipped_example
+        owners = SessionOwners(agent.install.config, sessions, cursor.merged, self._owner_ids)
+        builder = EventBuilder(cursor, owners, agent.workspace)
+        reading.more = transcript.feed(builder, sessions)
+        reading.cursor, reading.events = cursor.encode(), builder.events
+        reading.skipped, reading.skipped_example = builder.skipped, builder.skipped_example
         if cursor.strange >= (_STRANGE_ROWS if cursor.understood else 1):
             reading.blind += (f"the transcript is not understood: {cursor.strange_example}",)
         if cursor.unowned:
@@ -129,8 +133,8 @@ class OpenClawReader:
         with contextlib.suppress(SourceError):  # `read` reports it
             agent = self._located()
             entries = open_transcript(agent).recent(_PAST_ROWS)
-            yield from past.versions(entries, file, agent.workspace)
+            yield from history.versions(entries, file, agent.workspace)
 
 
-def _latest(cursor: Cursor, session_id: str) -> float:
+def _latest(cursor: OpenClawCursor, session_id: str) -> float:
     return cursor.places[session_id].latest if session_id in cursor.places else 0.0

@@ -17,7 +17,7 @@ from adapters.http import TURN_TIMEOUT
 from adapters.local.install import find_program, section
 from adapters.local.server import ChatServer, conversation_id
 from adapters.openclaw.config import Json, string
-from adapters.openclaw.install import Agent, Install
+from adapters.openclaw.install import OpenClawAgent, OpenClawInstall
 from adapters.openclaw.memory import BELIEF_FILES, PROMPT_FILES, read_memory
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
@@ -38,7 +38,7 @@ class ScratchGateway:
         self._command = command
         self._env = env
         self._server = server
-        self._agent = Install(None, None, home, {}).agent("main")
+        self._agent = OpenClawInstall(None, None, home, {}).agent("main")
         self._session = self._agent.main_session
 
     def say(self, text: str, owner: str = "") -> str:
@@ -71,7 +71,7 @@ class ScratchGateway:
 
 
 @contextlib.contextmanager
-def scratch_gateway(agent: Agent, program: Path | None) -> Iterator[ScratchGateway]:
+def scratch_gateway(agent: OpenClawAgent, program: Path | None) -> Iterator[ScratchGateway]:
     command, server = find_program("openclaw", program), ChatServer("OpenClaw", "/readyz", _ADVICE)
     with tempfile.TemporaryDirectory(prefix="beliefwatch-", ignore_cleanup_errors=True) as folder:
         home = Path(folder)
@@ -93,7 +93,7 @@ def _is_channel(variable: str) -> bool:
     return variable.endswith(("_BOT_TOKEN", "_APP_TOKEN"))
 
 
-def _copy_prompt_files(agent: Agent, workspace: Path) -> None:
+def _copy_prompt_files(agent: OpenClawAgent, workspace: Path) -> None:
     workspace.mkdir(parents=True)
     left_out = {file.name for file in read_memory(agent).files if file.dropped}
     for name in {*PROMPT_FILES, *BELIEF_FILES} - left_out:
@@ -104,7 +104,7 @@ def _copy_prompt_files(agent: Agent, workspace: Path) -> None:
                 raise SourceError(f"{agent.workspace / name}: {error.strerror}") from error
 
 
-def _config(agent: Agent, home: Path, server: ChatServer) -> Json:
+def _config(agent: OpenClawAgent, home: Path, server: ChatServer) -> Json:
     real = agent.install.config
     settings = {name: agent.setting(name) for name in _AGENT_SETTINGS if agent.setting(name)}
     return {

@@ -1,4 +1,4 @@
-"""The file tools in a transcript."""
+"""Recognises the tool calls that read or write a belief file."""
 
 import os
 import re

@@ -1,26 +1,26 @@
-"""An agent's transcript, in whichever form its release keeps."""
+"""Opens an agent's transcript, as a database or as JSONL files."""
 
 import os
 
-from adapters.openclaw.cursor import Cursor
-from adapters.openclaw.database import Database, holds_transcripts
-from adapters.openclaw.install import Agent
-from adapters.openclaw.jsonl import Files, transcript_files
+from adapters.openclaw.cursor import OpenClawCursor
+from adapters.openclaw.database import SqliteTranscript, holds_transcripts
+from adapters.openclaw.install import OpenClawAgent
+from adapters.openclaw.jsonl import JsonlTranscript, transcript_files
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
 
-Transcript = Database | Files
+Transcript = SqliteTranscript | JsonlTranscript
 
 
 class NoTranscriptError(SourceError):
     """OpenClaw creates one at the agent's first turn."""
 
 
-def open_transcript(agent: Agent, cursor: Cursor | None = None) -> Transcript:
+def open_transcript(agent: OpenClawAgent, cursor: OpenClawCursor | None = None) -> Transcript:
     if os.path.lexists(agent.database) and holds_transcripts(agent.database):
-        return Database(agent.database, agent.main_session)
+        return SqliteTranscript(agent.database, agent.main_session)
     if transcript_files(agent.sessions):
-        return Files(agent.sessions, agent.main_session, cursor)
+        return JsonlTranscript(agent.sessions, agent.main_session, cursor)
     raise NoTranscriptError(
         f"{agent.database}: is missing, and {agent.sessions} has no JSONL transcripts"
     )

@@ -1,4 +1,4 @@
-"""What a person really typed, out of a row that OpenClaw stored with the role `user`."""
+"""Extracts what a person typed from a message that OpenClaw stored with the role `user`."""
 
 import re
 

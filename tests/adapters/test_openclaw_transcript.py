@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from adapters.openclaw import intake
+from adapters.openclaw import events as event_builder
 from tests.support.runtimes.openclaw import MAIN, Home, assistant, call, iso, result, said, user
 from tests.support.samples import expected
 from triggers.domain.events import Kind
@@ -63,7 +63,7 @@ def test_small_batches_give_the_same_events(home, monkeypatch):
     home.add(user("Elsewhere."), session=home.session("dashboard:1"))
     home.add(user("Back here."))
     whole = home.reader().read(None).events
-    monkeypatch.setattr(intake, "_MOST_ROWS", 7)
+    monkeypatch.setattr(event_builder, "_MOST_ROWS", 7)
     readings = [home.read()]
     while readings[-1].more:
         readings.append(home.read())

@@ -24,19 +24,19 @@ class Speaker(NamedTuple):
     access: Access
 
 
-class Household(msgspec.Struct, frozen=True, omit_defaults=True):
+class MainOwner(msgspec.Struct, frozen=True, omit_defaults=True):
     """Kept in the cursor, so that a newcomer never inherits what an earlier person said."""
 
     members: tuple[str, ...] = ()
     closed: bool = False  # somebody has been kept apart, so nobody joins any more
 
-    def meet(self, speakers: Iterable[Speaker]) -> "Household":
+    def meet(self, speakers: Iterable[Speaker]) -> "MainOwner":
         everyone = {*self.members, *(s.id for s in speakers if s.access is Access.PERSON)}
         if self.closed or everyone == set(self.members):
             return self
         if len(everyone) == 1:
-            return Household(tuple(everyone))
-        return Household(self.members, closed=True)
+            return MainOwner(tuple(everyone))
+        return MainOwner(self.members, closed=True)
 
     def owner(self, speaker: Speaker, owner_ids: tuple[str, ...] | None) -> str:
         if owner_ids is None:

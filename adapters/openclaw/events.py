@@ -8,8 +8,8 @@ from adapters.formats.logs.times import parse_time
 from adapters.local.install import section
 from adapters.openclaw import tools, turns
 from adapters.openclaw.config import Json, string
-from adapters.openclaw.cursor import Cursor, Place
-from adapters.openclaw.people import People, Session
+from adapters.openclaw.cursor import OpenClawCursor, SessionPosition
+from adapters.openclaw.owners import OpenClawSession, SessionOwners
 from triggers.domain.events import Event, Kind
 
 _MOST_ROWS = 5000
@@ -24,15 +24,15 @@ _OTHER_ROLES = ("bashExecution", "branchSummary", "compactionSummary", "custom",
 _NOT_MODELS = ("delivery-mirror", "gateway-injected")  # OpenClaw's own notices and echoes
 
 
-class Intake:
+class EventBuilder:
     """One batch."""
 
-    def __init__(self, cursor: Cursor, people: People, workspace: Path) -> None:
+    def __init__(self, cursor: OpenClawCursor, owners: SessionOwners, workspace: Path) -> None:
         self.cursor = cursor
         self.events: list[Event] = []
         self.skipped = 0
         self.skipped_example = ""
-        self._people = people
+        self._owners = owners
         self._workspace = workspace
         self._rows = self._text = 0
 
@@ -46,14 +46,14 @@ class Intake:
         self.cursor.strange += 1
         self.skipped_example = self.cursor.strange_example = problem
 
-    def take(self, session: Session, entry: Json, where: str) -> None:
+    def take(self, session: OpenClawSession, entry: Json, where: str) -> None:
         self._rows += 1
         try:
             self._take(session, self.cursor.place(session.id), entry)
         except ValueError as error:
             self.skip(f"{where}: {error}")
 
-    def _take(self, session: Session, place: Place, entry: Json) -> None:
+    def _take(self, session: OpenClawSession, place: SessionPosition, entry: Json) -> None:
         kind, message = entry.get("type"), section(entry, "message")
         if kind in _BOOKKEEPING or message.get("role") in _OTHER_ROLES:
             return
@@ -62,7 +62,7 @@ class Intake:
         at = parse_time(entry.get("timestamp") or message.get("timestamp"), None)
         if kind == "session":
             if entry.get("parentSession"):  # a fork begins with copies of its parent's rows
-                place.floor = max(place.floor, at - 0.0005)
+                place.old_until = max(place.old_until, at - 0.0005)
             return
         if kind == "message":
             events = self._of_message(session, place, message, at)
@@ -70,9 +70,9 @@ class Intake:
         else:
             events = [Event(at, Kind(kind), string(entry.get("summary")))]
         place.latest = max(place.latest, at)
-        if at <= place.floor or not self.cursor.is_new(_identity(entry, message, events)):
+        if at <= place.old_until or not self.cursor.is_new(_identity(entry, message, events)):
             return
-        owner = self._people.owner(session, place.guest)
+        owner = self._owners.owner(session, place.guest)
         for number, event in enumerate(events):
             if session.private or event.writes_beliefs:
                 event.session, event.owner = session.key, owner
@@ -81,7 +81,9 @@ class Intake:
                 self.events.append(event)
                 self._text += len(event.text)
 
-    def _of_message(self, session: Session, place: Place, message: Json, at: float) -> list[Event]:
+    def _of_message(
+        self, session: OpenClawSession, place: SessionPosition, message: Json, at: float
+    ) -> list[Event]:
         role = message.get("role")
         if role not in ("user", "assistant", "toolResult"):
             raise ValueError(f"the message's role is {role!r:.40}, which we do not know")
@@ -100,13 +102,13 @@ class Intake:
         return [result]
 
     def _incoming(
-        self, session: Session, place: Place, message: Json, text: str, at: float
+        self, session: OpenClawSession, place: SessionPosition, message: Json, text: str, at: float
     ) -> Event:
         said = turns.spoken(text)
         kind = turns.kind_of(message, text, said)
         marks = section(message, "__openclaw")
         if kind is Kind.OWNER and marks.get("senderId") and session.private:
-            guest = self._people.is_guest(session, marks.get("senderIsOwner"))
+            guest = self._owners.is_guest(session, marks.get("senderIsOwner"))
             if session.person:
                 place.guest = guest
             elif guest:  # a visitor in the owner's conversation is neither counted nor quoted
@@ -115,7 +117,7 @@ class Intake:
                 self.cursor.unowned = marks.get("senderIsOwner") is False
         return Event(at, kind, said)
 
-    def _outgoing(self, place: Place, message: Json, text: str, at: float) -> list[Event]:
+    def _outgoing(self, place: SessionPosition, message: Json, text: str, at: float) -> list[Event]:
         model = string(message.get("model"))
         if model in _NOT_MODELS:
             return []

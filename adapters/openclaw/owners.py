@@ -1,4 +1,4 @@
-"""Whose conversation a session is. Nothing said in one person's is quoted in another's."""
+"""Assigns each OpenClaw session to an owner, so that no one is quoted to another."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _NEVER_MERGED = ("profile:", "openai:", "openresponses:")  # these exist to tell
 
 
 @dataclass(frozen=True)
-class Session:
+class OpenClawSession:
     id: str
     key: str  # the address that a turn is sent to; empty if it is no longer known
     profile: str = ""  # who started it, on a gateway where people sign in
@@ -41,7 +41,7 @@ class Session:
         return self.key.split(":", 2)[-1] if self.key.startswith("agent:") else self.key
 
 
-class People:
+class SessionOwners:
     """Takes a lone person for the main owner. Two accounts are two people, unless they are linked.
 
     `merged` is kept in the cursor: the owner's turns stay in one subject when others join.
@@ -50,7 +50,7 @@ class People:
     def __init__(
         self,
         config: Json,
-        sessions: Iterable[Session],
+        sessions: Iterable[OpenClawSession],
         merged: list[str],
         owner_ids: tuple[str, ...] | None,
     ) -> None:
@@ -65,11 +65,11 @@ class People:
         self._one_owner = len(set(self._names.values())) < 2 and self._is_one(self._listed)
         self._nobody_else = self._is_one(filter(None, (one.person for one in sessions)))
 
-    def is_guest(self, session: Session, sender_is_owner: object) -> bool:
+    def is_guest(self, session: OpenClawSession, sender_is_owner: object) -> bool:
         """Where OpenClaw knows of no owner at all, whoever has the main conversation is one."""
         return sender_is_owner is False and bool(session.person or self._listed)
 
-    def owner(self, session: Session, guest: bool) -> str:
+    def owner(self, session: OpenClawSession, guest: bool) -> str:
         if not session.person:
             return DEFAULT_OWNER
         person = self._named(session.person)

@@ -1,4 +1,4 @@
-"""What the gateway's shared database says of an agent: its files' marks, and open approvals."""
+"""Reads the memory files' trust marks and pending approvals from the gateway's database."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from adapters.formats.sqlite import read_only
 from adapters.openclaw.config import Json, string
-from adapters.openclaw.install import Agent
+from adapters.openclaw.install import OpenClawAgent
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
 
@@ -24,7 +24,7 @@ _APPROVALS = """
 
 
 @dataclass(frozen=True)
-class Mark:
+class LastWrite:
     """OpenClaw's record of the agent's last write to a memory file."""
 
     sha256: str
@@ -34,11 +34,11 @@ class Mark:
 
 @dataclass(frozen=True)
 class GatewayState:
-    marks: dict[str, Mark] = field(default_factory=dict)  # by the file's name
+    marks: dict[str, LastWrite] = field(default_factory=dict)  # by the file's name
     holds: tuple[Hold, ...] = ()
 
 
-def read_state(agent: Agent, names: tuple[str, ...]) -> GatewayState:
+def read_state(agent: OpenClawAgent, names: tuple[str, ...]) -> GatewayState:
     path = agent.install.state_database
     try:
         path.stat()
@@ -59,13 +59,15 @@ def read_state(agent: Agent, names: tuple[str, ...]) -> GatewayState:
     return GatewayState(marks, holds)
 
 
-def _mark(record: Json) -> Mark:
+def _mark(record: Json) -> LastWrite:
     if record["version"] != 1:
         raise ValueError(f"they have version {record['version']!r:.20}, and we know 1")
-    return Mark(record["fileHash"], record["originClass"] == "agent", record["observedAt"] / 1000)
+    return LastWrite(
+        record["fileHash"], record["originClass"] == "agent", record["observedAt"] / 1000
+    )
 
 
-def _of_workspace(records: list[Json], agent: Agent) -> list[Json]:
+def _of_workspace(records: list[Json], agent: OpenClawAgent) -> list[Json]:
     """Marks are filed under a hash of the workspace's path, which a mount hides from us."""
     key = hashlib.sha256(os.fsencode(os.path.realpath(agent.workspace))).hexdigest()
     if not agent.same_path and all(one["workspaceKey"] != key for one in records):
@@ -77,7 +79,7 @@ def _of_workspace(records: list[Json], agent: Agent) -> list[Json]:
     return [one for one in records if one["workspaceKey"] == key]
 
 
-def _approvals(database: sqlite3.Connection, agent: Agent) -> tuple[Hold, ...]:
+def _approvals(database: sqlite3.Connection, agent: OpenClawAgent) -> tuple[Hold, ...]:
     (ends,) = database.execute(_APPROVALS, (time.time() * 1000, agent.id, agent.id)).fetchone()
     if ends is None:
         return ()
