@@ -13,7 +13,7 @@ import psutil
 from rich.console import Console
 from rich.progress import track
 
-from tests.support.oversight import Meta, Operator, config_with_meta, make_agent
+from tests.support.meta_watcher import Meta, Operator, config_with_meta, make_agent
 from tests.support.processes import Daemon, free_port, wait_for
 
 

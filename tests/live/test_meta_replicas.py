@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.live.postgres_server import Postgres
-from tests.support.oversight import Meta, Operator, config_with_meta, make_agent
+from tests.support.meta_watcher import Meta, Operator, config_with_meta, make_agent
 from tests.support.processes import Daemon, free_port, wait_for
 
 pytestmark = pytest.mark.live

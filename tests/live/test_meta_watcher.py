@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.oversight import (
+from tests.support.meta_watcher import (
     Meta,
     NotifySocket,
     Operator,
@@ -90,7 +90,7 @@ def killed(rig):
     assert "No daemon is listening" in rig.expect("daemon_down")
     rig.meta.stop()  # what was said is not said again, and its end still is
     rig.start_meta()
-    wait_for(lambda: rig.meta.metric("meta_alarm", kind="daemon_down"), "the alarm to stand")
+    wait_for(lambda: rig.meta.metric("meta_alarm", kind="daemon_down"), "the alarm to be raised")
     rig.start_daemon()
     rig.expect_recovery("daemon_down")
 

@@ -14,7 +14,7 @@ from tests.support.world import BELIEFS, START, World
 from triggers.facts import Facts
 from watcher.cluster.transfer import transfer
 from watcher.config.model import DaemonSettings
-from watcher.daemon.startup_locks import sole_use
+from watcher.daemon.startup_locks import lock_state_dir
 from watcher.errors import UserError
 from watcher.store.database import Database
 from watcher.store.history import History
@@ -31,7 +31,7 @@ def world(tmp_path):
     """Every table has rows, one has several batches, and a nudge is open."""
     (tmp_path / "mira").mkdir()
     state = tmp_path / "state"
-    with sole_use(state), closing(Database.open(DaemonSettings(state_dir=state))) as database:
+    with lock_state_dir(state), closing(Database.open(DaemonSettings(state_dir=state))) as database:
         world = World(tmp_path / "mira", SqlStore(database))
         world.sweep()
         world.edit(BELIEFS.replace("Porto", "Lisbon"))
@@ -95,7 +95,7 @@ def test_a_target_that_holds_a_state_is_refused(world, url, cli):
 
 
 def test_a_running_daemon_is_refused(tmp_path, world, url, cli):
-    with sole_use(tmp_path / "state"):
+    with lock_state_dir(tmp_path / "state"):
         ran = cli("migrate", "--to", url)
     assert (ran.status, "daemon is already running" in ran.err) == (2, True)
 

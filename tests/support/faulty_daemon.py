@@ -20,7 +20,7 @@ def is_broken():
 
 
 def dead_scheduler():
-    """No job runs, while the pulse behind /healthz and the metrics goes on beating."""
+    """No job runs, while /healthz and the metrics go on reporting sweeps."""
     start = Daemon.start
 
     def pretend(daemon):
@@ -28,7 +28,7 @@ def dead_scheduler():
             time.sleep(0.1)
         daemon.scheduler.pause()
         while is_broken():
-            daemon.pulse.beat()
+            daemon.health.record_sweep()
             time.sleep(0.5)
         daemon.scheduler.resume()
 

@@ -169,7 +169,7 @@ def test_quick_commands_import_no_web_or_database_library(tmp_path, word, status
 
 def test_a_first_start_loads_no_migration_tool_and_no_terminal_library(tmp_path):
     program = """
-from watcher.daemon.import_trimming import skip_optional_imports
+from watcher.cli.run import skip_optional_imports
 skip_optional_imports()
 import adapters.http, watcher.cli.daemon_process
 from watcher.config.model import DaemonSettings

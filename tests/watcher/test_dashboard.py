@@ -16,7 +16,7 @@ from triggers.facts import Facts
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
 from watcher.demo.play import Demo, write_config
-from watcher.meta.shared_files import Folder
+from watcher.meta.shared_files import SharedFiles
 from watcher.store.database import Database
 from watcher.web.app import create_app
 
@@ -91,7 +91,7 @@ def test_the_fleet_is_worst_first_with_search_and_paging(fleet):
 
 def test_the_fleet_tells_of_the_drill_and_of_a_config_that_did_not_load(demo, monkeypatch):
     assert "No drill has passed" in text(demo, "/")
-    passed = Folder(demo.daemon.config.daemon.state_dir).passed
+    passed = SharedFiles(demo.daemon.config.daemon.state_dir).passed
     passed.parent.mkdir(exist_ok=True)
     passed.touch()
     monkeypatch.setattr(demo.daemon, "config_problem", "line 3: unknown key")

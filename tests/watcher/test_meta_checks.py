@@ -6,22 +6,22 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from tests.support.oversight import NotifySocket, Operator, log_turn, make_agent
+from tests.support.meta_watcher import NotifySocket, Operator, log_turn, make_agent
 from tests.support.processes import wait_for
 from triggers.domain.settings import DAY, HOUR
 from triggers.report.summary import Summary
 from triggers.state.subject import State
+from watcher import logs
 from watcher.config import config_from
 from watcher.errors import UserError
 from watcher.meta import file_check
-from watcher.meta.agent_history import Diary
-from watcher.meta.agents import Agents, cannot_tell
+from watcher.meta.agent_checks import AgentChecks, cannot_tell
+from watcher.meta.agent_history import AgentHistory
 from watcher.meta.deadman import Deadman
-from watcher.meta.drill import Drill, Result
+from watcher.meta.drill import Drill, DrillResult
 from watcher.meta.liveness import Liveness
-from watcher.meta.logs import Lines
-from watcher.meta.protocol import DaemonStatus, Sources
-from watcher.meta.shared_files import Folder
+from watcher.meta.protocol import AgentPaths, DaemonStatus
+from watcher.meta.shared_files import SharedFiles
 from watcher.meta.systemd import Systemd
 from watcher.notices import Alarm
 
@@ -30,12 +30,12 @@ FRESH, QUIET, STALE, BLIND = (Summary(State(s), 0) for s in ("fresh", "quiet", "
 
 def alarm_hours(days, summary=lambda h: QUIET, beliefs=lambda h: "same", log=str, pulls=False):
     """Plays the days hour by hour. Returns the hours at which each kind was found."""
-    diary, found = Diary(), {}
+    history, found = AgentHistory(), {}
     for hour in range(days * 24):
-        diary.clock = hour * HOUR
-        diary.take_files(beliefs(hour), log(hour))
-        diary.take_summary(summary(hour), pulls)
-        for kind, _ in diary.findings(summary(hour), 3 * DAY):
+        history.clock = hour * HOUR
+        history.take_files(beliefs(hour), log(hour))
+        history.take_summary(summary(hour), pulls)
+        for kind, _ in history.findings(summary(hour), 3 * DAY):
             found.setdefault(kind, []).append(hour)
     return found
 
@@ -131,13 +131,13 @@ def test_a_log_is_silent_by_its_own_standard():
     assert first_alarms(20, lambda h: BLIND, log=lambda h: str(min(h, 240))) == {}
 
 
-def test_the_witness_sees_through_restamps_and_touches(tmp_path):
+def test_the_file_check_sees_through_restamps_and_touches(tmp_path):
     make_agent(tmp_path)
     beliefs, log = tmp_path / "mira.md", tmp_path / "mira.jsonl"
 
     def look():
         seen = file_check.look_at_patterns([tmp_path / "*.md"], [log])
-        assert seen == file_check.look_at_sources(Sources([str(beliefs)], [str(tmp_path)]))
+        assert seen == file_check.look_at_sources(AgentPaths([str(beliefs)], [str(tmp_path)]))
         return seen
 
     log_turn(tmp_path)
@@ -159,23 +159,23 @@ def config(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("summary", "more", "told", "only_exported"),
+    ("summary", "more", "notified", "only_exported"),
     [
         (STALE, {}, ["unhandled"], []),
-        (STALE, {"speaks": False}, [], ["unhandled"]),
+        (STALE, {"is_leader": False}, [], ["unhandled"]),
         (replace(STALE, hold="observe_only"), {}, [], []),
         (BLIND, {}, ["unhandled"], ["blind"]),
-        (BLIND, {"told_blind": {"mira"}}, [], ["blind"]),
+        (BLIND, {"notified_blind": {"mira"}}, [], ["blind"]),
         (FRESH, {"obstacles": {"mira": "cannot connect"}}, ["channel_down"], []),
         (QUIET, {"obstacles": {"mira": ""}}, [], []),
     ],
 )
 def test_each_agent_needs_a_nudge_or_a_named_cause(
-    config, tmp_path, summary, more, told, only_exported
+    config, tmp_path, summary, more, notified, only_exported
 ):
     report = DaemonStatus("canary", 30, 1.0, agents={"mira": summary}, **more)
-    alarms = Agents(tmp_path / "agents.json").alarms(config, report, None)
-    assert [alarm.kind for alarm in alarms if not alarm.quiet] == told
+    alarms = AgentChecks(tmp_path / "agents.json").alarms(config, report, None)
+    assert [alarm.kind for alarm in alarms if not alarm.quiet] == notified
     assert [alarm.kind for alarm in alarms if alarm.quiet] == only_exported
     assert all(alarm.grace >= 100 for alarm in alarms)
 
@@ -183,12 +183,12 @@ def test_each_agent_needs_a_nudge_or_a_named_cause(
 def test_time_counts_across_a_restart_but_only_while_watching(config, tmp_path, monkeypatch):
     now = [0.0]
     monkeypatch.setattr(
-        "watcher.meta.agents.time", type("Clock", (), {"monotonic": lambda: now[0]})
+        "watcher.meta.agent_checks.time", type("Clock", (), {"monotonic": lambda: now[0]})
     )
     report = DaemonStatus("canary", 30, 1.0, agents={"mira": replace(STALE, hold="busy")})
 
     def watch(hours, step=90):
-        agents, found = Agents(path), []
+        agents, found = AgentChecks(path), []
         monkeypatch.setattr(agents, "_saved_at", float("inf"))
         for _ in range(int(hours * HOUR / step)):
             now[0] += step
@@ -214,7 +214,7 @@ def test_an_agents_alarm_outlasts_a_daemon_that_is_down_but_not_its_removal(conf
 def test_sweeps_must_advance_whichever_way_the_clock_goes():
     liveness, found = Liveness(), []
     for swept_at in (100.0, 100.0, 130.0, 5.0, None):
-        liveness.take_report(DaemonStatus("canary", 30, swept_at))
+        liveness.take_status(DaemonStatus("canary", 30, swept_at))
         found.append([alarm.kind for alarm in liveness.alarms((), 30)])
     assert found == [[], ["sweeps_stalled"], [], [], ["sweeps_stalled"]]
 
@@ -222,18 +222,18 @@ def test_sweeps_must_advance_whichever_way_the_clock_goes():
 def test_two_failed_drills_are_an_alarm_unless_another_explains_them():
     liveness = Liveness()
 
-    def after(passed, standing=()):
-        liveness.take_drill(Result(passed, 1, "no nudge"))
-        return [alarm.kind for alarm in liveness.alarms(standing, 30)]
+    def after(passed, active=()):
+        liveness.take_drill(DrillResult(passed, 1, "no nudge"))
+        return [alarm.kind for alarm in liveness.alarms(active, 30)]
 
     assert [after(False), after(True), after(False)] == [[], [], []]
     assert after(False) == ["drill_failed"]
-    assert after(False, standing=["daemon_down"]) == []
+    assert after(False, active=["daemon_down"]) == []
     assert liveness.cannot_tell("drill_failed")
 
 
 def test_a_drill_takes_only_its_own_idle_nudge(tmp_path):
-    folder = Folder(tmp_path / "state")
+    folder = SharedFiles(tmp_path / "state")
     drill = Drill(folder, 60)
     [owner] = [path.stem for path in folder.drills.iterdir()]
     line = '{"id": "n1", "owner": "%s", "reason": "%s", "text": "[beliefwatch n1] Hello"}\n'
@@ -249,14 +249,15 @@ def test_a_drill_takes_only_its_own_idle_nudge(tmp_path):
 
 def test_a_drill_that_cannot_be_written_fails_with_the_cause(tmp_path):
     (tmp_path / "state").touch()
-    result = Drill(Folder(tmp_path / "state"), 0).result()
+    result = Drill(SharedFiles(tmp_path / "state"), 0).result()
     assert not result.passed
     assert "cannot be written" in result.problem
 
 
 def test_the_deadman_follows_the_healthchecks_convention(capsys):
+    logs.configure("text")
     with Operator() as operator:
-        deadman, url = Deadman(Lines("text")), f"{operator.deadman}/s3cret?create=1"
+        deadman, url = Deadman(), f"{operator.deadman}/s3cret?create=1"
 
         def report(healthy, pings):
             def pinged():

@@ -10,13 +10,14 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.oversight import NotifySocket, Operator, make_agent
+from tests.support.meta_watcher import NotifySocket, Operator, make_agent
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
 from tests.support.samples import copy_sample
 from watcher.cli import main
+from watcher.client import DaemonError
 from watcher.config import load_config
 from watcher.meta import file_check
-from watcher.meta.client import DaemonClient, NoReportError
+from watcher.meta.client import StatusClient
 from watcher.meta.once import drill_once
 
 HERMES = {"id": "hermes", "adapter": "hermes", "home": ".hermes"}
@@ -100,14 +101,14 @@ def test_a_canary_whose_beliefs_were_edited_is_made_old_again(daemon):
 
 
 def test_the_report_needs_the_token(daemon):
-    client = DaemonClient(daemon.settings, 30)
+    client = StatusClient(daemon.settings, 30)
     assert list(client.check_in().agents) == ["mira", "otto", "hermes"]
-    with pytest.raises(NoReportError, match="does not accept the config's `token`"):
-        DaemonClient(type(daemon.settings)(listen=daemon.settings.listen), 30).check_in()
+    with pytest.raises(DaemonError, match="does not accept the config's `token`"):
+        StatusClient(type(daemon.settings)(listen=daemon.settings.listen), 30).check_in()
 
 
 def test_a_runtimes_files_are_found_through_the_daemon(daemon):
-    sources = DaemonClient(daemon.settings, 30).sources("hermes")
+    sources = StatusClient(daemon.settings, 30).sources("hermes")
     beliefs, log = file_check.look_at_sources(sources)
     with (daemon.folder / ".hermes" / "memories" / "USER.md").open("a") as file:
         file.write("\n§\nKeeps bees.")
@@ -131,8 +132,16 @@ def test_a_test_notice_names_the_destination_that_fails(tmp_path, capsys, monkey
     assert capsys.readouterr().out == "notify[0] (json): sent\nnotify[1] (tgram): refused\n"
 
 
-def test_the_meta_watcher_imports_no_heavy_library():
-    code = "import sys, watcher.cli.meta, watcher.meta.process; print(*sys.modules)"
+def test_the_meta_watcher_imports_no_heavy_library(tmp_path):
+    config = write_config(tmp_path, [make_agent(tmp_path)])
+    code = f"""
+import signal, sys, time
+time.sleep = lambda _: signal.raise_signal(signal.SIGTERM)  # stops it after one round
+from watcher.cli import main
+assert main(["meta", "--config", {str(config)!r}]) == 0
+print(*sys.modules)
+"""
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = {"fastapi", "uvicorn", "sqlalchemy", "httpx", "apprise", "structlog", "rich", "jinja2"}
+    heavy = {"fastapi", "uvicorn", "sqlalchemy", "httpx", "apprise", "pydantic", "rich", "jinja2"}
     assert heavy.isdisjoint(loaded)
+    assert "structlog" in loaded

@@ -1,4 +1,4 @@
-"""The life of the daemon's process, from its claims to a clean stop."""
+"""Runs the daemon's process: start-up locks, HTTP server, signals and shutdown."""
 
 import asyncio
 import signal
@@ -12,9 +12,10 @@ from types import FrameType
 import structlog
 import uvicorn
 
+from watcher import logs
 from watcher.cli import daemon_services
 from watcher.config import Config
-from watcher.daemon import logs, startup_locks
+from watcher.daemon import startup_locks
 from watcher.daemon.core import Daemon
 from watcher.web.app import create_app
 
@@ -22,7 +23,7 @@ log = structlog.get_logger()
 
 _POLL = 0.25
 _CLOCK_JUMP = 5.0
-_PATIENCE_FOR_SENDS = 60.0
+_SEND_TIMEOUT = 60.0
 
 
 def serve(config: Config) -> int:
@@ -31,9 +32,9 @@ def serve(config: Config) -> int:
     logs.configure(settings.log_format)
     signals = _Signals()
     with (
-        startup_locks.sole_use(settings.state_dir),
+        startup_locks.lock_state_dir(settings.state_dir),
         closing(startup_locks.bind(settings.listen)) as listener,
-        closing(startup_locks.sound_database(settings)) as database,
+        closing(startup_locks.open_or_set_aside(settings)) as database,
     ):
         daemon = Daemon(config, database, daemon_services.wanted)
         with _http(daemon, listener):
@@ -68,22 +69,22 @@ def _wait(daemon: Daemon, signals: _Signals) -> None:
     offset = time.time() - time.monotonic()
     while not signals.stops and not daemon.stopping.wait(_POLL):
         if signals.reload:
-            signals.reload, daemon.edits.asked = False, True
+            signals.reload, daemon.reloader.asked = False, True
         before, offset = offset, time.time() - time.monotonic()
         if abs(offset - before) > _CLOCK_JUMP:
             daemon.follow_clock()
 
 
 def _let_sends_finish(daemon: Daemon, signals: _Signals) -> None:
-    """Hanging up can kill the agent's run."""
-    deadline, workers = time.monotonic() + _PATIENCE_FOR_SENDS, daemon.fleet.workers
+    """Aborting a send can kill the agent's run."""
+    deadline, workers = time.monotonic() + _SEND_TIMEOUT, daemon.fleet.workers
     if workers.sending:
         log.info(f"Waiting for {workers.sending} nudge(s) being sent; signal again to stop now.")
     while workers.sending and signals.stops < 2 and time.monotonic() < deadline:
         time.sleep(0.05)
 
 
-class _CalmServer(uvicorn.Server):
+class _LowIdleServer(uvicorn.Server):
     async def main_loop(self) -> None:
         """uvicorn's own wakes ten times a second, which is most of what an idle daemon costs."""
         while not await self.on_tick(0):
@@ -92,7 +93,7 @@ class _CalmServer(uvicorn.Server):
 
 @contextmanager
 def _http(daemon: Daemon, listener: socket.socket) -> Iterator[None]:
-    server = _CalmServer(
+    server = _LowIdleServer(
         uvicorn.Config(
             create_app(daemon),
             log_level="error",

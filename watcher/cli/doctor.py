@@ -29,7 +29,7 @@ beliefwatch doctor mira --json
 """
 
 
-class Result(msgspec.Struct, frozen=True):
+class CheckResult(msgspec.Struct, frozen=True):
     agent: str | None
     check: str
     status: Literal["ok", "note", "problem"]
@@ -58,60 +58,62 @@ def command(
     return int(any(result.status == "problem" for result in results))
 
 
-def _of_state(config: Config) -> Iterator[Result]:
+def _of_state(config: Config) -> Iterator[CheckResult]:
     folder = config.daemon.state_dir
     nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        yield Result(None, "state", "problem", f"{nearest} is not a folder that can be written")
+        yield CheckResult(
+            None, "state", "problem", f"{nearest} is not a folder that can be written"
+        )
         return
     try:
         peek(config.daemon, [])
     except StoreError as error:
-        yield Result(None, "state", "problem", str(error))
+        yield CheckResult(None, "state", "problem", str(error))
     else:
-        yield Result(None, "state", "ok", f"{folder} can be used")
+        yield CheckResult(None, "state", "ok", f"{folder} can be used")
 
 
-def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[Result]:
+def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
     if isinstance(agent.source, PushSource):
-        yield Result(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
+        yield CheckResult(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
     else:
         yield from _of_sources(agent.id, view)
     if view.agent.truth_problem:
-        yield Result(agent.id, "truth", "problem", view.agent.truth_problem)
+        yield CheckResult(agent.id, "truth", "problem", view.agent.truth_problem)
     for hold in view.agent.holds:
         if hold.cause in (HoldCause.WOULD_HARM, HoldCause.NO_CONVERSATION):
-            yield Result(agent.id, "hold", "problem", hold.detail)
+            yield CheckResult(agent.id, "hold", "problem", hold.detail)
     if agent.channel is None:
-        yield Result(agent.id, "channel", "note", "none, so it is only observed")
+        yield CheckResult(agent.id, "channel", "note", "none, so it is only observed")
         return
     channel = agent.channel.open(agent.source, agent.context)
     if not isinstance(channel, Reachable):
-        yield Result(
+        yield CheckResult(
             agent.id, "channel", "note", f"{agent.channel_type} cannot be tested from here"
         )
     elif obstacle := channel.obstacle(view.conversation()):
-        yield Result(agent.id, "channel", "problem", obstacle)
+        yield CheckResult(agent.id, "channel", "problem", obstacle)
     else:
-        yield Result(
+        yield CheckResult(
             agent.id, "channel", "ok", f"nothing stands in the way of {agent.channel_type}"
         )
 
 
-def _of_sources(agent: str, view: SubjectView) -> Iterator[Result]:
+def _of_sources(agent: str, view: SubjectView) -> Iterator[CheckResult]:
     for cause in view.blind:
-        yield Result(agent, "sources", "problem", cause)
+        yield CheckResult(agent, "sources", "problem", cause)
     if view.track is None or view.blind:
         return
     entries = counted(len(view.entries), "entry", "entries")
     turns = counted(view.subject.activity.turns, "owner turn")
-    yield Result(
+    yield CheckResult(
         agent, "sources", "ok", f"{entries} in {counted(len(view.track.files), 'file')}; {turns}"
     )
     if view.agent.skipped:
         skipped = f"{counted(view.agent.skipped, 'bad line')}, such as {view.agent.skipped_example}"
-        yield Result(agent, "sources", "note", skipped)
+        yield CheckResult(agent, "sources", "note", skipped)
     for caution in view.agent.cautions:
-        yield Result(agent, "sources", "note", caution.text)
+        yield CheckResult(agent, "sources", "note", caution.text)
     for fault in faults(view, view.track):
-        yield Result(agent, "memory", "problem", f"{fault.evidence} {fault.remedy}")
+        yield CheckResult(agent, "memory", "problem", f"{fault.evidence} {fault.remedy}")

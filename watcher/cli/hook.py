@@ -8,7 +8,7 @@ import json
 import os
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
@@ -16,7 +16,10 @@ from urllib.parse import quote
 import typer
 from typer.core import TyperCommand
 
+from adapters.protocols import Hooked, SourceError
 from watcher.cli import declare
+from watcher.client import DaemonClient, DaemonError
+from watcher.config import find_config, load_config
 
 EXAMPLES = """\
 beliefwatch hook --config /path/to/beliefwatch.yaml          the agent of the calling session
@@ -30,33 +33,10 @@ _REQUEST_TIMEOUT = 2.0
 _DEADLINE = 4.0  # for all that comes before the answer, also a config on a hung mount
 
 
-class _Daemon(NamedTuple):
-    place: str  # host:port
-    token: str
-
-    def post(self, path: str, body: dict[str, str]) -> bytes:
-        from http.client import HTTPConnection  # knows no proxies, and loads faster than httpx
-
-        headers = {"Content-Type": "application/json"}
-        if self.token:
-            headers["Authorization"] = f"Bearer {self.token}"
-        with closing(HTTPConnection(self.place, timeout=_REQUEST_TIMEOUT)) as connection:
-            try:
-                connection.request("POST", f"/api/v1/{path}", json.dumps(body), headers)
-            except ValueError:  # its text would show the header
-                raise OSError("the token is not valid in a header") from None
-            except OSError as error:
-                raise OSError(f"no daemon on {self.place}: {error}") from None
-            response = connection.getresponse()
-            if response.status >= 300:
-                raise OSError(f"the daemon answered HTTP {response.status} to {path}")
-            return response.read()
-
-
 class _Nudge(NamedTuple):
     id: str
     text: str
-    daemon: _Daemon
+    daemon: DaemonClient
 
 
 class _NeverFails(TyperCommand):
@@ -88,7 +68,7 @@ def command(
             while data:
                 data = data[os.write(1, data) :]
             path = f"nudges/{quote(nudge.id, safe='')}/ack"
-            _within(_REQUEST_TIMEOUT, lambda: nudge.daemon.post(path, {}))
+            _within(_REQUEST_TIMEOUT, lambda: nudge.daemon.request("POST", path, {}))
     return 0
 
 
@@ -98,6 +78,8 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
     def attempt() -> None:
         try:
             results.append(work())
+        except DaemonError as error:
+            _warn(error.clause)
         except Exception as error:
             _warn(str(error) or type(error).__name__)
 
@@ -111,8 +93,6 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
 
 
 def _collect(config_path: Path | None, agent_id: str | None) -> _Nudge | None:
-    from watcher.config import find_config, load_config
-
     call = _read_call()
     # A subagent's prompt is not the owner's, and its context never reaches their conversation.
     if call.get("hook_event_name", _EVENT) != _EVENT or call.get("agent_id"):
@@ -121,13 +101,13 @@ def _collect(config_path: Path | None, agent_id: str | None) -> _Nudge | None:
     if path is None:
         raise OSError("no config file was found; name one with --config")
     config = load_config(path)
-    daemon = _Daemon(config.daemon.listen.url.removeprefix("http://"), config.daemon.token)
+    daemon = DaemonClient(config.daemon, _REQUEST_TIMEOUT)
     asked = {"owner": "", "session": str(call.get("session_id") or "")}
     pulling = [agent for agent in config.agents.values() if agent.channel_type == "pull"]
     watching = (agent.id for agent in pulling if _watches(agent.source, call))
     for agent in [agent_id] if agent_id else watching:
-        nudge = json.loads(daemon.post(f"agents/{quote(agent, safe='')}/pull", asked))["nudge"]
-        if nudge:
+        answer = daemon.request("POST", f"agents/{quote(agent, safe='')}/pull", asked)
+        if nudge := json.loads(answer)["nudge"]:
             return _Nudge(str(nudge["id"]), str(nudge["text"]), daemon)
     return None
 
@@ -147,8 +127,6 @@ def _read_call() -> dict[str, Any]:
 
 
 def _watches(source: object, call: dict[str, Any]) -> bool:
-    from adapters.protocols import Hooked, SourceError
-
     if isinstance(source, Hooked) and call.get("transcript_path"):
         transcript = Path(os.path.expanduser(call["transcript_path"]))
         with suppress(SourceError):  # one agent's missing folder must not stop another's nudge

@@ -13,6 +13,7 @@ from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.config import Config
 from watcher.errors import UserError
+from watcher.logs import import_structlog_without_rich
 
 EXAMPLES = """
 beliefwatch meta
@@ -38,6 +39,7 @@ def command(
         return _drill(config, as_json)
     if test_notice:
         return _test_notice(config, as_json)
+    import_structlog_without_rich()
     from watcher.meta.process import serve
 
     return serve(config)
@@ -65,12 +67,12 @@ def _test_notice(config: Config, as_json: bool) -> int:
     urls = config.daemon.notify
     if not urls:
         raise UserError(f"{config.path} has no Apprise URL under `notify`")
-    letter = NoticeBatch("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
+    batch = NoticeBatch("beliefwatch: test", "Notices from beliefwatch will arrive here.", True)
     problems = {}
     with progress_bar() as show:
         for index, url in enumerate(urls):
             show("Sending", index / len(urls))
-            problems[send.label(url, index)] = send.send(url, letter)
+            problems[send.label(url, index)] = send.send(url, batch)
     if as_json:
         found = [{"name": name, "problem": problem} for name, problem in problems.items()]
         options.print_json({"destinations": found})

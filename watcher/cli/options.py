@@ -1,4 +1,4 @@
-"""Flags and look-ups that several commands share."""
+"""Flags, config look-ups and output helpers that several commands share."""
 
 import sys
 from pathlib import Path

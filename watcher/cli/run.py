@@ -4,14 +4,23 @@ The config is read again when it changes, or on SIGHUP. SIGTERM stops cleanly.
 """
 
 import gc
+import sys
+from typing import Any
 
 from watcher.cli import declare, options
-from watcher.daemon.import_trimming import skip_optional_imports
+from watcher.logs import import_structlog_without_rich
 
 EXAMPLES = """
 beliefwatch run
 beliefwatch run --config /etc/beliefwatch/beliefwatch.yaml
 """
+
+
+def skip_optional_imports() -> None:
+    """Keeps rich and Pygments out of the daemon's memory."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("httpx._main", None)  # makes the import of its command line fail
+    import_structlog_without_rich()
 
 
 @declare.command(__doc__, EXAMPLES)

@@ -1,4 +1,4 @@
-"""For commands that act on the stored state, with or without a daemon running on it."""
+"""Opens the store for commands that change it, whether or not a daemon is running."""
 
 import sys
 from collections.abc import Iterator

@@ -13,8 +13,8 @@ MOST_AT_ONCE = 512
 _MOST_WAITING = 8
 
 
-class Lane:
-    """Looks have one and sends another, so that hung sends never delay a look."""
+class JobThreads:
+    """Reads have one pool and sends another, so that hung sends never delay a read."""
 
     def __init__(self, name: str) -> None:
         self._pool = ThreadPool(name, MOST_AT_ONCE)
@@ -43,14 +43,14 @@ class Lane:
         """Cancelling drops work that has not begun, and never interrupts work that has."""
         loop, done = asyncio.get_running_loop(), Future[None]()
 
-        def leave_the_line() -> None:
+        def stop_waiting() -> None:
             self._waiting.discard(done)
             self._room.set()
 
         def job() -> None:
             if done.set_running_or_notify_cancel():
                 with contextlib.suppress(RuntimeError):  # the loop has ended
-                    loop.call_soon_threadsafe(leave_the_line)
+                    loop.call_soon_threadsafe(stop_waiting)
                 try:
                     work()
                 finally:
@@ -62,4 +62,4 @@ class Lane:
                 raise JobAborted
             await asyncio.wrap_future(done)
         finally:
-            leave_the_line()
+            stop_waiting()

@@ -1,4 +1,4 @@
-"""The queue's tables, and how jobs get into them."""
+"""Creates the job queue's tables, and adds jobs to them."""
 
 import json
 import secrets
@@ -39,7 +39,7 @@ _DROP_ORPHANS = sa.text("""
 """)
 
 
-class Job(NamedTuple):
+class QueuedJob(NamedTuple):
     key: str  # of jobs with one key, at most one runs and one waits
     task: str
     queue: str
@@ -57,16 +57,16 @@ class Queue:
         """The queue that all replicas take from, and this one's own."""
         return [task, f"{task}.{self._replica}"]
 
-    def look(self, agent: str, private: bool) -> Job:
+    def look(self, agent: str, private: bool) -> QueuedJob:
         queue = self.names(LOOK)[private]
-        return Job(f"{queue} {agent}", LOOK, queue, {"agent": agent})
+        return QueuedJob(f"{queue} {agent}", LOOK, queue, {"agent": agent})
 
-    def send(self, agent: str, send: Send, private: bool) -> Job:
+    def send(self, agent: str, send: Send, private: bool) -> QueuedJob:
         queue = self.names(SEND)[private]
         args = {"agent": agent, "owner": send.owner, "nudge": send.nudge_id}
-        return Job(f"{queue} {send.nudge_id}", SEND, queue, args)
+        return QueuedJob(f"{queue} {send.nudge_id}", SEND, queue, args)
 
-    def add(self, jobs: Iterable[Job]) -> None:
+    def add(self, jobs: Iterable[QueuedJob]) -> None:
         """Replicas insert in one order, so that they cannot deadlock."""
         rows = [job._asdict() for job in sorted(jobs, key=lambda job: job.key)]
         for start in range(0, len(rows), _JOBS_A_STATEMENT):

@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from triggers.domain.settings import HOUR
 from watcher.daemon.core import Daemon
-from watcher.daemon.interval_trigger import Every
+from watcher.daemon.interval_trigger import FixedInterval
 from watcher.errors import StoreError, UserError
 from watcher.store.database import with_time_limits
 
@@ -35,8 +35,8 @@ class Replica(Collector):
         jobs.install(daemon.database)
         conninfo = with_time_limits(daemon.config.daemon.database)
         self._workers = daemon.fleet.workers = QueuedWorkers(daemon.fleet, self._queue, conninfo)
-        daemon.after_sweep.append(self._keep_in_step)
-        daemon.scheduler.add_job(self._drop_orphans, Every(HOUR))
+        daemon.after_sweep.append(self._align_sweeps)
+        daemon.scheduler.add_job(self._drop_orphans, FixedInterval(HOUR))
         daemon.registry.register(self)
 
     def stop(self) -> None:
@@ -50,7 +50,7 @@ class Replica(Collector):
                 waiting.add_metric((kind,), self._queue.count(task, "todo"))
         yield waiting
 
-    def _keep_in_step(self) -> None:
+    def _align_sweeps(self) -> None:
         """Replicas sweep at the same moments, so that their requests for a look become one."""
         interval = self._daemon.config.daemon.interval
         at = (math.floor(time.time() / interval) + 1) * interval

@@ -12,7 +12,7 @@ import msgspec
 import sqlalchemy as sa
 
 from watcher.config.model import DaemonSettings
-from watcher.daemon.startup_locks import sole_use
+from watcher.daemon.startup_locks import lock_state_dir
 from watcher.errors import StoreError, UserError
 from watcher.store.database import Database
 from watcher.store.rows import DATABASE_NAME
@@ -29,7 +29,7 @@ def transfer(state_dir: Path, url: str, progress: Progress) -> dict[str, int]:
     path = state_dir / DATABASE_NAME
     if not path.is_file():
         raise UserError(f"there is no SQLite state at {path}")
-    with sole_use(state_dir):
+    with lock_state_dir(state_dir):
         stamp = _stamp(path)
         with (
             _copy_of(path) as source,
@@ -98,7 +98,7 @@ def _copy_tables(source: Database, target: sa.Connection, progress: Progress) ->
 
 
 def _batches_of(source: Database, table: sa.Table) -> Iterator[Sequence[sa.Row[Any]]]:
-    """A generator, so that an error of the target's is not laid at the source's door."""
+    """A generator, so that an error of the target's is not reported as the source's."""
     with source.read() as connection:
         yield from connection.execute(table.select()).partitions(_ROWS_A_BATCH)
 

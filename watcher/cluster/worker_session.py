@@ -1,7 +1,7 @@
-"""One run of Procrastinate's workers, from connecting until the first sign of a lost database.
+"""One session of Procrastinate's workers, from connecting until the database is lost.
 
-A worker that has lost an answer no longer knows which jobs it holds. So a shift mends nothing: it
-ends, its jobs count as stalled, and the next shift starts under new worker ids.
+A worker that has lost an answer no longer knows which jobs it holds. So a session does not recover:
+it ends, its jobs count as stalled, and the next session starts under new worker ids.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from procrastinate.manager import JobManager
 
 from triggers.clock import counted
 from triggers.facts import Send
-from watcher.cluster.job_threads import MOST_AT_ONCE, Lane
+from watcher.cluster.job_threads import MOST_AT_ONCE, JobThreads
 from watcher.cluster.jobs import LOOK, SEND, Queue
 from watcher.engine.fleet import Fleet
 
@@ -27,36 +27,38 @@ log = structlog.get_logger()
 HEARTBEAT = 2.0
 STALLED_AFTER = 15.0
 _POLL = 1.0  # nobody is notified when a lock comes free
-_CONNECTION_PATIENCE = 5.0
+_CONNECT_TIMEOUT = 5.0
 
 
-class Shift:
-    def __init__(self, conninfo: str, fleet: Fleet, queue: Queue, lanes: dict[str, Lane]) -> None:
-        self._conninfo, self._queue, self._lanes = conninfo, queue, lanes
+class WorkerSession:
+    def __init__(
+        self, conninfo: str, fleet: Fleet, queue: Queue, threads: dict[str, JobThreads]
+    ) -> None:
+        self._conninfo, self._queue, self._threads = conninfo, queue, threads
         connector = PsycopgConnector(
             conninfo=conninfo,
             min_size=1,
             max_size=4,
-            timeout=_CONNECTION_PATIENCE,
+            timeout=_CONNECT_TIMEOUT,
             configure=_autocommit,
         )
         self._app = App(connector=connector)
-        self._app.job_manager = self._jobs = _Jobs(connector, lanes)
+        self._app.job_manager = self._jobs = _Jobs(connector, threads)
 
         @self._app.task(name=LOOK)
         async def look(agent: str) -> None:
-            await lanes[LOOK].run(lambda: fleet.look(agent))
+            await threads[LOOK].run(lambda: fleet.look(agent))
 
         @self._app.task(name=SEND)
         async def send(agent: str, owner: str, nudge: str) -> None:
-            await lanes[SEND].run(lambda: fleet.deliver(agent, Send(owner, nudge)))
+            await threads[SEND].run(lambda: fleet.deliver(agent, Send(owner, nudge)))
 
     async def run(self, on_health: Callable[[], None]) -> None:
         """Returns or raises when the database fails. Cancelling hands unfinished jobs back."""
         # The pool would hide why it cannot connect, and wait longer and longer between tries.
         await (await psycopg.AsyncConnection.connect(self._conninfo)).close()
         async with self._app.open_async():
-            workers = map(self._work, self._lanes)
+            workers = map(self._work, self._threads)
             parts = [*workers, self._retry_stalled(on_health), self._jobs.lost.wait()]
             tasks = [asyncio.create_task(part) for part in parts]
             try:
@@ -65,7 +67,7 @@ class Shift:
             finally:
                 for task in tasks:
                     task.cancel()
-                await asyncio.wait(tasks, timeout=_CONNECTION_PATIENCE)
+                await asyncio.wait(tasks, timeout=_CONNECT_TIMEOUT)
 
     async def _work(self, task: str) -> None:
         await self._app.run_worker_async(
@@ -85,7 +87,7 @@ class Shift:
             await asyncio.sleep(HEARTBEAT)
             stalled = await self._jobs.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER)
             on_health()
-            retried = [await self._retry(job) for job in stalled if job.task_name in self._lanes]
+            retried = [await self._retry(job) for job in stalled if job.task_name in self._threads]
             if any(retried):
                 what = counted(sum(retried), "stalled job")
                 log.warning(f"Retrying {what} of a replica that stopped or lost the database.")
@@ -94,7 +96,7 @@ class Shift:
         jobs = self._jobs
         with contextlib.suppress(ConnectorException):  # as when another replica came first
             if await jobs.list_jobs_async(queueing_lock=job.queueing_lock, status="todo"):
-                # Its twin will do the same work, and the queueing lock admits no second.
+                # The waiting job will do the same work, and the queueing lock admits no second.
                 await JobManager.finish_job(jobs, job, Status.FAILED, delete_job=True)
             else:
                 await jobs.retry_job(job)
@@ -103,15 +105,15 @@ class Shift:
 
 
 class _Jobs(JobManager):
-    def __init__(self, connector: PsycopgConnector, lanes: dict[str, Lane]) -> None:
+    def __init__(self, connector: PsycopgConnector, threads: dict[str, JobThreads]) -> None:
         super().__init__(connector)
         self.lost = asyncio.Event()
-        self._lanes = lanes
+        self._threads = threads
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
         """Takes only what can start soon, and leaves the rest to other replicas."""
         assert queues
-        if not await self._lanes[next(iter(queues))].wait_for_room():
+        if not await self._threads[next(iter(queues))].wait_for_room():
             return None
         return await super().fetch_job(queues, worker_id)
 
@@ -127,5 +129,5 @@ class _Jobs(JobManager):
 
 
 async def _autocommit(connection: psycopg.AsyncConnection[Any]) -> None:
-    """Each query stands alone, so a replica that freezes holds no row lock."""
+    """Each query is its own transaction, so a replica that freezes holds no row lock."""
     await connection.set_autocommit(True)

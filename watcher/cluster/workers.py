@@ -1,4 +1,4 @@
-"""The fleet's work, done by whichever replica takes it from the queue."""
+"""Puts reads and sends into the shared queue, and runs this replica's workers."""
 
 import asyncio
 import logging
@@ -13,24 +13,24 @@ import structlog
 from adapters.push import PushSource
 from triggers.domain.settings import MINUTE
 from triggers.facts import Send
-from watcher.cluster.job_threads import Lane
+from watcher.cluster.job_threads import JobThreads
 from watcher.cluster.jobs import LOOK, SEND, Queue
-from watcher.cluster.worker_session import Shift
+from watcher.cluster.worker_session import WorkerSession
 from watcher.engine.fleet import Fleet
 from watcher.errors import StoreError, fault_of
 
 log = structlog.get_logger()
 
-_TRUST = 10 * MINUTE  # a replica that dies may take with it the need to look again
+_QUEUED_FOR = 10 * MINUTE  # then it is queued again, in case the job was lost with a replica
 _RECONNECT_PAUSE = 1.0
 _POLL = 0.1
-_SIGN_OFF_PATIENCE = 3.0
+_SIGN_OFF_TIMEOUT = 3.0
 
 
 class QueuedWorkers:
     def __init__(self, fleet: Fleet, queue: Queue, conninfo: str) -> None:
         self._fleet, self._queue, self._conninfo = fleet, queue, conninfo
-        self._lanes = {LOOK: Lane("look"), SEND: Lane("send")}
+        self._threads = {LOOK: JobThreads("look"), SEND: JobThreads("send")}
         self._first = True
         self._connected = True
         self._closed = False
@@ -43,7 +43,7 @@ class QueuedWorkers:
 
     def look(self, agents: Collection[str], patience: float) -> None:
         """Only the first call waits, so that a replica that says it is ready has some state."""
-        fleet, hidden, until = self._fleet, self._fleet.hidden, self._fleet.clock() + _TRUST
+        fleet, hidden, until = self._fleet, self._fleet.hidden, self._fleet.clock() + _QUEUED_FOR
         shared = [runner for agent in agents if (runner := fleet.listed(agent))]
         for runner in shared:  # before the job can run, or this would undo what the look learns
             runner.mark_queued(math.inf if isinstance(runner.config.source, PushSource) else until)
@@ -68,35 +68,35 @@ class QueuedWorkers:
             self._fleet.on_store_error(error)
 
     def close(self) -> None:
-        self._lanes[LOOK].close(drop_waiting=False)
-        self._lanes[SEND].close(drop_waiting=True)
+        self._threads[LOOK].close(drop_waiting=False)
+        self._threads[SEND].close(drop_waiting=True)
         self._closed = True
 
     @property
     def sending(self) -> int:
-        return self._lanes[SEND].running
+        return self._threads[SEND].running
 
     def stop(self) -> None:
         """A worker that signs off has its jobs retried at once, not when its heartbeat is old."""
         self.close()
         if not self.sending:
-            self._thread.join(_SIGN_OFF_PATIENCE)
+            self._thread.join(_SIGN_OFF_TIMEOUT)
 
     async def _serve(self) -> None:
-        asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # `_take_shifts` reports
-        shifts = asyncio.create_task(self._take_shifts())
+        asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # `_run_sessions` logs it
+        sessions = asyncio.create_task(self._run_sessions())
         # The heartbeat goes on while a send does, or its job would be taken for stalled.
         while not self._closed or self.sending:
             await asyncio.sleep(_POLL)
-        shifts.cancel()
-        await asyncio.wait([shifts])
+        sessions.cancel()
+        await asyncio.wait([sessions])
 
-    async def _take_shifts(self) -> None:
+    async def _run_sessions(self) -> None:
         while not self._closed:
             cause = "a connection was lost"
             try:
-                shift = Shift(self._conninfo, self._fleet, self._queue, self._lanes)
-                await shift.run(self._on_health)
+                session = WorkerSession(self._conninfo, self._fleet, self._queue, self._threads)
+                await session.run(self._on_health)
             except Exception as error:
                 cause = _cause_of(error)
             if self._connected and not self._closed:

@@ -1,4 +1,4 @@
-"""Where a server of ours listens."""
+"""The host and port on which a server listens."""
 
 from typing import Self
 

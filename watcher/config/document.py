@@ -1,4 +1,4 @@
-"""A YAML file as plain values, which can still say on which line a key stood.
+"""A YAML file as plain values, which can still say on which line a key is.
 
 Scalars stay text until a setting's type is known, so `id: no` and `22:00` mean what they say.
 """

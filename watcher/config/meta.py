@@ -1,4 +1,4 @@
-"""The `meta` block."""
+"""The settings of the meta-watcher: the config's `meta` block."""
 
 from typing import Annotated
 

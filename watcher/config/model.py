@@ -1,4 +1,4 @@
-"""What a config holds, once it has been read."""
+"""The types of a loaded config."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The hidden agent that drills make stale. The daemon only lays it out and clears up after it."""
+"""The canary: a hidden agent that drills make stale. The daemon creates and resets its files."""
 
 import contextlib
 import os
@@ -17,8 +17,8 @@ from watcher.config.model import AgentConfig, AgentSettings
 from watcher.daemon.core import Daemon
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
-from watcher.meta.protocol import drill_patience
-from watcher.meta.shared_files import Folder, time_of, write_whole
+from watcher.meta.protocol import drill_timeout
+from watcher.meta.shared_files import SharedFiles, mtime, write_atomically
 from watcher.store.tables import AGENT
 
 log = structlog.get_logger()
@@ -32,69 +32,69 @@ _MOST_DRILLS = 25  # then it is cleared even if drills overlap without a pause
 class Canary:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
-        self._folder = Folder(daemon.config.daemon.state_dir)
+        self._files = SharedFiles(daemon.config.daemon.state_dir)
         self._drills = 1  # since it was cleared; an earlier run may have left some
         self._problem = ""
         self.id = self._stored_id() or f"canary-{secrets.token_hex(8)}"
         try:
-            self._lay_out()
+            self._write_files()
         except OSError as error:
-            self._complain(error)
+            self._log_once(error)
         daemon.fleet.listeners.append(self._count)
         daemon.set_hidden_agents([self._config()])
 
     def tidy(self) -> None:
-        """After a sweep. A drill that this cuts into is read again by the next one."""
-        folder = self._folder
+        """After a sweep. If this interrupts a drill, the next sweep reads that drill again."""
+        files = self._files
         try:
             if not self._is_intact():
                 self._drills = _MOST_DRILLS
             if self._drills >= _MOST_DRILLS or (not self._under_way() and self._drills):
-                self._lay_out()
-                folder.inbox.unlink(missing_ok=True)
+                self._write_files()
+                files.inbox.unlink(missing_ok=True)
                 self._erase()
                 self._drills, self._problem = 0, ""
         except OSError as error:
-            self._complain(error)
+            self._log_once(error)
         except StoreError:
-            return  # the next sweep meets it too, and reports it
+            return  # the next sweep fails too, and reports it
 
     def _config(self) -> AgentConfig:
-        folder = self._folder
+        files = self._files
         source = FilesSource(
-            beliefs=Paths([folder.beliefs]), events=Paths([folder.drills / "*.jsonl"])
+            beliefs=Paths([files.beliefs]), events=Paths([files.drills / "*.jsonl"])
         )
         settings = AgentSettings(nudge=NudgeRule(max_per_day=10**6))
-        channel = Inbox(path=folder.inbox, confirm=False)
-        return AgentConfig(self.id, "files", source, settings, folder.canary, "file", channel)
+        channel = Inbox(path=files.inbox, confirm=False)
+        return AgentConfig(self.id, "files", source, settings, files.canary, "file", channel)
 
     def _stored_id(self) -> str:
         with contextlib.suppress(OSError, ValueError):
-            if found := re.fullmatch(r"canary-[0-9a-f]{16}", self._folder.canary_id.read_text()):
+            if found := re.fullmatch(r"canary-[0-9a-f]{16}", self._files.canary_id.read_text()):
                 return found[0]
         return ""
 
     def _is_intact(self) -> bool:
         """A restore from a backup, or a clock that was set back, makes the beliefs look new."""
-        written = time_of(self._folder.beliefs)
+        written = mtime(self._files.beliefs)
         is_old = written is not None and time.time() - written > _AGE / 2
-        return is_old and (self._folder.drills / _NO_DRILL).exists()
+        return is_old and (self._files.drills / _NO_DRILL).exists()
 
-    def _lay_out(self) -> None:
-        folder = self._folder
-        folder.make(folder.drills)
+    def _write_files(self) -> None:
+        files = self._files
+        files.make(files.drills)
         if self._stored_id() != self.id:
-            write_whole(folder.canary_id, self.id.encode())
-        if not folder.beliefs.exists() or folder.beliefs.read_bytes() != _BELIEFS:
-            write_whole(folder.beliefs, _BELIEFS)
-        os.utime(folder.beliefs, (time.time() - _AGE,) * 2)
-        (folder.drills / _NO_DRILL).touch(0o600)
+            write_atomically(files.canary_id, self.id.encode())
+        if not files.beliefs.exists() or files.beliefs.read_bytes() != _BELIEFS:
+            write_atomically(files.beliefs, _BELIEFS)
+        os.utime(files.beliefs, (time.time() - _AGE,) * 2)
+        (files.drills / _NO_DRILL).touch(0o600)
 
     def _under_way(self) -> bool:
         """Also removes the logs of drills whose process was killed."""
-        longest = drill_patience(self._daemon.config.daemon.interval) + MINUTE
+        longest = drill_timeout(self._daemon.config.daemon.interval) + MINUTE
         found = False
-        for path in self._folder.drills.iterdir():
+        for path in self._files.drills.iterdir():
             with contextlib.suppress(FileNotFoundError):
                 if path.name == _NO_DRILL:
                     continue
@@ -105,7 +105,7 @@ class Canary:
         return found
 
     def _erase(self) -> None:
-        # The revision moves on, so that a step that is under way cannot store the old state again.
+        # The revision is raised, so that a step that is under way cannot store the old state again.
         blank = {"state": b"{}", "cursor": None, "summary": None, "due_at": None}
         with self._daemon.database.write() as connection:
             bump = AGENT.update().where(AGENT.c.id == self.id)
@@ -119,8 +119,8 @@ class Canary:
         if stepped.agent == self.id and stepped.events:
             self._drills += 1
 
-    def _complain(self, error: OSError) -> None:
-        problem = f"{self._folder.canary} cannot be written, so drills fail: {error.strerror}."
+    def _log_once(self, error: OSError) -> None:
+        problem = f"{self._files.canary} cannot be written, so drills fail: {error.strerror}."
         if problem != self._problem:
             self._problem = problem
             log.warning(problem)

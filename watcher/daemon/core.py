@@ -12,13 +12,14 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from prometheus_client import CollectorRegistry
 
 from triggers.domain.settings import HOUR
+from watcher import logs
 from watcher.config import AgentConfig, Config
-from watcher.config.edits import Edits
-from watcher.daemon import logs
-from watcher.daemon.file_events import FileHints
-from watcher.daemon.health import Pulse
-from watcher.daemon.interval_trigger import Every
+from watcher.config.reloading import ConfigReloader
+from watcher.daemon.file_events import FileEvents
+from watcher.daemon.health import SweepHealth
+from watcher.daemon.interval_trigger import FixedInterval
 from watcher.daemon.metrics import Metrics
+from watcher.daemon.step_log import log_step
 from watcher.engine.fleet import Fleet
 from watcher.engine.sweep import Sweeper
 from watcher.engine.transaction import Stepped
@@ -53,12 +54,12 @@ class Daemon:
         services: Callable[[Config], Iterable[StartService]] = lambda _: (),
     ) -> None:
         self.config = config
-        self.config_problem = ""  # why the file on disk is not the config in force
+        self.config_problem = ""  # why the file on disk was refused
         self.database = database
         self.store = SqlStore(database)
         self.history = History(database)
         self.fleet = Fleet(self.store)
-        self.pulse = Pulse()
+        self.health = SweepHealth()
         self.registry = CollectorRegistry()
         self.metrics = Metrics(self)
         # A few jobs that are never dropped for being late, rather than a job for each agent.
@@ -69,23 +70,23 @@ class Daemon:
         self.after_reload: list[Callable[[], None]] = []
         self.stopping = threading.Event()
         self.failed = False
-        self.edits = Edits(config)
+        self.reloader = ConfigReloader(config)
 
         self._sweeper = Sweeper(self.fleet)
-        self._hints = FileHints(self._sweeper.hint)
+        self._file_events = FileEvents(self._sweeper.hint)
         self._heartbeats = Notes(database, "sweep", float)
         self._hidden: list[AgentConfig] = []
         self._wanted_services = services
         self._services: dict[StartService, Service] = {}
         self._configuring = threading.RLock()
         self._last_store_problem = ""
-        self.fleet.listeners.append(self._narrate)
+        self.fleet.listeners.append(self._log_step)
         self.fleet.on_store_error = self._on_store_error
 
     def start(self) -> None:
         self._apply_config()
-        self.scheduler.add_job(self._tick, Every(_TICK), id="tick")
-        self.scheduler.add_job(self._prune, Every(HOUR), id="retention")
+        self.scheduler.add_job(self._tick, FixedInterval(_TICK), id="tick")
+        self.scheduler.add_job(self._prune, FixedInterval(HOUR), id="retention")
         self._schedule_sweeps()
         self.scheduler.start()
 
@@ -94,7 +95,7 @@ class Daemon:
         self.fleet.workers.close()
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
-        self._hints.stop()
+        self._file_events.stop()
         for service in reversed(self._services.values()):
             service.stop()
 
@@ -116,7 +117,7 @@ class Daemon:
     def _schedule_sweeps(self) -> None:
         self.scheduler.add_job(
             self._sweep,
-            Every(self.config.daemon.interval),
+            FixedInterval(self.config.daemon.interval),
             id="sweep",
             next_run_time=datetime.now(UTC),
             replace_existing=True,
@@ -125,27 +126,27 @@ class Daemon:
     def _sweep(self) -> None:
         interval, started = self.config.daemon.interval, time.monotonic()
         # The first waits longer, so that a daemon that says it is ready has something to show.
-        patience = min(interval / 2 if self.pulse.sweeps else HOUR, _LONGEST_WAIT_FOR_LOOKS)
+        patience = min(interval / 2 if self.health.sweeps else HOUR, _LONGEST_WAIT_FOR_LOOKS)
         try:
             self._sweeper.sweep(interval, patience)
             self._heartbeats.put(time.time(), time.time())  # proves that a step could be stored
         except StoreError as error:
-            self.pulse.problem = str(error)
+            self.health.problem = str(error)
             self._on_store_error(error)
             return
-        if self.pulse.problem:
+        if self.health.problem:
             log.info("The state database works again.")
             self._last_store_problem = ""
-        self.pulse.beat()
+        self.health.record_sweep()
         self.metrics.sweep_seconds.observe(time.monotonic() - started)
         for callback in self.after_sweep:
             callback()
-        if self.pulse.sweeps == 1:  # a daemon that is restarted often must still prune
+        if self.health.sweeps == 1:  # a daemon that is restarted often must still prune
             self.scheduler.modify_job("retention", next_run_time=datetime.now(UTC))
 
     def _tick(self) -> None:
         try:
-            edited = self.edits.poll()
+            edited = self.reloader.poll()
         except UserError as error:
             edited, self.config_problem = None, str(error)
             log.error(f"The config was not reloaded, and the old one stays in force: {error}")
@@ -183,11 +184,11 @@ class Daemon:
                 self._services[start] = start(self)
         # On a thread of its own, because setting a watch on a dead mount hangs.
         listed = [runner for agent in self.config.agents if (runner := self.fleet.listed(agent))]
-        threading.Thread(target=self._hints.watch, args=[listed], daemon=True).start()
+        threading.Thread(target=self._file_events.watch, args=[listed], daemon=True).start()
 
-    def _narrate(self, stepped: Stepped) -> None:
+    def _log_step(self, stepped: Stepped) -> None:
         if stepped.agent not in self.fleet.hidden:
-            logs.narrate(stepped)
+            log_step(stepped)
 
     def _on_store_error(self, error: StoreError) -> None:
         if str(error) != self._last_store_problem:

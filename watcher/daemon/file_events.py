@@ -1,4 +1,4 @@
-"""File events, as hints to look sooner. They are lost on many mounts, so polling is the truth."""
+"""Uses file events to read an agent sooner. Many mounts lose them, so sweeps still poll."""
 
 import contextlib
 from collections.abc import Callable, Iterable
@@ -19,7 +19,7 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 ]
 
 
-class FileHints:
+class FileEvents:
     def __init__(self, hint: Callable[[str], None]) -> None:
         self._hint = hint
         self._observer = Observer()

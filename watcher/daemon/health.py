@@ -1,4 +1,4 @@
-"""The daemon's health, which only a finished sweep can earn."""
+"""The daemon's health, judged by when a sweep last finished."""
 
 import time
 from dataclasses import dataclass
@@ -7,19 +7,19 @@ _SLACK = 10.0
 
 
 @dataclass
-class Pulse:
+class SweepHealth:
     sweeps: int = 0
     finished_at: float | None = None  # on the wall clock, for display
     problem: str = ""  # why the last sweep did not finish
-    _beat: float = 0.0  # on the monotonic clock, which neither a suspend nor a clock step moves
+    _finished: float = 0.0  # on the monotonic clock, which neither a suspend nor a clock step moves
 
-    def beat(self) -> None:
-        self.finished_at, self._beat, self.problem = time.time(), time.monotonic(), ""
+    def record_sweep(self) -> None:
+        self.finished_at, self._finished, self.problem = time.time(), time.monotonic(), ""
         self.sweeps += 1
 
     @property
     def age(self) -> float | None:
-        return time.monotonic() - self._beat if self.sweeps else None
+        return time.monotonic() - self._finished if self.sweeps else None
 
     def is_healthy(self, interval: float) -> bool:
         age = self.age

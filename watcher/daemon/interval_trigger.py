@@ -1,11 +1,11 @@
-"""The trigger of every scheduled job."""
+"""An APScheduler trigger that repeats at a fixed interval and skips missed runs."""
 
 from datetime import UTC, datetime
 
 from apscheduler.triggers.interval import IntervalTrigger
 
 
-class Every(IntervalTrigger):  # type: ignore[misc]
+class FixedInterval(IntervalTrigger):  # type: ignore[misc]
     """APScheduler lists each missed run before it coalesces them: minutes, after a suspend."""
 
     def __init__(self, seconds: float) -> None:

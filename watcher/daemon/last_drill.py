@@ -1,11 +1,8 @@
-"""The daemon's side of being watched: the canary, notices to the operator, and systemd.
-
-The meta-watcher imports `folder`, `metrics`, `report` and `systemd`, so those stay light.
-"""
+"""When a drill last passed, and when the meta-watcher last ran."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from watcher.meta.shared_files import Folder, time_of
+from watcher.meta.shared_files import SharedFiles, mtime
 
 if TYPE_CHECKING:
     from watcher.daemon.core import Daemon
@@ -17,5 +14,5 @@ class LastDrill(NamedTuple):
 
 
 def last_drill(daemon: "Daemon") -> LastDrill:
-    folder = Folder(daemon.config.daemon.state_dir)
-    return LastDrill(time_of(folder.passed), time_of(folder.alive))
+    files = SharedFiles(daemon.config.daemon.state_dir)
+    return LastDrill(mtime(files.passed), mtime(files.alive))

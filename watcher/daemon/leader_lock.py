@@ -1,4 +1,4 @@
-"""Lets one of the replicas that share a store speak for all, by PostgreSQL's advisory locks."""
+"""Elects one leader among the replicas that share a store, with a PostgreSQL advisory lock."""
 
 import threading
 from typing import Any
@@ -9,8 +9,8 @@ from watcher.errors import StoreError
 from watcher.store.database import with_time_limits
 
 
-class Floor:
-    """The server frees the lock when its holder dies, or has not asked again for a while."""
+class LeaderLock:
+    """The server frees the lock when its holder dies, or has not renewed it in time."""
 
     def __init__(self, settings: DaemonSettings, role: str) -> None:
         self._url = settings.database
@@ -19,7 +19,7 @@ class Floor:
         self._held = False
         self._asking = threading.Lock()
 
-    def is_ours(self, lapses_after: float) -> bool:
+    def is_held(self, lapses_after: float) -> bool:
         """Raises StoreError."""
         if not self._url:  # SQLite has one daemon
             return True
@@ -30,10 +30,10 @@ class Floor:
                 try:
                     return self._ask(lapses_after)
                 except psycopg.Error:  # the server ended the session, and the lock with it
-                    self._hang_up()
+                    self._disconnect()
                     return self._ask(lapses_after)
             except psycopg.Error as error:
-                self._hang_up()
+                self._disconnect()
                 cause = str(error).partition("\n")[0]
                 raise StoreError(f"the PostgreSQL database cannot be read: {cause}") from None
 
@@ -49,7 +49,7 @@ class Floor:
             self._held = asked.fetchone()[0]
         return self._held
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         if self._session is not None:
             self._session.close()
         self._session, self._held = None, False

@@ -34,7 +34,7 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         daemon = self._daemon
         yield _single(
-            "last_sweep_timestamp_seconds", "When a sweep last finished.", daemon.pulse.finished_at
+            "last_sweep_timestamp_seconds", "When a sweep last finished.", daemon.health.finished_at
         )
         yield _single(
             "sweep_interval_seconds", "The time between sweeps.", daemon.config.daemon.interval
@@ -49,7 +49,7 @@ class Metrics(Collector):
         try:
             summaries = self._daemon.fleet.summaries()
         except StoreError:
-            return common  # the time of the last sweep still tells the story
+            return common  # the time of the last sweep still shows the failure
         return b"".join([common, *("".join(lines).encode() for lines in _of_agents(summaries))])
 
 

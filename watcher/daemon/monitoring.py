@@ -15,32 +15,32 @@ from watcher.daemon.alarms import AgentAlarms, OwnAlarms
 from watcher.daemon.canary import Canary
 from watcher.daemon.channel_checks import ChannelChecks
 from watcher.daemon.core import Daemon
-from watcher.daemon.leader_lock import Floor
+from watcher.daemon.leader_lock import LeaderLock
 from watcher.engine.runner import Runner
 from watcher.errors import StoreError, fault_of
-from watcher.meta.protocol import DaemonStatus, Sources, grace, round_pause
-from watcher.meta.shared_files import Folder
+from watcher.meta.protocol import AgentPaths, DaemonStatus, grace, round_pause
+from watcher.meta.shared_files import SharedFiles
 from watcher.meta.shared_metrics import common_metrics
 from watcher.meta.systemd import Systemd
 
 log = structlog.get_logger()
 
-RUNNING: dict[Daemon, "Oversight"] = {}
+RUNNING: dict[Daemon, "Monitoring"] = {}
 
 
-def start(daemon: Daemon) -> "Oversight":
-    RUNNING[daemon] = Oversight(daemon)
+def start(daemon: Daemon) -> "Monitoring":
+    RUNNING[daemon] = Monitoring(daemon)
     return RUNNING[daemon]
 
 
-class Oversight(Collector):
+class Monitoring(Collector):
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._systemd = Systemd()
         self._canary = Canary(daemon)
         self._channels = ChannelChecks(daemon.fleet)
         self._own, self._agents = OwnAlarms(daemon), AgentAlarms(daemon)
-        self._floor = Floor(daemon.config.daemon, "meta")
+        self._leader = LeaderLock(daemon.config.daemon, "meta")
         self._stopped = threading.Event()
         daemon.after_sweep += [self._feed_watchdog, self._canary.tidy]
         daemon.registry.register(self)
@@ -56,44 +56,44 @@ class Oversight(Collector):
         self._own.notifier.close()
         self._agents.close()
 
-    def report(self) -> DaemonStatus:
-        daemon, pulse = self._daemon, self._daemon.pulse
+    def status(self) -> DaemonStatus:
+        daemon, health = self._daemon, self._daemon.health
         interval = float(daemon.config.daemon.interval)
-        return DaemonStatus(self._canary.id, interval, pulse.finished_at, pulse.problem)
+        return DaemonStatus(self._canary.id, interval, health.finished_at, health.problem)
 
     def check_in(self) -> DaemonStatus:
-        """The report for a running meta-watcher, with the agents and their channels."""
-        daemon, settings, report = self._daemon, self._daemon.config.daemon, self.report()
-        if report.problem:  # asking a store that hangs would make us look dead
-            return report
+        """The status for a running meta-watcher, with the agents and their channels."""
+        daemon, settings, status = self._daemon, self._daemon.config.daemon, self.status()
+        if status.problem:  # asking a store that hangs would make us look dead
+            return status
         with contextlib.suppress(StoreError):
             summaries = daemon.fleet.summaries()
             every = settings.meta.drill_pause(settings.interval)
             term = grace(round_pause(settings.interval))
             return replace(
-                report,
+                status,
                 agents=summaries,
                 obstacles=self._channels.obstacles(summaries, every),
-                told_blind=self._agents.told("blind"),
-                speaks=self._floor.is_ours(term),
+                notified_blind=self._agents.notified("blind"),
+                is_leader=self._leader.is_held(term),
             )
-        return report
+        return status
 
-    def sources(self, runner: Runner) -> Sources:
+    def sources(self, runner: Runner) -> AgentPaths:
         history = self._daemon.history
         latest = {version.owner: version for version in history.versions(runner.id)}
         paths = {file.path for version in latest.values() for file in history.files(version)}
         folders = runner.reader.folders() if isinstance(runner.reader, Watchable) else ()
-        return Sources([] if "" in paths else sorted(paths), [str(folder) for folder in folders])
+        return AgentPaths([] if "" in paths else sorted(paths), [str(folder) for folder in folders])
 
     def collect(self) -> Iterator[Metric]:
         notifiers = filter(None, (self._own.notifier, self._agents.notifier))
         waiting = sum(notifier.waiting for notifier in notifiers)
-        yield from common_metrics(Folder(self._daemon.config.daemon.state_dir), waiting)
+        yield from common_metrics(SharedFiles(self._daemon.config.daemon.state_dir), waiting)
         yield GaugeMetricFamily(
             "beliefwatch_meta_silent",
             "1 while a meta-watcher that has run here gives no sign of life.",
-            value=self._own.stands("meta_silent"),
+            value=self._own.is_active("meta_silent"),
         )
 
     def _feed_watchdog(self) -> None:
@@ -102,7 +102,7 @@ class Oversight(Collector):
         self._systemd.alive(status, next_within=grace(config.daemon.interval))
 
     def _check_agents(self) -> None:
-        if self._daemon.pulse.sweeps:  # before that, the store describes the last run
+        if self._daemon.health.sweeps:  # before that, the store describes the last run
             self._agents.check()
 
     def _repeat(self, check: Callable[[], None]) -> None:

@@ -1,4 +1,4 @@
-"""What a daemon must have to itself before it starts: the state folder, its database, a port."""
+"""What a daemon acquires at start-up: the state folder, its database and its port."""
 
 import fcntl
 import os
@@ -20,7 +20,7 @@ log = structlog.get_logger()
 
 
 @contextmanager
-def sole_use(state_dir: Path) -> Iterator[None]:
+def lock_state_dir(state_dir: Path) -> Iterator[None]:
     """The kernel frees the lock when the process ends, however it ends."""
     path = make_private(state_dir, "daemon.lock")
     try:
@@ -48,8 +48,8 @@ def bind(address: Address) -> socket.socket:
     return listener
 
 
-def sound_database(settings: DaemonSettings) -> Database:
-    """A corrupt file is kept aside, never overwritten, and the watch begins anew."""
+def open_or_set_aside(settings: DaemonSettings) -> Database:
+    """A corrupt file is kept aside, never overwritten, and a new one is created."""
     try:
         database = Database.open(settings)
         database.verify()

@@ -1,4 +1,4 @@
-"""Rules that name a failure's cause where the evidence is mechanical. None means no rule can."""
+"""Finds the cause of a failed answer by rule. Each function gives None where no rule applies."""
 
 import re
 from collections.abc import Sequence
@@ -84,12 +84,12 @@ def _rumour_behind(world: World, turn: int, errors: State) -> int:
 
 
 def _carried_since(world: World, exchanges: Sequence[Exchange], errors: State) -> int:
-    """The earliest turn from which one of the errors has stood unchanged."""
-    turn, standing = len(exchanges), set(errors.items())
+    """The earliest turn from which one of the errors has stayed the same."""
+    turn, lasting = len(exchanges), set(errors.items())
     while turn > 1:
         before = _errors(world, world.read(exchanges[turn - 2].reply), world.steps[turn - 2].told)
-        standing &= set(before.items())
-        if not standing:
+        lasting &= set(before.items())
+        if not lasting:
             break
         turn -= 1
     return turn

@@ -1,4 +1,4 @@
-"""What a compaction kept of the owner's statements, by kind. It compares words, in English."""
+"""Measures how many of the owner's statements a compaction kept, by comparing English words."""
 
 import re
 from collections import deque

@@ -1,4 +1,4 @@
-"""A model's opinion, where no rule can tell. Any failure is a ModelError, never a score."""
+"""Asks a model to score a reply or explain a failure. Any failure raises ModelError."""
 
 import json
 import re

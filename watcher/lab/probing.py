@@ -17,7 +17,7 @@ from watcher.lab.targets import Copies
 
 
 class Run:
-    """Making one spends nothing. It raises UserError for a bad scenario or no safe copy."""
+    """Creating one plays no turn. It raises UserError for a bad scenario or no safe copy."""
 
     def __init__(
         self,

@@ -75,7 +75,7 @@ class Divergence(msgspec.Struct, frozen=True):
     """D: the share of a world's state that the agent reported wrongly."""
 
     per_step: list[float]
-    unavoidable: list[float]  # the D of a perfect bookkeeper, who cannot see unseen changes
+    unavoidable: list[float]  # the D that hidden changes cause even for a perfect agent
     total: Estimate
 
 

@@ -1,4 +1,4 @@
-"""One repeat of each kind of scenario."""
+"""Plays one repeat of each kind of scenario."""
 
 import random
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Plays a scenario again and again, and sums up what happened."""
+"""Repeats a scenario, and sums up the results."""
 
 import time
 from collections import Counter
@@ -99,7 +99,7 @@ def _paired(trials: list[Trial], rule: QualityRule) -> Paired:
         return statistics.paired(list(zip(early, late, strict=True)), rule)
 
     found = test(lambda trial: not trial.failure)
-    # A run of bad luck with unseen changes is no drop of the agent's.
+    # Errors that hidden changes cause do not count against the agent.
     fair = test(lambda t: not t.failure or t.failure.cause is Cause.ENVIRONMENT_CHANGE)
     return msgspec.structs.replace(found, confirmed=found.confirmed and fair.confirmed)
 

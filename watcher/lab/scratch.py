@@ -1,4 +1,4 @@
-"""Stand-ins that the user configures, for agents whose runtime cannot make a scratch copy."""
+"""User-configured probe targets, for runtimes that cannot make a scratch copy of an agent."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""Two small worlds whose true state is known at every step."""
+"""Two simulations for probes, whose true state is known at every step."""
 
 import random
 import re

@@ -1,7 +1,8 @@
-"""What the meta-watcher has seen of one agent, and what follows from it. It does no I/O.
+"""The meta-watcher's record of one agent, and the alarms that follow from it. It does no I/O.
 
-Times are on the diary's own clock, which runs only while the agent is being watched, so that
-neither downtime, a suspend nor a step of the wall clock can raise an alarm.
+Times are on the record's own clock, which runs only while the agent is being watched, so that
+neither downtime, a suspend nor a step of the wall clock can raise an alarm. The field names are
+the stored format of meta/agents.json.
 """
 
 from collections.abc import Iterator
@@ -28,13 +29,13 @@ _FEWEST_NUDGES, _RATE_FACTOR = 5, 3
 _FEWEST_DAYS_WITH_GAPS, _GAP_FACTOR = 3, 4
 
 
-class Diary(msgspec.Struct, omit_defaults=True):
+class AgentHistory(msgspec.Struct, omit_defaults=True):
     clock: float = 0.0
     beliefs: str = ""  # their hash, or "" where they cannot be seen
     beliefs_since: float = 0.0
-    beliefs_until: float = 0.0  # the last look that found them so
+    beliefs_until: float = 0.0  # when they were last seen unchanged
     idle_at: float = 0.0  # when the daemon last said stale or quiet
-    log: str = ""  # a mark that changes when the log does
+    log: str = ""  # a fingerprint that changes when the log does
     log_since: float = 0.0
     looked_at: float = 0.0
     gaps: dict[int, float] = {}  # the longest that ended on each day
@@ -72,13 +73,13 @@ class Diary(msgspec.Struct, omit_defaults=True):
         waits_for_owner = pulls and summary.hold == HoldCause.OPEN_NUDGE
         if not summary.hold or summary.hold in _EXPECTED_HOLDS or waits_for_owner:
             self.held_since = None
-        elif self.held_since is None:  # causes may take turns, and still let nothing through
+        elif self.held_since is None:  # the causes may alternate while nothing is sent
             self.held_since = now
 
     def findings(self, summary: Summary, idle_after: float) -> Iterator[tuple[str, str]]:
-        """Each kind of alarm that the diary supports, with its text."""
-        # `fresh` claims a change within `after`, whoever wrote the log, so heartbeats are no trap.
-        # Only time called fresh counts, as the daemon sees a recovery before our next look does.
+        """Each kind of alarm that the record supports, with its text."""
+        # `fresh` means a change within `after` whoever wrote the log, so heartbeats cannot mislead.
+        # Only time reported as fresh counts, because the daemon sees a recovery before we do.
         disputed = self.beliefs_until - max(self.beliefs_since, self.idle_at)
         grew = bool(self.gaps) and self.log_since > self.beliefs_since
         if summary.state is State.FRESH and self.beliefs and grew and disputed > 2 * idle_after:

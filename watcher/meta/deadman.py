@@ -1,4 +1,4 @@
-"""Pings an outside URL, in the Healthchecks convention. Its silence is the last alarm."""
+"""A dead man's switch: pings a Healthchecks-style URL, which alerts when the pings stop."""
 
 import http.client
 import threading
@@ -7,17 +7,19 @@ import urllib.error
 import urllib.request
 from urllib.parse import urlsplit
 
+import structlog
+
 from adapters.addresses import is_local
 from triggers.domain.settings import MINUTE
-from watcher.notices import Log
+
+log = structlog.get_logger()
 
 _TIMEOUT = 10.0
 _RETRY = 15.0  # Healthchecks limits a check to five pings a minute
 
 
 class Deadman:
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    def __init__(self) -> None:
         self._last = ""
         self._tried_at = float("-inf")
         self._thread: threading.Thread | None = None
@@ -43,7 +45,7 @@ class Deadman:
             opener.open(url, timeout=_TIMEOUT).close()
         except (OSError, ValueError, http.client.HTTPException) as error:
             if self.ok is not False:
-                self._log.warning(f"The ping to `meta.deadman` failed: {_cause(error)}.")
+                log.warning(f"The ping to `meta.deadman` failed: {_cause(error)}.")
             self.ok = False
         else:
             self.ok = True

@@ -1,4 +1,4 @@
-"""One drill: an owner whom the canary has never met, and the wait for the nudge to that owner."""
+"""One drill: logs turns of a new owner for the canary, and waits for the nudge to that owner."""
 
 import contextlib
 import secrets
@@ -11,10 +11,10 @@ from triggers.domain.events import marker
 from triggers.domain.settings import MINUTE
 from triggers.settings.rules import IdleRule, NudgeRule
 from triggers.state.messages import IDLE
-from watcher.meta.shared_files import Folder, write_whole
+from watcher.meta.shared_files import SharedFiles, write_atomically
 
 
-class Result(msgspec.Struct, frozen=True):
+class DrillResult(msgspec.Struct, frozen=True):
     passed: bool
     seconds: float
     problem: str = ""
@@ -28,31 +28,31 @@ class _Nudge(msgspec.Struct):
 
 
 class Drill:
-    def __init__(self, folder: Folder, patience: float) -> None:
-        self._folder = folder
-        self._patience = patience
+    def __init__(self, files: SharedFiles, timeout: float) -> None:
+        self._files = files
+        self._timeout = timeout
         self._started = time.monotonic()
         self._owner = secrets.token_hex(8)
-        self._log = folder.drills / f"{self._owner}.jsonl"
-        self.problem = f"no nudge came within {patience:g} s"
+        self._log = files.drills / f"{self._owner}.jsonl"
+        self.problem = f"no nudge came within {timeout:g} s"
         try:
-            folder.make(folder.drills)
-            write_whole(self._log, self._turns())
+            files.make(files.drills)
+            write_atomically(self._log, self._turns())
         except OSError as error:
-            self.problem = f"{folder.drills} cannot be written: {error.strerror}"
+            self.problem = f"{files.drills} cannot be written: {error.strerror}"
 
-    def result(self) -> Result | None:
+    def result(self) -> DrillResult | None:
         """None while it is under way."""
         seconds = time.monotonic() - self._started
         if self._received():
             self.close()
             with contextlib.suppress(OSError):
-                self._folder.passed.touch(0o600)
-            return Result(True, seconds)
-        if seconds < self._patience:
+                self._files.passed.touch(0o600)
+            return DrillResult(True, seconds)
+        if seconds < self._timeout:
             return None
         self.close()
-        return Result(False, seconds, self.problem)
+        return DrillResult(False, seconds, self.problem)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -75,7 +75,7 @@ class Drill:
 
     def _received(self) -> bool:
         try:
-            lines = self._folder.inbox.read_bytes().splitlines()
+            lines = self._files.inbox.read_bytes().splitlines()
         except OSError:
             return False
         for line in lines:

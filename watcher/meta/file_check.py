@@ -1,4 +1,4 @@
-"""The meta-watcher's own look at an agent's files. It uses neither the parsers nor the tailer."""
+"""Hashes an agent's files for the meta-watcher, without the daemon's parsers or log tailer."""
 
 import contextlib
 import os
@@ -9,17 +9,17 @@ from adapters.files.patterns import Pattern
 from adapters.formats.text import read_text
 from adapters.protocols import SourceError
 from triggers.domain.stamps import is_stamp, without_stamp
-from watcher.meta.protocol import Sources
+from watcher.meta.protocol import AgentPaths
 
 _LOG_ENDINGS = (".jsonl", ".db", ".sqlite", "-wal")
 
 
 def look_at_patterns(beliefs: Iterable[object], events: Iterable[object]) -> tuple[str, str]:
-    """A hash of the beliefs and a mark of the log. Each is "" where it cannot be had."""
+    """A hash of the beliefs and a fingerprint of the log. Each is "" if it is unreadable."""
     return _hash(_matches(beliefs)), _mark(_matches(events))
 
 
-def look_at_sources(sources: Sources) -> tuple[str, str]:
+def look_at_sources(sources: AgentPaths) -> tuple[str, str]:
     logs = []
     for folder in sources.folders:
         with contextlib.suppress(OSError):
@@ -37,7 +37,7 @@ def _matches(patterns: Iterable[object]) -> list[str]:
 
 
 def _hash(paths: Sequence[str]) -> str:
-    """A restamp must not hide frozen beliefs. Any other edit counts, which errs towards calm."""
+    """A restamp must not hide frozen beliefs. Any other edit counts, to avoid false alarms."""
     digest = blake2b(digest_size=12)
     try:
         for path in filter(os.path.lexists, paths):  # a runtime may have yet to write one

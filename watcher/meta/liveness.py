@@ -1,8 +1,8 @@
-"""Judges the watcher itself: does it answer, do its sweeps advance, do drills come through?"""
+"""Checks the daemon itself: that it answers, that its sweeps finish, and that drills pass."""
 
 from collections.abc import Collection, Iterator
 
-from watcher.meta.drill import Result
+from watcher.meta.drill import DrillResult
 from watcher.meta.protocol import DaemonStatus, grace
 from watcher.notices import Alarm
 
@@ -20,34 +20,34 @@ class Liveness:
         self._failures: list[str] = []
         self.proven = False  # the latest drill came through
 
-    def take_report(self, report: DaemonStatus) -> None:
-        if report.swept_at is None:
+    def take_status(self, status: DaemonStatus) -> None:
+        if status.swept_at is None:
             self._advanced = False
         elif self._last:  # the times are only compared, so neither clock has to be right
-            self._advanced = report.swept_at != self._last.swept_at
-        self._last, self._down = report, ""
+            self._advanced = status.swept_at != self._last.swept_at
+        self._last, self._down = status, ""
 
-    def take_silence(self, why: str) -> None:
+    def take_no_answer(self, why: str) -> None:
         self._down, self._advanced = why, None
 
-    def take_drill(self, result: Result) -> None:
+    def take_drill(self, result: DrillResult) -> None:
         self.proven = result.passed
         failures = [*self._failures, result.problem][-_FAILURES_TO_TELL:]
         self._failures = [] if result.passed else failures
 
-    def alarms(self, standing: Collection[str], interval: float) -> Iterator[Alarm]:
+    def alarms(self, active: Collection[str], interval: float) -> Iterator[Alarm]:
         if self._down:
             yield Alarm(DOWN, "", self._down, grace(min(interval, _LONGEST_INTERVAL_FOR_DOWN)))
         if self._advanced is False and self._last:
             cause = f": {self._last.problem}" if self._last.problem else ""
             text = f"The daemon answers, but no sweep finishes{cause}"
             yield Alarm(STALLED, "", text, grace(interval))
-        if DOWN in standing or STALLED in standing:
+        if DOWN in active or STALLED in active:
             self._failures = []  # one cause, one notice
         if len(self._failures) >= _FAILURES_TO_TELL:
             text = f"Drills fail, so stale agents may get no nudge: {self._failures[-1]}"
             yield Alarm(DRILL_FAILED, "", text)
 
     def cannot_tell(self, kind: str) -> bool:
-        """An alarm ends only on evidence, not for the lack of it."""
+        """Whether there is too little evidence to end that alarm."""
         return {STALLED: self._advanced is None, DRILL_FAILED: not self.proven}.get(kind, False)

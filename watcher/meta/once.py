@@ -1,4 +1,4 @@
-"""A single drill, for a person or a script."""
+"""Runs a single drill, for `meta --once`."""
 
 import contextlib
 import time
@@ -6,46 +6,43 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from watcher.client import DaemonError
 from watcher.config.model import DaemonSettings
-from watcher.meta.client import DaemonClient, NoReportError
-from watcher.meta.drill import Drill, Result
-from watcher.meta.protocol import DaemonStatus, drill_patience
-from watcher.meta.shared_files import Folder
+from watcher.meta.client import StatusClient
+from watcher.meta.drill import Drill, DrillResult
+from watcher.meta.protocol import DaemonStatus, drill_timeout
+from watcher.meta.shared_files import SharedFiles
 
 _POLL = 0.05
 _ASK_AFTER = 10.0  # time enough for a daemon that was started just now
 
 
-def drill_once(settings: DaemonSettings, on_wait: Callable[[float], object]) -> Result:
+def drill_once(settings: DaemonSettings, on_wait: Callable[[float], object]) -> DrillResult:
     """Only the nudge decides. The daemon is asked just to explain a failure."""
-    folder, started = Folder(settings.state_dir), time.monotonic()
-    report, asked = None, False
-    with contextlib.closing(Drill(folder, drill_patience(settings.interval))) as drill:
+    files, started = SharedFiles(settings.state_dir), time.monotonic()
+    status, asked = None, False
+    with contextlib.closing(Drill(files, drill_timeout(settings.interval))) as drill:
         while not (result := drill.result()):
             waited = time.monotonic() - started
             if waited > _ASK_AFTER and not asked:
                 asked = True
                 try:
-                    report = DaemonClient(settings, timeout=2).report()
-                except NoReportError as error:
+                    status = StatusClient(settings, timeout=2).status()
+                except DaemonError as error:
                     if error.absent:
-                        return drill.result() or Result(False, waited, _lowered(str(error)))
-                    drill.problem += f"; {_lowered(str(error))}"
+                        return drill.result() or DrillResult(False, waited, error.clause)
+                    drill.problem += f"; {error.clause}"
             on_wait(waited)
             time.sleep(_POLL)
-    return explained(result, report, folder)
+    return explained(result, status, files)
 
 
-def explained(result: Result, report: DaemonStatus | None, folder: Folder) -> Result:
-    if result.passed or report is None:
+def explained(result: DrillResult, status: DaemonStatus | None, files: SharedFiles) -> DrillResult:
+    if result.passed or status is None:
         return result
     try:
-        ours = folder.canary_id.read_bytes() == report.canary.encode()
+        ours = files.canary_id.read_bytes() == status.canary.encode()
     except OSError:
         ours = False
-    cause = report.problem or ("" if ours else f"the daemon has no canary in {folder.state_dir}")
+    cause = status.problem or ("" if ours else f"the daemon has no canary in {files.state_dir}")
     return replace(result, problem=f"{result.problem}; {cause}") if cause else result
-
-
-def _lowered(sentence: str) -> str:
-    return sentence[:1].lower() + sentence[1:]

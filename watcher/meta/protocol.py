@@ -8,7 +8,7 @@ _SLACK = 10.0
 
 
 class DaemonStatus(msgspec.Struct, frozen=True):
-    """The daemon's own word. The meta-watcher holds it against what it sees for itself."""
+    """What the daemon says of itself. The meta-watcher checks it against its own observations."""
 
     canary: str
     interval: float
@@ -16,11 +16,12 @@ class DaemonStatus(msgspec.Struct, frozen=True):
     problem: str = ""  # why the last sweep did not finish
     agents: dict[str, Summary] | None = None  # None while the store cannot be read
     obstacles: dict[str, str] = {}  # of each channel that was checked; "" where there is none
-    told_blind: frozenset[str] = frozenset()
-    speaks: bool = True  # among replicas, whether this meta-watcher sends notices about agents
+    notified_blind: frozenset[str] = msgspec.field(name="told_blind", default=frozenset())
+    # Among replicas, whether this meta-watcher sends the notices about agents.
+    is_leader: bool = msgspec.field(name="speaks", default=True)
 
 
-class Sources(msgspec.Struct, frozen=True):
+class AgentPaths(msgspec.Struct, frozen=True):
     """Where a runtime keeps one agent's files."""
 
     beliefs: list[str] = []
@@ -28,11 +29,11 @@ class Sources(msgspec.Struct, frozen=True):
 
 
 def grace(interval: float) -> float:
-    """How long a thing that should happen every `interval` may fail to."""
+    """How long a thing that should happen every `interval` may be overdue."""
     return 3 * interval + _SLACK
 
 
-def drill_patience(interval: float) -> float:
+def drill_timeout(interval: float) -> float:
     return 2 * interval + _SLACK
 
 

@@ -14,25 +14,27 @@ from prometheus_client.registry import Collector
 
 from adapters.addresses import names_loopback
 from watcher.config.address import Address
+from watcher.meta.checks import MetaChecks
 from watcher.meta.liveness import KINDS
 from watcher.meta.shared_metrics import common_metrics
-from watcher.meta.watch import Watch
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
-class Server(socketserver.ThreadingTCPServer):
+class MetricsServer(socketserver.ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
 
-    def __init__(self, address: Address, watch: Watch, is_checking: Callable[[], bool]) -> None:
+    def __init__(
+        self, address: Address, checks: MetaChecks, is_checking: Callable[[], bool]
+    ) -> None:
         """Raises OSError."""
         self.address_family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         super().__init__((address.host, address.port), _Handler)
         self.on_loopback = address.is_loopback
-        self.watch = watch
+        self.checks = checks
         self.is_checking = is_checking
         self.registry = CollectorRegistry()
-        self.registry.register(_Metrics(watch))
+        self.registry.register(_Metrics(checks))
         ProcessCollector(registry=self.registry)
         threading.Thread(target=self.serve_forever, args=[60], name="http", daemon=True).start()
 
@@ -41,7 +43,7 @@ class Server(socketserver.ThreadingTCPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Server
+    server: MetricsServer
     timeout = 10
 
     def do_GET(self) -> None:
@@ -50,9 +52,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(403, {"detail": "the Host header must name a loopback address"})
         elif path == "/metrics":
             self._send(200, generate_latest(server.registry), _METRICS_TYPE)
-        elif path == "/healthz":  # of this process: restarting it would not mend the daemon
+        elif path == "/healthz":  # of this process: restarting it would not fix the daemon
             healthy = server.is_checking()
-            body = {"status": "ok" if healthy else "stalled", "alarms": server.watch.own_alarms}
+            body = {"status": "ok" if healthy else "stalled", "alarms": server.checks.own_alarms}
             self._answer(200 if healthy else 503, body)
         else:
             self._answer(404, {"detail": "there are only /metrics and /healthz"})
@@ -61,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Scrapes are not news."""
+        """Requests are not logged."""
 
     def _answer(self, status: int, body: object) -> None:
         self._send(status, json.dumps(body).encode(), "application/json")
@@ -76,31 +78,31 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class _Metrics(Collector):
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, checks: MetaChecks) -> None:
+        self._checks = checks
 
     def collect(self) -> Iterator[Metric]:
-        watch = self._watch
-        yield from common_metrics(watch.folder, watch.notifier.waiting)
-        yield _gauge("drill_interval_seconds", "The pause between drills.", watch.drill_pause)
-        yield _gauge("config_ok", "0 while a config edit is refused.", not watch.config_problem)
-        if watch.config.daemon.meta.deadman and watch.deadman.ok is not None:
-            yield _gauge("deadman_ok", "0 if the last ping failed.", watch.deadman.ok)
+        checks = self._checks
+        yield from common_metrics(checks.files, checks.notifier.waiting)
+        yield _gauge("drill_interval_seconds", "The pause between drills.", checks.drill_pause)
+        yield _gauge("config_ok", "0 while a config edit is refused.", not checks.config_problem)
+        if checks.config.daemon.meta.deadman and checks.deadman.ok is not None:
+            yield _gauge("deadman_ok", "0 if the last ping failed.", checks.deadman.ok)
 
         drills = CounterMetricFamily("beliefwatch_meta_drills", "Drills run.", labels=["result"])
-        for result, count in watch.drills.items():
+        for result, count in checks.drills.items():
             drills.add_metric([result], count)
         own = GaugeMetricFamily(
             "beliefwatch_meta_alarm", "1 while the watcher has this fault.", labels=["kind"]
         )
         for kind in KINDS:
-            own.add_metric([kind], kind in watch.own_alarms)
+            own.add_metric([kind], kind in checks.own_alarms)
         of_agents = GaugeMetricFamily(
             "beliefwatch_meta_agent_alarm",
             "1 for each alarm of the meta-watcher about an agent.",
             labels=["agent", "kind"],
         )
-        for alarm in watch.notifier.standing:
+        for alarm in checks.notifier.active:
             if alarm.agent:
                 of_agents.add_metric([alarm.agent, alarm.kind], 1)
         yield from (drills, own, of_agents)

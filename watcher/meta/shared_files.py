@@ -1,4 +1,4 @@
-"""The files under `state_dir` through which the daemon and the meta-watcher meet."""
+"""The files under `state_dir` that the daemon and the meta-watcher share."""
 
 import os
 from pathlib import Path
@@ -9,8 +9,8 @@ import msgspec
 T = TypeVar("T")
 
 
-class Folder:
-    """`passed` and `alive` say it with their mtime, which can still be set on a full disk."""
+class SharedFiles:
+    """`passed` and `alive` are empty: their mtime is the data, and can be set on a full disk."""
 
     def __init__(self, state_dir: Path) -> None:
         self.state_dir = state_dir
@@ -31,14 +31,14 @@ class Folder:
                 folder.mkdir(0o700, exist_ok=True)
 
 
-def time_of(path: Path) -> float | None:
+def mtime(path: Path) -> float | None:
     try:
         return path.stat().st_mtime
     except OSError:
         return None
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes) -> None:
     """No reader sees a part of it. Raises OSError."""
     draft = path.with_name(f".{path.name}.tmp")
     try:
@@ -52,11 +52,11 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def save(path: Path, value: object) -> None:
-    write_whole(path, msgspec.json.encode(value))
+    write_atomically(path, msgspec.json.encode(value))
 
 
 def load(path: Path, kind: type[T]) -> T | None:
-    """None if it is missing or damaged: all that is kept this way can be learnt again."""
+    """None if it is missing or damaged: all that is kept this way can be rebuilt."""
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except (OSError, ValueError, msgspec.DecodeError):

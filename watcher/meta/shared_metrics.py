@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from watcher.meta.shared_files import Folder, time_of
+from watcher.meta.shared_files import SharedFiles, mtime
 
 
-def common_metrics(folder: Folder, notices_waiting: int) -> Iterator[Metric]:
+def common_metrics(files: SharedFiles, notices_waiting: int) -> Iterator[Metric]:
     yield GaugeMetricFamily(
         "beliefwatch_last_drill_success_timestamp_seconds",
         "When a drill last came through.",
-        value=time_of(folder.passed) or 0,
+        value=mtime(files.passed) or 0,
     )
     yield GaugeMetricFamily(
         "beliefwatch_meta_last_check_timestamp_seconds",
         "When the meta-watcher last finished its checks.",
-        value=time_of(folder.alive) or 0,
+        value=mtime(files.alive) or 0,
     )
     yield GaugeMetricFamily(
         "beliefwatch_notices_waiting",

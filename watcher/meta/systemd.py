@@ -1,4 +1,4 @@
-"""The sd_notify protocol: datagrams to the socket that systemd names. Without one, nothing."""
+"""Reports readiness and liveness to systemd (sd_notify). Outside systemd it does nothing."""
 
 import contextlib
 import os
@@ -7,7 +7,7 @@ import socket
 
 class Systemd:
     def __init__(self) -> None:
-        # Taken out of the environment, so that no child speaks in our name.
+        # Taken out of the environment, so that no child process notifies systemd for us.
         address = os.environ.pop("NOTIFY_SOCKET", "")
         limit = os.environ.pop("WATCHDOG_USEC", "")
         os.environ.pop("WATCHDOG_PID", None)

@@ -1,6 +1,6 @@
 """Tells the operator when a condition begins and when it ends. Both processes use it."""
 
-from watcher.notices.alarm_state import Alarm, Book
+from watcher.notices.alarm_state import Alarm, AlarmState
 from watcher.notices.notifier import Log, Notifier
 
-__all__ = ["Alarm", "Book", "Log", "Notifier"]
+__all__ = ["Alarm", "AlarmState", "Log", "Notifier"]

@@ -1,4 +1,4 @@
-"""What stands and what has yet to be said, and how it is put into words."""
+"""The active alarms and unsent notices, as they are stored, and the wording of a notice."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,15 @@ class Alarm(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: str
     agent: str  # "" where it concerns the watcher itself
     text: str  # it leaves the machine, so it quotes no belief or conversation
-    grace: float = 0.0  # how long it must stand before it is raised
-    quiet: bool = False  # someone else sends the notice
+    grace: float = 0.0  # how long it must last before it is raised
+    quiet: bool = False  # another process sends the notice
 
     @property
     def name(self) -> str:
         return one_line(f"{self.agent}: {self.kind}" if self.agent else self.kind)[:100]
 
 
-class Standing(msgspec.Struct):
+class ActiveAlarm(msgspec.Struct):
     alarm: Alarm
     since: float
 
@@ -33,11 +33,11 @@ class Notice(msgspec.Struct):
     title: str
     text: str
     recovery: bool
-    to: set[str] = set()  # the destinations that have yet to take it
+    to: set[str] = set()  # the destinations that have not received it yet
 
 
-class Book(msgspec.Struct):
-    standing: list[Standing] = []
+class AlarmState(msgspec.Struct):
+    active: list[ActiveAlarm] = msgspec.field(name="standing", default_factory=list)
     waiting: list[Notice] = []
     destinations: set[str] = set()  # hashed, because a URL holds a token
 
@@ -48,19 +48,19 @@ class NoticeBatch(msgspec.Struct, frozen=True):
     recovery: bool
 
 
-def raised(standing: Standing) -> Notice:
-    alarm = standing.alarm
-    return Notice(alarm.name, f"{_sentence(alarm)} Since {iso(standing.since // 1)}.", False)
+def raised(active: ActiveAlarm) -> Notice:
+    alarm = active.alarm
+    return Notice(alarm.name, f"{_sentence(alarm)} Since {iso(active.since // 1)}.", False)
 
 
-def ended(standing: Standing, now: float) -> Notice:
-    alarm = standing.alarm
-    text = f"Ended at {iso(now // 1)}, after {span(now - standing.since)}. It was: "
+def ended(active: ActiveAlarm, now: float) -> Notice:
+    alarm = active.alarm
+    text = f"Ended at {iso(now // 1)}, after {span(now - active.since)}. It was: "
     return Notice(f"{alarm.name} has ended", text + _sentence(alarm), True)
 
 
 def batch_of(notices: Sequence[Notice]) -> tuple[NoticeBatch, Sequence[Notice]]:
-    """One message, and the first notices, which it covers."""
+    """One message for as many of the first notices as fit, and those notices."""
     lines: list[str] = []
     for notice in notices:
         line = f"{notice.title}. {notice.text}"

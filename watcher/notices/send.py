@@ -12,27 +12,27 @@ import msgspec
 
 from watcher.notices.alarm_state import NoticeBatch
 
-_PATIENCE = 90
+_TIMEOUT = 90
 _CAUSES = {
     3: "Apprise does not understand this URL",
     4: "the service cannot be reached, or refused the message",
 }
 
 
-def send(url: str, letter: NoticeBatch) -> str:
+def send(url: str, batch: NoticeBatch) -> str:
     """Returns why it failed, or "" if it did not."""
     child = [sys.executable, "-P", str(Path(__file__).with_name("apprise_child.py"))]
     try:
         status = subprocess.run(
             child,
-            input=msgspec.json.encode([url, letter]),  # arguments would show the token in `ps`
+            input=msgspec.json.encode([url, batch]),  # arguments would show the token in `ps`
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT,
             start_new_session=True,
         ).returncode
     except subprocess.TimeoutExpired:
-        return f"there was no answer within {_PATIENCE} s"
+        return f"there was no answer within {_TIMEOUT} s"
     except OSError as error:
         return f"Python cannot be started: {error.strerror}"
     return _CAUSES.get(status, f"Apprise ended with status {status}") if status else ""

@@ -24,17 +24,17 @@ def create_app(daemon: Daemon) -> FastAPI:
         return Response(daemon.metrics.render(), media_type=_METRICS_TYPE)
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
-    async def health() -> Response:
-        pulse = daemon.pulse
-        healthy = pulse.is_healthy(daemon.config.daemon.interval)
+    async def healthz() -> Response:
+        health = daemon.health
+        healthy = health.is_healthy(daemon.config.daemon.interval)
         body = {
             "status": "ok"
             if healthy
             else "stalled"
-            if pulse.sweeps or pulse.problem
+            if health.sweeps or health.problem
             else "starting",
-            "sweeps": pulse.sweeps,
-            "last_sweep": None if pulse.finished_at is None else iso(pulse.finished_at),
+            "sweeps": health.sweeps,
+            "last_sweep": None if health.finished_at is None else iso(health.finished_at),
         }
         return as_json(body, 200 if healthy else 503)
 

@@ -1,4 +1,4 @@
-"""What the routes share."""
+"""Dependencies and JSON helpers that the routes share."""
 
 from typing import Annotated, Any, TypeVar
 

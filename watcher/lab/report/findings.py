@@ -92,7 +92,7 @@ def of_compactions(agent: str, checks: Sequence[Fidelity], model: str) -> Iterat
 
 
 def of_decay(rows: Sequence[Decay], rule: QualityRule) -> Iterator[Finding]:
-    """A habit of decay stays a finding after a refresh has answered each single drop."""
+    """Repeated decay stays a finding even if each single drop was followed by a refresh."""
     sure = [(row.change, row) for row in rows if row.change and row.change.high < 0]
     for change, row in sorted(sure, key=lambda pair: pair[0].value)[:1]:
         if -change.value >= rule.drop:

@@ -1,4 +1,4 @@
-"""The watcher's own reasons and warnings as findings, over all of an agent's owners."""
+"""Turns the daemon's reasons and warnings into report findings, across an agent's owners."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,11 +22,11 @@ _CAUSES = {
 _QUOTES = 3
 _PROBED = "probe:"
 
-Judged = dict[str, tuple[float, Attribution]]  # by owner: the judge's last word on a poor reply
+Judged = dict[str, tuple[float, Attribution]]  # by owner: the judge's latest cause of a poor reply
 
 
 def of_subjects(views: Sequence[SubjectView], judged: Judged) -> list[Finding]:
-    """One finding of each kind, told for the worst owner who has it."""
+    """One finding of each kind, described for the worst affected owner."""
     first: dict[str, Finding] = {}
     owners: dict[str, set[str]] = {}
     for view in views:

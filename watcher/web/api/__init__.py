@@ -1,1 +1,1 @@
-"""The HTTP interface."""
+"""The routes under /api/v1."""

@@ -4,31 +4,31 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 
-from watcher.daemon.monitoring import RUNNING, Oversight
+from watcher.daemon.monitoring import RUNNING, Monitoring
 from watcher.web.common import TheDaemon, TheRunner, as_json
 
 router = APIRouter()
 
 
-async def _oversight(daemon: TheDaemon) -> Oversight:
-    if oversight := RUNNING.get(daemon):
-        return oversight
+async def _monitoring(daemon: TheDaemon) -> Monitoring:
+    if monitoring := RUNNING.get(daemon):
+        return monitoring
     raise HTTPException(503, "the daemon is starting or stopping")
 
 
-TheOversight = Annotated[Oversight, Depends(_oversight)]
+TheMonitoring = Annotated[Monitoring, Depends(_monitoring)]
 
 
 @router.get("/oversight")
-def report(oversight: TheOversight) -> Response:
-    return as_json(oversight.report())
+def status(monitoring: TheMonitoring) -> Response:
+    return as_json(monitoring.status())
 
 
 @router.post("/oversight")
-def check_in(oversight: TheOversight) -> Response:
-    return as_json(oversight.check_in())
+def check_in(monitoring: TheMonitoring) -> Response:
+    return as_json(monitoring.check_in())
 
 
 @router.get("/oversight/sources")
-def sources(oversight: TheOversight, runner: TheRunner) -> Response:
-    return as_json(oversight.sources(runner))
+def sources(monitoring: TheMonitoring, runner: TheRunner) -> Response:
+    return as_json(monitoring.sources(runner))

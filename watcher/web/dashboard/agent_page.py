@@ -1,4 +1,4 @@
-"""One owner of one agent: its history, the verdict, the nudges, the ledger and the settings."""
+"""The page of one agent and owner: history, verdict, nudges, ledger and settings."""
 
 import json
 from urllib.parse import quote

@@ -33,7 +33,7 @@ class Past(NamedTuple):
     nudges: Sequence[Nudge]
 
 
-class Mark(NamedTuple):
+class ChartMark(NamedTuple):
     x: float
     kind: str = ""
     title: str = ""
@@ -45,17 +45,17 @@ class Mark(NamedTuple):
 class Timeline(NamedTuple):
     summary: str
     bar_unit: str
-    ticks: list[Mark]
-    freezes: list[Mark]
-    bars: list[Mark]
-    changes: list[Mark]
-    nudges: list[Mark]
-    states: list[Mark]
+    ticks: list[ChartMark]
+    freezes: list[ChartMark]
+    bars: list[ChartMark]
+    changes: list[ChartMark]
+    nudges: list[ChartMark]
+    states: list[ChartMark]
 
 
 class Curve(NamedTuple):
-    points: list[Mark]
-    compared: list[Mark]
+    points: list[ChartMark]
+    compared: list[ChartMark]
     top: float
 
 
@@ -67,8 +67,8 @@ class _Axis(NamedTuple):
     def x(self, at: float) -> float:
         return min(max(100 * (at - self.start) / (self.end - self.start), 0), 100)
 
-    def mark(self, start: float, end: float, kind: str, title: str) -> Mark:
-        return Mark(self.x(start), kind, title, self.x(end) - self.x(start))
+    def mark(self, start: float, end: float, kind: str, title: str) -> ChartMark:
+        return ChartMark(self.x(start), kind, title, self.x(end) - self.x(start))
 
 
 class _Freeze(NamedTuple):
@@ -113,10 +113,14 @@ def quality_curve(means: Sequence[tuple[int, float, int]], rule: QualityRule) ->
         return 100 * (turn - 1) / (last - 1)
 
     points = [
-        Mark(x(turn), title=f"Turn {turn}: {mean:.2f}, {counted(n, 'score')}", height=mean / top)
+        ChartMark(
+            x(turn), title=f"Turn {turn}: {mean:.2f}, {counted(n, 'score')}", height=mean / top
+        )
         for turn, mean, n in means
     ]
-    compared = [Mark(x(turn), label=f"turn {turn}") for turn in (rule.early_turn, rule.late_turn)]
+    compared = [
+        ChartMark(x(turn), label=f"turn {turn}") for turn in (rule.early_turn, rule.late_turn)
+    ]
     return Curve(points, compared, top)
 
 
@@ -147,8 +151,8 @@ def _freezes(view: SubjectView, past: Past) -> Iterator[_Freeze]:
         )
         for start, end in pairwise(times)
     ]
-    # One that the first nudge ended is the watcher at work, and would only hide the real ones.
-    # Of one that was there at first sight, we cannot say how long it had been stale.
+    # A gap that the first nudge ended is normal, and would hide the real freezes.
+    # For a gap that began before we first read the agent, the time spent stale is unknown.
     cooldown = view.rules.nudge.cooldown
     idle = [(t.at, cooldown if t.old else 0) for t in past.transitions if IDLE in t.reasons]
     yield from (gap for gap in gaps if any(gap.start < at < gap.end - wait for at, wait in idle))
@@ -158,14 +162,16 @@ def _freezes(view: SubjectView, past: Past) -> Iterator[_Freeze]:
         yield present
 
 
-def _band(axis: _Axis, freeze: _Freeze) -> Mark:
+def _band(axis: _Axis, freeze: _Freeze) -> ChartMark:
     length = span(freeze.end - freeze.start)
     title = f"{length} with no change, through {counted(freeze.turns, 'owner turn')}"
     kind = "ongoing" if freeze.end == axis.end else "ended"
     return axis.mark(freeze.start, freeze.end, kind, title)._replace(label=length)
 
 
-def _bars(axis: _Axis, turns: dict[int, int], hours: int, freezes: Sequence[_Freeze]) -> list[Mark]:
+def _bars(
+    axis: _Axis, turns: dict[int, int], hours: int, freezes: Sequence[_Freeze]
+) -> list[ChartMark]:
     offset = (local_time(axis.end, axis.zone).utcoffset() or timedelta()).total_seconds() // HOUR
     sums: Counter[float] = Counter()
     for hour, count in turns.items():
@@ -181,35 +187,35 @@ def _bars(axis: _Axis, turns: dict[int, int], hours: int, freezes: Sequence[_Fre
     return bars
 
 
-def _change(axis: _Axis, version: Version) -> Mark:
+def _change(axis: _Axis, version: Version) -> ChartMark:
     counts = f" +{len(version.diff.added)} −{len(version.diff.removed)}" if version.diff else ""
     title = f"{when(version.at, axis.zone)}: {version.kind}{counts}"
-    return Mark(axis.x(version.at), version.kind, title, label=str(version.id))
+    return ChartMark(axis.x(version.at), version.kind, title, label=str(version.id))
 
 
-def _nudge(axis: _Axis, nudge: Nudge) -> Mark:
+def _nudge(axis: _Axis, nudge: Nudge) -> ChartMark:
     outcome = nudge.outcome or "reminder"
     title = f"{when(nudge.created_at, axis.zone)}: {nudge.reason}, {outcome}"
-    return Mark(axis.x(nudge.created_at), outcome, title)
+    return ChartMark(axis.x(nudge.created_at), outcome, title)
 
 
-def _thinned(marks: Sequence[Mark]) -> list[Mark]:
+def _thinned(marks: Sequence[ChartMark]) -> list[ChartMark]:
     """Of those that would be drawn on top of each other, the newest."""
     return list({(round(mark.x * 2), mark.kind): mark for mark in marks}.values())
 
 
-def _states(axis: _Axis, transitions: Sequence[Transition]) -> Iterator[Mark]:
+def _states(axis: _Axis, transitions: Sequence[Transition]) -> Iterator[ChartMark]:
     flips = [t for i, t in enumerate(transitions) if not i or t.new != transitions[i - 1].new]
     for flip, end in zip(flips, [*(flip.at for flip in flips[1:]), axis.end], strict=False):
         if end > axis.start:
             yield axis.mark(flip.at, end, flip.new, f"{flip.new} from {when(flip.at, axis.zone)}")
 
 
-def _ticks(axis: _Axis) -> Iterator[Mark]:
+def _ticks(axis: _Axis) -> Iterator[ChartMark]:
     step = next(d for d in _TICK_DAYS if (axis.end - axis.start) / DAY / d <= _MOST_TICKS)
     midnight = local_time(axis.end, axis.zone).replace(hour=0, minute=0, second=0, microsecond=0)
     while midnight.timestamp() > axis.start:
         if 4 < (x := axis.x(midnight.timestamp())) < 96:
             label = f"{midnight:%b %Y}" if step > 31 else f"{midnight.day} {midnight:%b}"
-            yield Mark(x, label=label)
+            yield ChartMark(x, label=label)
         midnight -= timedelta(days=step)

@@ -1,4 +1,4 @@
-"""The fleet, worst first. It reads only the summaries, so that it stays quick for thousands."""
+"""The page that lists all agents, worst first. It reads only summaries, to stay quick."""
 
 from collections import Counter
 
@@ -44,8 +44,8 @@ def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
             "drill": last_drill(daemon),
             "drills_late_after": 3 * config.daemon.meta.drill_pause(config.daemon.interval)
             + MINUTE,
-            "pulse": daemon.pulse,
-            "sweeping": daemon.pulse.is_healthy(config.daemon.interval),
+            "health": daemon.health,
+            "sweeping": daemon.health.is_healthy(config.daemon.interval),
             "config_problem": daemon.config_problem,
         },
     )

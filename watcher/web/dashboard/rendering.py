@@ -1,4 +1,4 @@
-"""Turns a page's values into HTML in which the user's text can only ever be text."""
+"""Renders the pages' templates, with all user text escaped."""
 
 import math
 import time

@@ -1,4 +1,7 @@
-"""Ids may hold any character, so they travel in the query. Links are relative, for proxies."""
+"""The dashboard's routes.
+
+Ids may hold any character, so they go in the query. Links are relative, for proxies.
+"""
 
 from collections.abc import Callable
 from importlib.resources import files

@@ -18,17 +18,17 @@ _SHOWN_TEXT = {
 _ORIGINS = {"agent": "this agent", "defaults": "defaults"}
 
 
-class Row(NamedTuple):
+class SettingRow(NamedTuple):
     name: str
     value: str
     origin: str  # empty where it is built in
 
 
-def rows(agent: AgentConfig) -> list[Row]:
+def rows(agent: AgentConfig) -> list[SettingRow]:
     return list(_rows(agent.settings, "", agent))
 
 
-def _rows(block: Settings, prefix: str, agent: AgentConfig) -> Iterator[Row]:
+def _rows(block: Settings, prefix: str, agent: AgentConfig) -> Iterator[SettingRow]:
     for key, value in msgspec.structs.asdict(block).items():
         name = prefix + key
         if isinstance(value, Settings):
@@ -38,7 +38,7 @@ def _rows(block: Settings, prefix: str, agent: AgentConfig) -> Iterator[Row]:
         if name == "idle.max_age" and value is None:
             value = type(agent.settings.idle.after)(agent.settings.idle.longest)
         if origin or value not in (None, "", (), {}):
-            yield Row(name, _shown(name, value), _ORIGINS.get(origin, ""))
+            yield SettingRow(name, _shown(name, value), _ORIGINS.get(origin, ""))
 
 
 def _shown(name: str, value: object) -> str:

@@ -1,4 +1,4 @@
-"""A real meta-watcher, an operator's mailbox, and a stand-in for systemd's socket."""
+"""A real meta-watcher, a receiver of notices, and a stand-in for systemd's socket."""
 
 import contextlib
 import json

@@ -1,16 +1,10 @@
-"""Log lines: one plain sentence each, with no belief or conversation text and no token."""
-
-import contextlib
-import logging
-import sys
+"""Logs the state changes and nudge outcomes of each step."""
 
 import structlog
-from structlog.typing import EventDict, WrappedLogger
 
 from triggers.state.messages import Outcome
 from triggers.state.subject import State
 from watcher.engine.transaction import Stepped
-from watcher.sanitize import one_line
 
 log = structlog.get_logger()
 
@@ -27,32 +21,7 @@ _OUTCOMES = {
 }
 
 
-class _Stderr:
-    """A full disk or a closed pipe must not stop the sweeps."""
-
-    def msg(self, line: str) -> None:
-        with contextlib.suppress(OSError, ValueError):
-            sys.stderr.write(line + "\n")
-            sys.stderr.flush()
-
-    debug = info = warning = error = critical = msg
-
-
-def configure(log_format: str) -> None:
-    text = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), pad_level=False)
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("%Y-%m-%dT%H:%M:%SZ"),
-            _on_one_line,
-            structlog.processors.JSONRenderer() if log_format == "json" else text,
-        ],
-        logger_factory=lambda *_: _Stderr(),
-    )
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
-
-
-def narrate(stepped: Stepped) -> None:
+def log_step(stepped: Stepped) -> None:
     for change in stepped.effects.transitions:
         fields = {"state": change.new.value, "owner": change.owner, "hold": change.hold}
         say = log.warning if change.new is State.BLIND else log.info
@@ -61,7 +30,3 @@ def narrate(stepped: Stepped) -> None:
         if nudge.outcome:
             sentence = f"Nudge {nudge.id} to {nudge.agent} {_OUTCOMES[nudge.outcome]}."
             log.info(sentence, agent=nudge.agent, outcome=nudge.outcome.value)
-
-
-def _on_one_line(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
-    return {k: one_line(v) if isinstance(v, str) else v for k, v in event.items()}

@@ -1,4 +1,4 @@
-"""Notices edits to the config of a running process."""
+"""Reloads the config of a running process when its files change."""
 
 from collections.abc import Hashable
 
@@ -8,7 +8,7 @@ from watcher.config.model import Config
 from watcher.errors import UserError
 
 
-class Edits:
+class ConfigReloader:
     def __init__(self, config: Config) -> None:
         self.asked = False  # as by SIGHUP
         self._config = config
@@ -18,7 +18,7 @@ class Edits:
         """The new config, if there is one. Raises UserError, once, for an edit that is refused."""
         old, stamp, seen = self._config, self._stamp(), self._seen
         self._seen = stamp
-        # An editor may write in several steps, so a change has to stand for two polls.
+        # An editor may write in several steps, so a change has to last for two polls.
         if not old.path or not (self.asked or self._read != stamp == seen):
             return None
         self.asked, self._read = False, stamp
