@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from watcher.config.model import DaemonSettings
+from watcher.config.token import read_token, token_file
+from watcher.errors import UserError
 
 
 class DaemonError(Exception):
@@ -37,7 +39,11 @@ class DaemonClient:
         secure = self._url.scheme == "https"
         connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         headers = {"content-type": b"application/json"}
-        if token := self._settings.token:
+        try:
+            token = read_token(self._settings)  # each time, as the daemon may have just made it
+        except UserError as error:
+            raise DaemonError(f"The daemon at {self.place} cannot be asked: {error}") from None
+        if token:
             headers["authorization"] = f"Bearer {token}".encode()
         path = f"{self._url.path.rstrip('/')}/api/v1/{route}"
         data = None if body is None else msgspec.json.encode(body)
@@ -49,7 +55,7 @@ class DaemonClient:
                     return response.read()
             problem = f"answers HTTP {response.status}"
             if response.status == 401:
-                problem += ": it does not accept the config's `token`"
+                problem += f": {self._token_problem(token)}"
         except ConnectionRefusedError:
             raise DaemonError(f"No daemon is listening at {self.place}", absent=True) from None
         except TimeoutError:
@@ -61,3 +67,10 @@ class DaemonClient:
         except ValueError:  # its text would show the header
             problem = "cannot be asked: the token is not valid in a header"
         raise DaemonError(f"The daemon at {self.place} {problem}")
+
+    def _token_problem(self, token: str) -> str:
+        if not (file := token_file(self._settings)):
+            return "it does not accept the config's `token`"
+        if token:
+            return f"it does not accept the token in {file}"
+        return f"the config has no `token`, and {file} is missing"

@@ -84,6 +84,8 @@ class Daemon(Metered):
 
     def wait_until_ready(self) -> None:
         self.wait_until(self.sweeps, "the first sweep", 0.25)
+        token = self._database.with_name("token").read_text().strip()
+        self.http.headers["authorization"] = f"Bearer {token}"
         judged = "SELECT count(*) FROM agent WHERE summary IS NOT NULL AND id LIKE 'agent-%'"
         self.wait_until(lambda: self.ask(judged) == self._agents, "every agent's first step", 0.25)
 

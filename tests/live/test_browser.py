@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
-from tests.support.processes import Daemon, wait_for, write_config
+from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
 from triggers.clock import iso
 from triggers.domain.settings import DAY
 
@@ -69,7 +69,6 @@ def daemon(tmp_path_factory):
     agents = [write_agent(folder / "hostile", AGENT), write_agent(folder / "dots", "..")]
     with Daemon(write_config(folder, agents, token=TOKEN)) as running:
         running.folder = folder
-        running.http.headers["authorization"] = f"Bearer {TOKEN}"
         wait_for(lambda: running.agent(AGENT) and running.agent(".."), "both agents to be read")
         yield running
 
@@ -95,6 +94,19 @@ def visiting(browser, daemon, **settings):
         yield page
         assert trouble == []
         assert all(url.startswith(daemon.url) for url in asked)
+
+
+def test_the_link_of_open_logs_a_browser_in_for_pages_and_actions(browser, daemon):
+    link = beliefwatch("open", "--no-browser", home=daemon.folder).stdout.strip()
+    with browser.new_context(base_url=daemon.url) as tab:
+        page = tab.new_page()
+        page.set_content(f'<a href="{link}">From another site</a>')
+        page.get_by_role("link").click()
+        page.wait_for_url(f"{daemon.url}/")
+        assert page.goto("/agent?id=..").ok
+        page.locator("[data-action=preview]").click()
+        expect(page.locator("#dialog-text")).to_contain_text("[beliefwatch ")
+        assert page.evaluate("document.cookie") == ""
 
 
 def tab_to(page, locator):

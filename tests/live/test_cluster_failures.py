@@ -78,6 +78,7 @@ def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path):
     ):
         cluster.files = files
         cluster.start("a", "b", "c")
+        assert len({daemon.token for daemon in cluster.replicas.values()}) == 1
         assert list(threads.map(cluster.drill, "abc")) == [True] * 3
         wait_for(lambda: not cluster.jobs(), "the first looks")
 

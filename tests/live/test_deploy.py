@@ -30,11 +30,15 @@ def promtool(*words, stdin=None):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def get(port, path, **params):
+def get(port, path, token="", **params):
     """None while it is starting."""
     with contextlib.suppress(httpx.TransportError):
         response = httpx.get(
-            f"http://127.0.0.1:{port}{path}", params=params, trust_env=False, timeout=30
+            f"http://127.0.0.1:{port}{path}",
+            params=params,
+            auth=("", token) if token else None,
+            trust_env=False,
+            timeout=30,
         )
         return None if response.status_code == 503 else response.raise_for_status()
     return None
@@ -81,9 +85,10 @@ def test_a_live_wal_database_is_followed_through_a_read_only_mount(tmp_path, ima
     port = yaml.safe_load(config.read_text())["listen"].partition(":")[2]
     settings = {"BELIEFWATCH_DIR": own, "AGENT_DIR": agent, "BELIEFWATCH_USER": "4242:4242"}
     project = Project(tmp_path, image, **settings)
+    token = project.run("watcher", "beliefwatch", "token").stdout.strip()
 
     def turns():
-        response = get(port, "/api/v1/agents")
+        response = get(port, "/api/v1/agents", token)
         return sum(agent["owner_turns"] for agent in response.json()["agents"]) if response else 0
 
     def say(database):
@@ -108,7 +113,7 @@ def test_a_live_wal_database_is_followed_through_a_read_only_mount(tmp_path, ima
                 wait_for(lambda n=2 * restart + 1: turns() == before + n, "a turn in the WAL")
                 say(database)
         wait_for(lambda: turns() == before + 4, "the turn from just before the agent stopped")
-        assert get(port, "/api/v1/agents").json()["agents"][0]["state"] != "blind"
+        assert get(port, "/api/v1/agents", token).json()["agents"][0]["state"] != "blind"
 
 
 class Demo:

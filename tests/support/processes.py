@@ -167,6 +167,10 @@ class Daemon(Process):
             config.parent,
         )
         self.wait_until_serving(f"{self.url}/healthz")
+        settings = yaml.safe_load(config.read_text())
+        generated = config.parent / settings.get("state_dir", "state") / "token"
+        self.token = settings.get("token") or generated.read_text().strip()
+        self.http.headers["authorization"] = f"Bearer {self.token}"
 
     def agent(self, agent_id):
         """Its part of /api/v1/agents, or {} until it has been read."""

@@ -1,40 +1,15 @@
 import json
 import time
-from contextlib import ExitStack
 
 import pytest
-from starlette.testclient import TestClient
 
 from tests.support.stale import AgentFiles
 from tests.support.world import BELIEFS, remark
 from triggers.clock import iso
 from triggers.domain.settings import DAY
-from watcher.config import config_from
-from watcher.daemon.core import Daemon
-from watcher.store.database import Database
-from watcher.web.app import create_app
 
 PUSHED = {"id": "hosted/eu", "adapter": "push", "channel": {"type": "pull"}}
 AGENT = "/api/v1/agents/hosted/eu"
-
-
-@pytest.fixture
-def serve(tmp_path):
-    """The real app and store, stepped once, with no scheduler."""
-    with ExitStack() as stack:
-
-        def start(*agents, **settings):
-            values = json.loads(json.dumps({"agents": agents, **settings}, default=str))
-            config = config_from(values, "the test", tmp_path)
-            daemon = Daemon(config, Database.open(config.daemon))
-            stack.callback(daemon.database.close)
-            stack.callback(daemon.stop)
-            daemon.fleet.configure(config.agents.values())
-            for agent in config.agents:
-                daemon.fleet.look(agent)
-            return stack.enter_context(TestClient(create_app(daemon), "http://127.0.0.1:9787"))
-
-        yield start
 
 
 def turns(count, **fields):
@@ -66,6 +41,7 @@ def test_a_web_page_can_neither_read_nor_steer_it(serve, headers):
 
 def test_another_address_needs_the_token_for_all_but_metrics_and_health(serve):
     http = serve(PUSHED, listen="0.0.0.0:9787", token="s3cret")
+    del http.headers["authorization"]
     http.headers["host"] = "watcher.internal:9787"
     assert [
         http.get(path).status_code for path in ("/metrics", "/healthz", "/", "/api/v1/agents")

@@ -136,7 +136,6 @@ def test_durations(text, seconds):
             AGENT + "    fields:\n      roles:\n        Ann: usr\n",
             "line 7: agents[0].fields.roles.Ann: unknown value `usr`; did you mean `user`?",
         ),
-        ("listen: 0.0.0.0:9787\n", "a `token` is needed"),
         ("listen: localhost\n", "line 1: listen: 'localhost' is not an address"),
         ("token: ${NOT_SET_ANYWHERE}\n", "the environment variable NOT_SET_ANYWHERE is not set"),
         ("agents:\n\t- id: mira\n", "line 2: not valid YAML"),

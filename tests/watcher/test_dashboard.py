@@ -26,6 +26,7 @@ def serving(config):
         daemon = Daemon(config, database)
         daemon.fleet.configure(config.agents.values())
         client = TestClient(create_app(daemon), base_url="http://127.0.0.1")
+        client.headers["authorization"] = f"Bearer {daemon.token}"
         client.daemon = daemon
         yield client
 

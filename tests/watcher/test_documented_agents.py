@@ -47,7 +47,7 @@ def test_the_agent_that_pushes_is_nudged_and_outlives_its_watcher(tmp_path):
     exec(snippet("docs/api.md", "python"), code)
     agents = yaml.safe_load(snippet("docs/api.md", "yaml"))["agents"]
     with Daemon(write_config(tmp_path, agents, defaults={"idle": {"max_turns": 3}})) as daemon:
-        watched = code["Watched"](Forgetful(), "ana", daemon.url)
+        watched = code["Watched"](Forgetful(), "ana", daemon.token, daemon.url)
         watched.http.timeout = 60
         for number in range(5):
             watched.turn(remark(number))

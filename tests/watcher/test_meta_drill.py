@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.meta_watcher import NotifySocket, Operator, make_agent
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
@@ -42,7 +43,6 @@ def daemon(tmp_path_factory):
             notify=[operator.notify],
         )
         with Daemon(config, **systemd.env) as daemon:
-            daemon.http.headers["authorization"] = "Bearer s3cret"
             daemon.folder, daemon.operator = folder, operator
             daemon.settings = load_config(config).daemon
             daemon.said = wait_for(systemd.take, "a word to systemd")
@@ -104,7 +104,7 @@ def test_the_report_needs_the_token(daemon):
     client = StatusClient(daemon.settings, 30)
     assert list(client.check_in().agents) == ["mira", "otto", "hermes"]
     with pytest.raises(DaemonError, match="does not accept the config's `token`"):
-        StatusClient(type(daemon.settings)(listen=daemon.settings.listen), 30).check_in()
+        StatusClient(replace(daemon.settings, token="wrong"), 30).check_in()
 
 
 def test_a_runtimes_files_are_found_through_the_daemon(daemon):

@@ -25,6 +25,8 @@ COMMANDS = {
     },
     "Watch": {
         "run": "the daemon, with its dashboard and metrics",
+        "open": "log a browser in to the dashboard",
+        "token": "print the token that the API requires",
         "meta": "the meta-watcher, which proves that the daemon still fires",
         "nudge": "send a nudge now, to test delivery",
         "snooze": "hold an agent's nudges for a while",
@@ -65,6 +67,8 @@ def _load(name: str) -> TyperCommand | TyperGroup:  # noqa: C901
             from watcher.cli.migrate import command
         case "nudge":
             from watcher.cli.nudge import command
+        case "open":
+            from watcher.cli.open import command
         case "probe":
             from watcher.cli.probe import command
         case "replay":
@@ -75,6 +79,8 @@ def _load(name: str) -> TyperCommand | TyperGroup:  # noqa: C901
             from watcher.cli.run import command
         case "snooze":
             from watcher.cli.snooze import command
+        case "token":
+            from watcher.cli.token import command
         case _:
             nearest = get_close_matches(name, [n for group in COMMANDS.values() for n in group], 1)
             advice = f"did you mean `{nearest[0]}`?" if nearest else "see `beliefwatch --help`"

@@ -39,6 +39,7 @@ def serve(config: Config) -> int:
         daemon = Daemon(config, database, daemon_services.wanted)
         with _http(daemon, listener):
             log.info(f"Watching {len(config.agents)} agent(s); see {settings.listen.url}")
+            log.info("`beliefwatch open` logs a browser in; `beliefwatch token` prints the token.")
             try:
                 daemon.start()
                 _wait(daemon, signals)

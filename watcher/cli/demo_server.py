@@ -1,7 +1,6 @@
 """Plays the demo into a real store in a temporary folder, and runs the real daemon on it."""
 
 import json
-import secrets
 import tempfile
 import threading
 import time
@@ -9,8 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from watcher.cli.daemon_process import serve
+from watcher.cli.open import login_link
 from watcher.config.address import Address
 from watcher.config.model import DaemonSettings
+from watcher.config.token import ensure_token
 from watcher.daemon import startup_locks
 from watcher.demo.play import Demo, write_config
 from watcher.errors import UserError
@@ -29,16 +30,15 @@ def serve_demo(listen: str | None) -> int:
         startup_locks.bind(address).close()
     except UserError:
         raise UserError(f"{address} cannot be used; choose another with --listen") from None
-    token = "" if address.is_loopback else secrets.token_urlsafe(12)
-    settings = f"listen: {json.dumps(address)}\ntoken: {json.dumps(token)}\ninterval: 2s\n"
+    settings = f"listen: {json.dumps(address)}\ninterval: 2s\n"
     with tempfile.TemporaryDirectory(prefix="beliefwatch-demo-") as folder:
         print("Playing 21 days of a scripted companion...", flush=True)
         config = write_config(Path(folder), settings)
         with closing(Database.open(config.daemon)) as database:
             demo = Demo(config, SqlStore(database), time.time())
             list(demo.days())
-        password = f" (any name, and the password {token})" if token else ""
-        print(f"Open {address.url}{password}. Ctrl-C stops it, and nothing is kept.", flush=True)
+        print(f"Open {login_link(address, ensure_token(config.daemon))}")
+        print("Ctrl-C stops it, and nothing is kept.", flush=True)
         stopped = threading.Event()
         companion = threading.Thread(target=_keep_answering, args=[demo, stopped], daemon=True)
         companion.start()

@@ -26,7 +26,7 @@ _BELIEF_NAMES = ("beliefs.*", "BELIEFS.*", "MEMORY.md", "memory.md", "memory.jso
 _HEAD = """\
 # Paths are relative to this file; ~ and ${ENV} expand. The daemon reloads it on change.
 state_dir: ./state
-listen: 127.0.0.1:9787      # the dashboard, /metrics and the API
+listen: 127.0.0.1:9787      # /metrics, the API and the dashboard (`beliefwatch open`)
 interval: 30s               # between sweeps
 
 # notify: ["ntfys://ntfy.example.org/my-topic"]   # Apprise URLs that reach you

@@ -21,6 +21,7 @@ if find_spec("procrastinate") is None:
     raise UserError("`database` needs the postgres extra: install '.[postgres]'")
 
 from watcher.cluster import jobs
+from watcher.cluster.shared_token import share_token
 from watcher.cluster.workers import QueuedWorkers
 
 
@@ -33,9 +34,10 @@ class Replica(Collector):
         self._daemon = daemon
         self._queue = jobs.Queue(daemon.database)
         jobs.install(daemon.database)
+        share_token(daemon)
         conninfo = with_time_limits(daemon.config.daemon.database)
         self._workers = daemon.fleet.workers = QueuedWorkers(daemon.fleet, self._queue, conninfo)
-        daemon.after_sweep.append(self._align_sweeps)
+        daemon.after_sweep += [self._align_sweeps, self._share_token]
         daemon.scheduler.add_job(self._drop_orphans, FixedInterval(HOUR))
         daemon.registry.register(self)
 
@@ -58,6 +60,10 @@ class Replica(Collector):
             self._daemon.scheduler.modify_job(
                 "sweep", next_run_time=datetime.fromtimestamp(at, UTC)
             )
+
+    def _share_token(self) -> None:
+        with contextlib.suppress(UserError):  # the next sweep tries again
+            share_token(self._daemon)
 
     def _drop_orphans(self) -> None:
         with contextlib.suppress(StoreError):  # the sweep reports it

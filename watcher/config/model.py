@@ -33,7 +33,7 @@ class AgentSettings(Rules, frozen=True, kw_only=True):
 class DaemonSettings(Settings, frozen=True, kw_only=True):
     state_dir: Annotated[Path, about("Where the state is kept.")] = Path("state")
     listen: Annotated[Address, about("Where HTTP is served.")] = Address("127.0.0.1:9787")
-    token: Annotated[str, about("Required by HTTP. Needed unless `listen` is loopback.")] = ""
+    token: Annotated[str, about("Required by HTTP. If empty, one is kept in `state_dir`.")] = ""
     interval: Annotated[Duration, about("Time between sweeps.")] = Duration(30)
     retention: Annotated[Duration, about("How long history is kept.")] = Duration(180 * DAY)
     database: Annotated[str, about("A postgresql:// URL, in place of SQLite.")] = ""
@@ -42,8 +42,6 @@ class DaemonSettings(Settings, frozen=True, kw_only=True):
     meta: MetaSettings = MetaSettings()
 
     def __post_init__(self) -> None:
-        if not self.listen.is_loopback and not self.token:
-            raise ValueError("`listen` is not a loopback address, so a `token` is needed")
         if self.interval < _SHORTEST_INTERVAL:
             raise ValueError(f"`interval` must be at least {_SHORTEST_INTERVAL}s")
         if self.database and not self.database.startswith(("postgresql://", "postgres://")):

@@ -1,5 +1,6 @@
 """The daemon's parts, wired together, and its scheduled jobs."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -15,6 +16,7 @@ from triggers.domain.settings import HOUR
 from watcher import logs
 from watcher.config import AgentConfig, Config
 from watcher.config.reloading import ConfigReloader
+from watcher.config.token import ensure_token, token_file
 from watcher.daemon.file_events import FileEvents
 from watcher.daemon.health import SweepHealth
 from watcher.daemon.interval_trigger import FixedInterval
@@ -55,6 +57,7 @@ class Daemon:
     ) -> None:
         self.config = config
         self.config_problem = ""  # why the file on disk was refused
+        self.token = ensure_token(config.daemon)
         self.database = database
         self.store = SqlStore(database)
         self.history = History(database)
@@ -137,6 +140,7 @@ class Daemon:
         if self.health.problem:
             log.info("The state database works again.")
             self._last_store_problem = ""
+        self._follow_token_file()
         self.health.record_sweep()
         self.metrics.sweep_seconds.observe(time.monotonic() - started)
         for callback in self.after_sweep:
@@ -146,13 +150,18 @@ class Daemon:
 
     def _tick(self) -> None:
         try:
-            edited = self.reloader.poll()
+            if edited := self.reloader.poll():
+                with self._configuring:
+                    self._reload(edited)
         except UserError as error:
-            edited, self.config_problem = None, str(error)
+            self.config_problem = str(error)
             log.error(f"The config was not reloaded, and the old one stays in force: {error}")
-        if edited:
-            self._reload(edited)
         self._sweeper.follow_hints()
+
+    def _follow_token_file(self) -> None:
+        """Deleting the file replaces the token. While it cannot be read, the last one stays."""
+        with self._configuring, contextlib.suppress(UserError):
+            self.token = ensure_token(self.config.daemon)
 
     def _prune(self) -> None:
         try:
@@ -165,9 +174,10 @@ class Daemon:
         kept = {name: getattr(old.daemon, name) for name in _NEED_A_RESTART}
         for name in (name for name, value in kept.items() if getattr(new.daemon, name) != value):
             log.warning(f"The change to `{name}` takes effect at the next start.")
-        if not old.daemon.listen.is_loopback and not new.daemon.token:
-            kept["token"] = old.daemon.token
         settings = msgspec.structs.replace(new.daemon, **kept)
+        self.token = ensure_token(settings)
+        if (file := token_file(settings)) and not token_file(old.daemon):
+            log.warning(f"The config's `token` is now empty, so the one in {file} is required.")
         self.config, self.config_problem = Config(settings, new.agents, new.path, new.watched), ""
         logs.configure(settings.log_format)
         self._apply_config()

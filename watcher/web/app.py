@@ -10,6 +10,7 @@ from watcher.web import dashboard
 from watcher.web.api import agents, meta, nudges, push
 from watcher.web.common import as_json
 from watcher.web.guard import Guard
+from watcher.web.login import LoginCodes
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -17,7 +18,13 @@ _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 def create_app(daemon: Daemon) -> FastAPI:
     app = FastAPI(title="beliefwatch", openapi_url=None)
     app.state.daemon = daemon
-    app.add_middleware(Guard, settings=lambda: daemon.config.daemon)
+    codes = LoginCodes()
+    app.add_middleware(Guard, daemon=daemon, codes=codes)
+
+    @app.post("/api/v1/login")
+    async def login_code() -> Response:
+        """A code that logs a browser in once, within a minute, at `/?token=CODE`."""
+        return as_json({"code": codes.issue()})
 
     @app.get("/metrics")
     def metrics() -> Response:
