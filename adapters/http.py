@@ -48,7 +48,7 @@ def post_turn(
                 detail = f"{place} answered HTTP {response.status_code}"
                 # A proxy that tires of waiting has most likely passed the turn on.
                 answer = Answer.UNSURE if response.status_code in (504, 524) else Answer.REFUSED
-                return Receipt(answer, detail, _retry_after(response))
+                return Receipt(answer, detail, retry_after(response))
             _drain(response, timeout)
             return Receipt(Answer.ACCEPTED)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
@@ -81,7 +81,8 @@ def _drain(response: httpx.Response, timeout: float) -> None:
         return  # the status line has already accepted the turn
 
 
-def _retry_after(response: httpx.Response) -> float | None:
+def retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the server asks us to wait, if it says."""
     value = response.headers.get("retry-after", "").strip()
     if value.isdecimal():
         return float(value[:9])

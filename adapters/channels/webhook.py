@@ -1,9 +1,9 @@
 """Posts the nudge as JSON, signed as the Standard Webhooks specification says."""
 
 import base64
-import binascii
 import hmac
 import time
+from contextlib import suppress
 from typing import Annotated
 
 import msgspec
@@ -24,7 +24,7 @@ class Webhook(Destination, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         check_url(self.url)
-        self._key()
+        self._keys()
 
     def open(self, source: Source, context: Context) -> Channel:
         return self
@@ -35,8 +35,11 @@ class Webhook(Destination, frozen=True, kw_only=True):
         body, now = msgspec.json.encode(body_of(message)), str(int(time.time()))
         headers = {**self.headers, "webhook-id": message.id, "webhook-timestamp": now}
         if self.secret:
-            digest = hmac.digest(self._key(), f"{message.id}.{now}.".encode() + body, "sha256")
-            headers["webhook-signature"] = f"v1,{base64.b64encode(digest).decode()}"
+            signed = f"{message.id}.{now}.".encode() + body
+            headers["webhook-signature"] = " ".join(
+                f"v1,{base64.b64encode(hmac.digest(key, signed, 'sha256')).decode()}"
+                for key in self._keys()
+            )
         return http.post_turn(self.url, body, headers)
 
     def obstacle(self, session: str) -> str | None:
@@ -44,11 +47,17 @@ class Webhook(Destination, frozen=True, kw_only=True):
 
         return http.connect_obstacle(self.url)
 
-    def _key(self) -> bytes:
+    def _keys(self) -> list[bytes]:
+        """The specification's libraries decode a secret with no prefix too, and accept any one
+        of several signatures. Other receivers take such a secret as text, so it signs both ways.
+        """
         if not self.secret.startswith(_SECRET_PREFIX):
-            return self.secret.encode()
+            keys = [self.secret.encode()]
+            with suppress(ValueError):
+                keys.append(base64.b64decode(self.secret + "=="))
+            return [key for key in keys if key]  # anyone could sign with an empty key
         encoded = self.secret.removeprefix(_SECRET_PREFIX)
         try:
-            return base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
-        except (binascii.Error, ValueError):
+            return [base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)]
+        except ValueError:
             raise ValueError(f"`secret` must be base64 after {_SECRET_PREFIX}") from None

@@ -37,6 +37,24 @@ def test_a_webhook_passes_the_reference_verifier_and_ignores_proxies(tmp_path, m
     assert request.headers["webhook-id"] == "a1b2"
 
 
+@pytest.mark.parametrize("secret", ["c2VjcmV0c2VjcmV0", "c2VjcmV0cw", "0123abcd" * 8, "any text!"])
+def test_a_secret_with_no_prefix_verifies_both_decoded_and_as_text(tmp_path, secret):
+    with Recorder() as server:
+        channel(tmp_path, type="webhook", url=server.url, secret=secret).send(MESSAGE)
+    [request] = server.requests
+    for key in (secret, secret.encode()):
+        assert standardwebhooks.Webhook(key).verify(request.body, request.headers) == BODY
+
+
+def test_openai_is_retried_after_a_429_and_takes_a_reply_with_no_content(tmp_path):
+    answers = iter([(429, {"retry-after": "7"}), (200, {})])
+    with Recorder(lambda _: next(answers), b'{"choices":[{"message":{"content":null}}]}') as server:
+        chat = channel(tmp_path, type="openai", url=server.url)
+        limited, taken = chat.send(MESSAGE), chat.send(MESSAGE)
+    assert (limited.answer, limited.retry_after) == (Answer.REFUSED, 7)
+    assert taken.answer is Answer.ACCEPTED
+
+
 @pytest.mark.parametrize(
     ("status", "header", "seconds"),
     [
