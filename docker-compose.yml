@@ -34,7 +34,7 @@ x-watching: &watching
     - ${BELIEFWATCH_DIR:-./deploy/demo}:${BELIEFWATCH_DIR:-/etc/beliefwatch}
     - ${AGENT_DIR:-demo-agents}:${AGENT_DIR:-/srv/agent}:ro
     - state:/var/lib/beliefwatch
-    - /etc/localtime:/etc/localtime:ro
+    - /etc/localtime:/etc/localtime:ro # the image has no such file or link, so nothing is covered
 
 # Healthy means that a drill came through, not that the daemon says so.
 x-drill: &drill

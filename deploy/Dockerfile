@@ -13,6 +13,8 @@ RUN /opt/uv/bin/uv sync --quiet --locked --no-dev --no-editable ${EXTRA:+--extra
 FROM ${BASE}
 # git dates the beliefs of an agent that keeps them in a repository.
 RUN apt-get update && apt-get install --yes --no-install-recommends git && rm -rf /var/lib/apt/lists/*
+# As a link, /etc/localtime would lead the mount of the host's zone onto the image's file for UTC.
+RUN rm -f /etc/localtime /etc/timezone
 COPY --from=build /opt/beliefwatch /opt/beliefwatch
 # A new volume takes its folder's mode, and the container may run as any UID.
 RUN install -d -m 1777 /var/lib/beliefwatch /srv/agent
