@@ -1,10 +1,10 @@
-"""Short, read-only looks at a SQLite database that an agent may be writing."""
+"""Reads a SQLite database that an agent may be writing, and checks its tables and columns."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -16,6 +16,39 @@ _BUSY_TIMEOUT = 5.0
 def database_stamp(path: Path) -> Hashable:
     """Changes with every commit, and not with a read. Only stats files."""
     return _stamp(path), _stamp(_sibling(path, "-wal"))
+
+
+def written_at(path: Path) -> float:
+    """The time of the last commit, or 0."""
+    stamps = filter(None, (_stamp(path), _stamp(_sibling(path, "-wal"))))
+    return max((nanoseconds for *_, nanoseconds in stamps), default=0) / 1e9
+
+
+def tables_of(connection: sqlite3.Connection) -> set[str]:
+    query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+    return {name for (name,) in connection.execute(query)}
+
+
+def require_columns(connection: sqlite3.Connection, path: Path, wanted: Mapping[str, str]) -> None:
+    """Raises SourceError with all that is missing. `wanted` names each table's columns, as "a b?".
+
+    A column marked with ? may be missing, and then reads as NULL on this connection. A table with
+    only such columns may be missing, and then reads as empty.
+    """
+    missing = []
+    for table, columns in wanted.items():
+        present = {row[1].lower() for row in connection.execute(f"PRAGMA table_info({table})")}
+        absent = [name for name in columns.split() if name.rstrip("?") not in present]
+        if needed := [name for name in absent if not name.endswith("?")]:
+            missing += (
+                [f"column {table}.{name}" for name in needed] if present else [f"table {table}"]
+            )
+        elif absent:
+            nulls = ", ".join(f"NULL AS {name[:-1]}" for name in absent)
+            rows = f"*, {nulls} FROM main.{table}" if present else f"{nulls} WHERE 0"
+            connection.execute(f"CREATE TEMP VIEW {table} AS SELECT {rows}")
+    if missing:
+        raise SourceError(f"{path}: has no {' and no '.join(missing)}")
 
 
 @contextmanager

@@ -5,10 +5,9 @@ import sqlite3
 import time
 
 from adapters.addresses import origin
-from adapters.formats.sqlite import read_only
 from adapters.hermes.chats import live_session
 from adapters.hermes.install import BUSY, ApiAccess, HermesInstall
-from adapters.hermes.rows import require_known_schema
+from adapters.hermes.rows import open_database
 from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, Message, Receipt
@@ -35,8 +34,7 @@ class ApiChannel:
             # Hermes has no turn lock: it would merge our text with the owner's.
             hold = self._install.standing_hold(self._install.config())
             hold = hold or (BUSY if _is_busy(api) else None)
-            with read_only(self._install.database) as database:
-                require_known_schema(database, self._install.database)
+            with open_database(self._install.database) as database:
                 session = live_session(database, message.session)
                 if session is None:
                     hold = Hold(HoldCause.NO_CONVERSATION, _GONE, session=message.session)
@@ -59,8 +57,7 @@ class ApiChannel:
     def obstacle(self, session: str) -> str | None:
         try:
             _is_busy(self._api())
-            with read_only(self._install.database) as database:
-                require_known_schema(database, self._install.database)
+            with open_database(self._install.database) as database:
                 return _GONE if session and live_session(database, session) is None else None
         except SourceError as error:
             return str(error)

@@ -10,7 +10,7 @@ from adapters.hermes.install import HermesInstall
 from adapters.local.install import section
 from adapters.local.owners import Access, Speaker
 
-_LOCAL = ("acp", "api_server", "cli", "desktop", "local", "tui")
+_LOCAL = ("acp", "cli", "desktop", "local", "tui")
 _UNATTENDED = ("cron", "homeassistant", "kanban", "msgraph_webhook", "subagent", "tool", "webhook")
 _USAGE_LAG = 60.0  # a reply is stored a moment after its usage
 
@@ -19,6 +19,7 @@ class Chat(NamedTuple):
     speaker: Speaker | None  # None where no person takes part
     parent: str | None = None
     started_at: float = 0.0
+    is_stored: bool = True
 
 
 class Chats:
@@ -43,17 +44,19 @@ class Chats:
         found = self._database.execute(
             "SELECT s.source, coalesce(s.user_id, p.user_id), coalesce(s.chat_id, p.chat_id),"
             " coalesce(s.chat_type, p.chat_type), coalesce(s.session_key, p.session_key),"
-            " s.parent_session_id, s.started_at"
+            " s.parent_session_id, coalesce(s.started_at, 0)"
             " FROM sessions s LEFT JOIN sessions p ON p.id = s.parent_session_id WHERE s.id = ?",
             (session,),
         ).fetchone()
         if found is None:
-            return Chat(None)
+            return Chat(None, is_stored=False)
         source, user, chat, kind, key, parent, started_at = found
         if source in _UNATTENDED or session.startswith("cron_"):
             return Chat(None, parent, started_at)
         if source in _LOCAL:
             return Chat(Speaker(f"{source}:{session}", Access.LOCAL), parent, started_at)
+        if source == "api_server":  # a chat front end may serve many people under its one key
+            return Chat(Speaker(f"{source}:{session}", Access.ROOM), parent, started_at)
         if user and user == self._sole_sender(source):
             speaker = Speaker(f"{source}:{user}", Access.PERSON)
         elif kind in ("dm", None) and (user or chat):

@@ -12,13 +12,14 @@ from pathlib import Path
 
 import msgspec
 
-from adapters.formats.sqlite import database_stamp, read_only
+from adapters.formats.sqlite import database_stamp, tables_of
 from adapters.formats.text import file_stamp, open_file
 from adapters.hermes.beliefs import FILES, read_beliefs, replayed_versions
 from adapters.hermes.chats import Chats
 from adapters.hermes.copies import CopyDetector, SessionProgress
 from adapters.hermes.install import BUSY, HermesInstall
-from adapters.hermes.rows import COLUMNS, MessageRow, calls_of, events_of, require_known_schema
+from adapters.hermes.rows import COLUMNS, MessageRow, calls_of, events_of, open_database
+from adapters.local.format_check import FormatCheck
 from adapters.local.install import section
 from adapters.local.owners import MainOwner
 from adapters.protocols import SourceError
@@ -29,11 +30,15 @@ from triggers.domain.readings import Caution, Reading
 BATCH = 2000  # rows; a long read keeps the agent's write-ahead log from shrinking
 
 _RESETS = "('session_reset', 'new_session', 'idle', 'daily', 'suspended')"
+_LATEST_SESSION = """
+    SELECT id, message_count, EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)
+    FROM sessions WHERE message_count IS NOT 0 ORDER BY started_at DESC LIMIT 1
+"""
 _DUMP = re.compile(r"request_dump_(.+)_\d{8}_\d{6}_\d{6}\.json")
 _at = attrgetter("at")
 
 
-class _Cursor(msgspec.Struct, omit_defaults=True):
+class _Cursor(FormatCheck):
     row: int = 0
     newest: float = 0.0
     replaced_at: float = 0.0  # the database was replaced when we had read up to this time
@@ -65,8 +70,7 @@ class HermesReader:
 
     def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
         versions = []
-        with suppress(SourceError), read_only(self._install.database) as database:
-            require_known_schema(database, self._install.database)
+        with suppress(SourceError), open_database(self._install.database) as database:
             versions = replayed_versions(database, file)
         yield from versions
 
@@ -78,8 +82,7 @@ class HermesReader:
         reading = Reading(b"")
         try:
             failures = _model_failures(install.folder / "sessions", state.failed_at)
-            with read_only(install.database) as database:
-                require_known_schema(database, install.database)
+            with open_database(install.database) as database:
                 self._read_rows(database, state, failures, reading)
                 (born_at,) = database.execute("SELECT min(started_at) FROM sessions").fetchone()
         except SourceError as error:
@@ -105,10 +108,7 @@ class HermesReader:
     def _read_rows(
         self, database: sqlite3.Connection, state: _Cursor, failures: list[Event], reading: Reading
     ) -> None:
-        (issued,) = database.execute(
-            "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'messages'"
-        ).fetchone()
-        if issued < state.row:
+        if _last_issued_id(database) < state.row:
             state.row, state.replaced_at, state.marks = 0, state.newest, {}
         query = f"SELECT {COLUMNS} FROM messages WHERE id > ? ORDER BY id LIMIT ?"
         rows = [MessageRow(*found) for found in database.execute(query, (state.row, BATCH))]
@@ -116,13 +116,20 @@ class HermesReader:
         chats, copies = Chats(database, self._install), CopyDetector(database, state.marks)
         events = []
         for row in rows:
+            where = f"{self._install.database}: message {row.id}"
             try:
-                events += _new_events(database, row, chats, copies, state)
+                if unknown := row.unknown_type:
+                    state.note_unread(f"{where}: its {unknown} is not known")
+                elif not chats.get(row.session).is_stored:
+                    state.note_unread(f"{where}: its session is not in the table sessions")
+                else:
+                    events += _new_events(database, row, chats, copies, state)
             except ValueError as error:
                 reading.skipped += 1
-                reading.skipped_example = f"{self._install.database}: message {row.id}: {error}"
-        if rows and reading.skipped == len(rows) and not state.row:
-            raise SourceError(f"no message is understood; {reading.skipped_example}")
+                reading.skipped_example = f"{where}: {error}"
+                state.note_unread(reading.skipped_example)
+        if not reading.more:
+            reading.blind += state.problems() or self._unread_life(database, state)
         state.row = rows[-1].id if rows else state.row
         others = _resets_and_failures(
             database, state, failures, state.newest if reading.more else math.inf
@@ -137,12 +144,31 @@ class HermesReader:
             if speaker or event.writes_beliefs:
                 reading.events.append(event)
 
+    def _unread_life(self, database: sqlite3.Connection, state: _Cursor) -> tuple[str, ...]:
+        """Signs that Hermes keeps its messages in a place that we do not read."""
+        path = self._install.database
+        session, count, is_stored = database.execute(_LATEST_SESSION).fetchone() or ("", 0, True)
+        if not is_stored and (count or not state.newest):
+            return (f"{path}: session {session} has no rows in the table messages",)
+        files = () if state.newest else self._install.folder.glob("sessions/*.jsonl")
+        return tuple(f"{file}: is not read, and {path} has no messages" for file in files)[:1]
+
+
+def _last_issued_id(database: sqlite3.Connection) -> int:
+    query = "SELECT max(id) FROM messages"
+    if "sqlite_sequence" in tables_of(database):  # it counts deleted rows too
+        query += " UNION SELECT seq FROM sqlite_sequence WHERE name = 'messages'"
+    return int(max(number or 0 for (number,) in database.execute(query)))
+
 
 def _decode(cursor: bytes | None) -> _Cursor:
     try:
-        return msgspec.json.decode(cursor or b"{}", type=_Cursor)
+        state = msgspec.json.decode(cursor or b"{}", type=_Cursor)
     except msgspec.DecodeError:  # another adapter's, before the config was changed
         return _Cursor()
+    if not state.unread_example:  # a cursor of the first release has no format check
+        state.understood |= state.newest > 0
+    return state
 
 
 def _new_events(
@@ -152,9 +178,10 @@ def _new_events(
     copies: CopyDetector,
     state: _Cursor,
 ) -> list[Event]:
-    if not isinstance(row.at, float) or not math.isfinite(row.at):
+    if not isinstance(row.at, int | float) or not math.isfinite(row.at):
         raise ValueError("the timestamp is not a number")
     events = events_of(row)
+    state.note_events(events)
     if not copies.is_new(row, chats.get(row.session)) or row.at <= state.replaced_at:
         return []
     state.newest = max(state.newest, row.at)

@@ -3,17 +3,37 @@
 import json
 import re
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.logs.content import text_of
+from adapters.formats.sqlite import read_only, require_columns
 from adapters.local.install import section
-from adapters.protocols import SourceError
 from triggers.domain.events import Event, Kind, is_nudge
 
-SCHEMA_VERSION = 22
-COLUMNS = "id, session_id, role, timestamp, content, tool_calls, tool_call_id, tool_name, observed"
+COLUMNS = (
+    "id, session_id, role, timestamp, content, tool_calls, tool_call_id, tool_name, observed,"
+    " display_kind"
+)
 
+_NEEDED = {
+    "messages": "id session_id role timestamp content tool_calls tool_call_id tool_name"
+    " observed? display_kind?",
+    "sessions": "id source user_id session_key chat_id chat_type parent_session_id started_at"
+    " ended_at end_reason model? message_count?",
+    "session_model_usage": "session_id? model? task? first_seen? last_seen?",
+}
+_ROLES = ("user", "assistant", "tool", "system", "session_meta")
+_TYPED_KINDS = (None, "", "steer", "skill_invocation")
+_AUTOMATED_KINDS = (
+    *("hidden", "internal_notification", "process_complete", "async_delegation_complete"),
+    *("auto_continue", "cron_delivery", "model_switch"),
+)
+_STEERING = re.compile(
+    r"\A\s*\[OUT-OF-BAND USER MESSAGE[^\]]*\]\s*|\n\[/OUT-OF-BAND USER MESSAGE\]"
+)
 _PARTS = "\0json:"
 _SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT")
 _SUMMARY_MERGED = "COMPACTION SUMMARY BELOW]"
@@ -52,6 +72,13 @@ class MessageRow(NamedTuple):
     tool_call_id: str | None
     tool: str | None
     observed: int | None  # group chatter that was not addressed to the agent
+    display_kind: str | None
+
+    @property
+    def unknown_type(self) -> str:
+        if self.role == "user" and self.display_kind not in (*_TYPED_KINDS, *_AUTOMATED_KINDS):
+            return f"display_kind {self.display_kind!r:.40}"
+        return "" if self.role in _ROLES else f"role {self.role!r:.40}"
 
     @property
     def text(self) -> str:
@@ -79,13 +106,11 @@ class StoredCall(NamedTuple):
         return self.tool == "memory" or bool(edits)
 
 
-def require_known_schema(database: sqlite3.Connection, path: Path) -> None:
-    (version,) = database.execute("SELECT max(version) FROM schema_version").fetchone()
-    if version != SCHEMA_VERSION:
-        raise SourceError(
-            f"{path}: has schema version {version}; "
-            f"version {SCHEMA_VERSION} (Hermes Agent 0.19) is known"
-        )
+@contextmanager
+def open_database(path: Path) -> Iterator[sqlite3.Connection]:
+    with read_only(path) as database:
+        require_columns(database, path, _NEEDED)
+        yield database
 
 
 def calls_of(tool_calls: str | None) -> list[StoredCall]:
@@ -113,12 +138,14 @@ def result_of(text: str) -> dict[str, Any]:
 def events_of(row: MessageRow) -> list[Event]:
     """Without session, owner and model. Raises ValueError for a row that is not understood."""
     text = row.text
-    if row.role in ("session_meta", "system") or row.observed:
+    if row.role not in ("user", "assistant", "tool") or row.observed:
         return []
     if row.is_summary:
         return [Event(row.at, Kind.COMPACTION, _summary(text))]
     if row.role == "user":
-        return [Event(row.at, *_incoming(text))]
+        kind, said = _incoming(_STEERING.sub("", text))
+        typed = row.display_kind in _TYPED_KINDS
+        return [Event(row.at, Kind.AUTOMATION if kind is Kind.OWNER and not typed else kind, said)]
     if row.role == "tool":
         result, tool = result_of(text), row.tool or ""
         failed = result.get("success") is False or bool(result.get("error")) or text[:5] == "Error"
@@ -126,12 +153,11 @@ def events_of(row: MessageRow) -> list[Event]:
         return [
             Event(row.at, Kind.TOOL_RESULT, text, tool=tool, failed=failed, writes_beliefs=writes)
         ]
-    if row.role != "assistant":
-        raise ValueError("no known role")
+    replies = [] if row.display_kind == "hidden" else [Event(row.at, Kind.REPLY, text)]
     return [
         Event(row.at, Kind.TOOL_CALL, c.arguments, tool=c.tool, writes_beliefs=c.writes_beliefs)
         for c in calls_of(row.tool_calls)
-    ] or [Event(row.at, Kind.REPLY, text)]
+    ] or replies
 
 
 def _incoming(text: str) -> tuple[Kind, str]:

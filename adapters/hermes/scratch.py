@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,8 +14,7 @@ import yaml
 from adapters.hermes.beliefs import FILES, read_beliefs
 from adapters.hermes.install import HermesInstall
 from adapters.local.install import find_program, program_beside, section
-from adapters.local.server import HOST, ChatServer, conversation_id
-from adapters.protocols import SourceError
+from adapters.local.server import HOST, ChatServer, conversation_id, scratch_home
 from triggers.domain.beliefs import BeliefFile
 
 _COPIED = ("SOUL.md", *(f"memories/{name}" for name in FILES))
@@ -51,16 +48,8 @@ def scratch_instance(install: HermesInstall, program: Path | None) -> Iterator[H
     running = program_beside(install.status_file, "argv", "hermes")
     command = find_program("hermes", program or running)
     config, server = _confined(install.config()), ChatServer("Hermes")
-    with tempfile.TemporaryDirectory(prefix="beliefwatch-hermes-") as folder:
-        home = Path(folder)
+    with scratch_home(install.folder, ".hermes", _COPIED) as home:
         copy = HermesInstall(home / ".hermes")
-        copy.memories.mkdir(parents=True)
-        try:
-            for name in _COPIED:
-                if (install.folder / name).is_file():
-                    shutil.copyfile(install.folder / name, copy.folder / name)  # never a link
-        except OSError as error:
-            raise SourceError(f"cannot copy {error.filename}: {error.strerror}") from error
         (copy.folder / "config.yaml").write_text(yaml.safe_dump(config))
         env = {
             **_model_keys(config, {**os.environ, **install.env()}),

@@ -24,7 +24,7 @@ class MessageParser:
 
     def events(self, message: Message, at: float) -> list[Event] | None:
         """None if it is not understood. The caller fills in the session and the owner."""
-        role = (text_at(message, "type") or text_at(message, "role")).lower()
+        role = (text_at(message, "role") or text_at(message, "type")).lower()
         role = role.removesuffix("messagechunk")
         text, name = text_of(message.get("content")), text_at(message, "name")
         if role in ("human", "user", "system", "developer"):

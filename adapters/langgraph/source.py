@@ -112,7 +112,12 @@ class LangGraphReader:
                 reading.beliefs = self._store.beliefs(api, sorted(owners))
             except SourceError as error:
                 reading.blind += (str(error),)
-        if threads and reading.beliefs is not None and not any(reading.beliefs.values()):
+            has_beliefs = any((reading.beliefs or {}).values())
+            if has_beliefs and not threads and self._source.threads:
+                others = api.ask("/threads/search", list[Thread], {"limit": 1, "select": _LISTED})
+                text = f"{api.place}: has beliefs and threads, but no thread matches `threads`"
+                reading.blind += (text,) if others else ()
+        if threads and reading.beliefs is not None and not has_beliefs:
             text = (
                 "The store has no item under `namespace` and `key`; check them against the graph."
             )
@@ -186,7 +191,7 @@ class LangGraphReader:
             reading.events += events
             if skipped:
                 reading.skipped += skipped
-                reading.skipped_example = f"thread {thread.thread_id}: a message of unknown type"
+                reading.skipped_example = f"thread {thread.thread_id}: a message is not an object"
         if failures and len(failures) == len(threads):
             reading.blind += (failures[-1],)
         elif failures:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
 from adapters.formats.text import MIB
 from adapters.langgraph.api import Checkpoint, ServerClient, Thread, seconds
 from adapters.langgraph.messages import Message, MessageParser
-from triggers.domain.events import Event, Kind
+from triggers.domain.events import INCOMING, Event, Kind
 
 _FIRST_LIMIT = 8
 _MAX_LIMIT = 1000  # the server's own
@@ -72,18 +73,18 @@ def read_thread(
         for name, message in (state.messages or {}).items():
             if name not in known:
                 known.add(name)
-                found = reader.events(message, state.at)
-                events += found or ()
-                skipped += found is None
+                events += reader.events(message, state.at) or ()
+                skipped += not message
     if thread.status == "error" and (new or mark.status not in ("error", "")):
         events.append(Event(updated_at, Kind.REPLY, failed=True))
     if not states:
-        return ThreadUpdate(
-            msgspec.structs.replace(mark, updated_at=updated_at, status=thread.status), events, 0
-        )
+        progress = replace(mark, updated_at=updated_at, status=thread.status)
+        has_run = thread.status == "idle" and "assistant_id" in (thread.metadata or {})
+        if has_run and updated_at > created_at and mark.understood is None:
+            progress = replace(progress, understood=False)
+        return ThreadUpdate(progress, events, 0)
     last = states[-1]
-    readable = any(reader.events(m, 0) is not None for m in (last.messages or {}).values())
-    understood = None if last.is_empty else readable
+    understood = None if last.is_empty else _is_understood(last, reader)
     last_message = next(reversed(last.messages or {}), b"")
     read_to = max(mark.read_to, last.at)
     return ThreadUpdate(
@@ -91,6 +92,13 @@ def read_thread(
         events,
         skipped,
     )
+
+
+def _is_understood(state: _State, reader: MessageParser) -> bool:
+    """Unknown messages do no harm, as long as the turns that the agent answers are known."""
+    parsed = [reader.events(message, 0) for message in (state.messages or {}).values()]
+    has_turns = any(event.kind in INCOMING for events in parsed for event in events or ())
+    return has_turns or (bool(parsed) and None not in parsed)
 
 
 def _history(

@@ -12,11 +12,11 @@ from adapters.formats.logs.records import Record, decode_line
 from adapters.formats.logs.transcripts import listing, text_at
 from adapters.formats.text import MIB, file_stamp, open_file, read_text
 from adapters.letta.records import tool_calls
+from adapters.local.format_check import databases_in
 from adapters.protocols import SourceError
 
 TRANSCRIPT = "messages.jsonl"
 RECORD = "conversation.json"
-_FORMATS = ((1, "pi-ai-message-jsonl"), (2, "pi-session-entry-jsonl"))
 
 
 class Conversations(NamedTuple):
@@ -26,7 +26,8 @@ class Conversations(NamedTuple):
 
 
 def default_root(home: Path, env: Mapping[str, str]) -> Path:
-    root = env.get("LETTA_LOCAL_BACKEND_DIR") or home / ".letta" / "lc-local-backend"
+    config = Path(env.get("LETTA_CONFIG_DIR", "").strip() or home / ".letta")
+    root = env.get("LETTA_LOCAL_BACKEND_DIR") or config / "lc-local-backend"
     return Path(root).expanduser().absolute()
 
 
@@ -77,7 +78,7 @@ class BackendFolder:
                 continue
             if record.get("hidden") or record.get("is_subagent"):
                 continue
-            if not (record.get("last_message_at") or os.path.lexists(folder / TRANSCRIPT)):
+            if not (record.get("last_message_at") or _holds_messages(folder)):
                 continue
             if problem := self._problem(folder, record):
                 problems.append(problem)
@@ -86,16 +87,20 @@ class BackendFolder:
             with suppress(OSError):
                 used_at = max(path.stat().st_mtime for path in [folder, *folder.iterdir()])
                 newest = max(newest, (used_at, bool(problem)))
+        for path, at in databases_in(self.root, self.root / "conversations").items():
+            if not transcripts:
+                problems.insert(0, f"{path}: is not understood, and no conversation was found")
+                newest = at, True
         return Conversations(transcripts, problems, newest[1])
 
     def _problem(self, folder: Path, record: Record) -> str:
         if not (text_at(record, "id") and text_at(record, "agent_id")):
             return f"{folder / RECORD}: is missing, or names no conversation and agent"
-        manifest = self._object(folder / "manifest.json")
-        version, layout = manifest.get("schema_version"), manifest.get("message_format")
-        if manifest and (version, layout) not in _FORMATS:
-            return f"{folder / 'manifest.json'}: schema version {version} ({layout}) is not known"
-        return "" if os.path.lexists(folder / TRANSCRIPT) else f"{folder / TRANSCRIPT}: is missing"
+        if not os.path.lexists(path := folder / TRANSCRIPT):
+            return f"{path}: is missing"
+        if record.get("last_message_at") and os.path.isfile(path) and not path.stat().st_size:
+            return f"{path}: is empty, although {RECORD} dates a message"
+        return ""
 
     def _object(self, path: Path) -> Record:
         """Letta rewrites these in place, so one that is caught half written keeps its old value."""
@@ -107,6 +112,10 @@ class BackendFolder:
                     record = {key: value for key, value in loaded.items() if key not in unused}
                     self._objects[path] = stamp, record
         return record
+
+
+def _holds_messages(folder: Path) -> bool:
+    return any(folder.glob("messages*")) or bool(databases_in(folder))
 
 
 def ends_in_open_call(transcript: Path) -> bool:

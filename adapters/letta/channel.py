@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PROTOCOL = 1
 _ANSWER_TIMEOUT = 60.0
 _SILENCE = 10.0  # after which the server is asked whether the turn still runs
+_MODEL_FAILED = ("error", "llm_api_error")
 _IDLE = "WAITING_ON_INPUT"
 
 
@@ -51,6 +52,7 @@ class _Conversation:
         self._requests = 0
         self._status = ""
         self._queued = False
+        self.stop_reason = ""  # of the last turn that finished
 
     def check(self) -> None:
         info = self._ask("app_server_info")
@@ -81,6 +83,7 @@ class _Conversation:
         return None
 
     def submit(self, message: Message) -> bool:
+        self.stop_reason = ""
         turn = {"role": "user", "content": message.text, "client_message_id": f"bw-{message.id}"}
         payload = {"kind": "create_message", "messages": [turn]}
         return bool(self._ask("input", runtime=self._runtime, payload=payload).get("accepted"))
@@ -116,6 +119,8 @@ class _Conversation:
                 self._status = text_at(frame.get("loop_status"), "status")
             elif frame.get("type") == "update_queue":
                 self._queued = bool(frame.get("queue"))
+            elif frame.get("type") == "turn_finished":
+                self.stop_reason = text_at(frame, "stop_reason")
         return frame
 
 
@@ -142,7 +147,7 @@ class LettaChannel:
                 conversation.wait_out_turn(TURN_TIMEOUT)
         except (_NoAnswerError, SourceError) as error:
             return Receipt(answer, str(error))
-        return Receipt(answer)
+        return Receipt(answer, model_failed=conversation.stop_reason in _MODEL_FAILED)
 
     def obstacle(self, session: str) -> str | None:
         try:

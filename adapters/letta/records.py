@@ -8,7 +8,6 @@ from adapters.formats.logs.records import Record
 from adapters.formats.logs.transcripts import Notes, script_of, text_at, written_paths
 from triggers.domain.events import DEFAULT_OWNER, Event, Kind, is_nudge
 
-_SESSION_VERSION = 3
 _INSERTED = re.compile(
     r"<(system-reminder|system-alert|task-notification|local-command-\w+|bash-\w+)\b[^>]*>"
     r".*?(?:</\1>|\Z)",
@@ -38,11 +37,10 @@ class LettaRecords:
         notes.date(record.get("timestamp"))
         if kind == "session":
             notes.version = f"transcript version {record.get('version')}"
-            known = record.get("version") == _SESSION_VERSION
-            notes.extra = {"began": repr(notes.at)} if known else {"unknown": ""}
-            return [] if known else None
+            notes.extra = {"began": repr(notes.at)}
+            return []
         message = record if "role" in record else record.get("message")  # bare in schema 1
-        if "unknown" in notes.extra or not isinstance(message, dict):
+        if not isinstance(message, dict):
             return None
         if notes.at < float(notes.extra.get("began", 0)):  # a fork's copy of its parent
             return []

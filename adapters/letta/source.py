@@ -24,7 +24,8 @@ _LONGEST_REPLY = 600.0  # a model that fails leaves no record of it
 
 class LettaSource(Source, frozen=True, kw_only=True):
     home: Annotated[
-        Path | None, about("By default $LETTA_LOCAL_BACKEND_DIR, or ~/.letta/lc-local-backend.")
+        Path | None,
+        about("By default $LETTA_LOCAL_BACKEND_DIR, or ~/.letta/lc-local-backend."),
     ] = None
     agent: Annotated[str, about("Letta's id or name for it; not needed if there is only one.")] = ""
 
@@ -78,7 +79,7 @@ class LettaReader:
                 paths = [git / "HEAD", git / "logs" / "HEAD", git / "packed-refs"]
                 paths += [*git.glob("refs/heads/*"), *work_tree(self._memory.folder)]
                 for folder in self._backend.folders():
-                    paths += [folder / TRANSCRIPT, folder / RECORD, folder / "manifest.json"]
+                    paths += [folder / TRANSCRIPT, folder / RECORD]
                 return stamp_of([*paths, self._backend.root / "agents"]), lapsed(self._holds)
         return None
 

@@ -1,6 +1,7 @@
 """Which chats are the main owner's, in a runtime that several people can reach.
 
-No runtime records that two accounts are one person, so they are kept apart.
+No runtime records that two accounts, or an account and the terminal, are one person, so they are
+kept apart.
 """
 
 from collections.abc import Iterable
@@ -11,6 +12,8 @@ from typing import NamedTuple
 import msgspec
 
 from triggers.domain.events import DEFAULT_OWNER
+
+LOCAL_OWNER = "local"  # where an account on a chat network came first
 
 
 class Access(Enum):
@@ -27,20 +30,23 @@ class Speaker(NamedTuple):
 class MainOwner(msgspec.Struct, frozen=True, omit_defaults=True):
     """Kept in the cursor, so that a newcomer never inherits what an earlier person said."""
 
-    members: tuple[str, ...] = ()
-    closed: bool = False  # somebody has been kept apart, so nobody joins any more
+    members: tuple[str, ...] = ()  # the one account; with none, it is whoever has local access
+    closed: bool = False  # it is settled that no account is the main owner
 
     def meet(self, speakers: Iterable[Speaker]) -> "MainOwner":
-        everyone = {*self.members, *(s.id for s in speakers if s.access is Access.PERSON)}
-        if self.closed or everyone == set(self.members):
+        known = {speaker for speaker in speakers if speaker.access is not Access.ROOM}
+        if self.members or self.closed or not known:
             return self
-        if len(everyone) == 1:
-            return MainOwner(tuple(everyone))
-        return MainOwner(self.members, closed=True)
+        first, *others = known
+        if others or first.access is Access.LOCAL:
+            return MainOwner(closed=True)
+        return MainOwner((first.id,))
 
     def owner(self, speaker: Speaker, owner_ids: tuple[str, ...] | None) -> str:
-        if owner_ids is None:
-            main = speaker.access is Access.LOCAL or speaker.id in self.members
-        else:
+        if owner_ids is not None:
             main = any(fnmatchcase(speaker.id, pattern) for pattern in owner_ids)
+        elif speaker.access is Access.LOCAL:
+            return LOCAL_OWNER if self.members else DEFAULT_OWNER
+        else:
+            main = speaker.id in self.members
         return DEFAULT_OWNER if main else speaker.id

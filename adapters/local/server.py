@@ -1,12 +1,14 @@
-"""Runs a runtime's chat server on loopback, for as long as a probe needs it."""
+"""Runs a runtime's chat server on loopback and in a temporary home, for a probe."""
 
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -87,6 +89,21 @@ class ChatServer:
             time.sleep(0.2)
         last_words = log.read_text(errors="replace").strip()[-400:]
         raise SourceError(f"the scratch {self.name} did not start: {last_words}")
+
+
+@contextmanager
+def scratch_home(real: Path, copy: str, names: Iterable[str]) -> Iterator[Path]:
+    """A temporary home, whose folder `copy` has those of the named files that `real` has."""
+    with tempfile.TemporaryDirectory(prefix="beliefwatch-", ignore_cleanup_errors=True) as home:
+        for name in names:
+            target = Path(home, copy, name)
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if (real / name).is_file():
+                    shutil.copyfile(real / name, target)  # the content, never a link
+            except OSError as error:
+                raise SourceError(f"cannot copy {error.filename}: {error.strerror}") from error
+        yield Path(home)
 
 
 def conversation_id(owner: str) -> str:

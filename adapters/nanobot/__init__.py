@@ -1,4 +1,4 @@
-"""nanobot: its workspace files, its session files, and `nanobot trigger` to reach a chat."""
+"""nanobot: its workspace files, its sessions, and `nanobot trigger` to reach a chat."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -64,7 +64,7 @@ class NanobotDestination(Destination, frozen=True, kw_only=True):
 
         if not isinstance(source, NanobotSource):
             raise ValueError("the nanobot channel needs `adapter: nanobot`")
-        return TriggerChannel(source._install(), source.owner_ids, self.compact)
+        return TriggerChannel(source._install(), source.owner_ids, self.compact, context.timezone)
 
 
 def _describe(install: NanobotInstall, env: Mapping[str, str]) -> Found:

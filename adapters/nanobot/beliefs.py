@@ -1,4 +1,4 @@
-"""nanobot's three belief files, without the blanks of their templates."""
+"""nanobot's three belief files and its wiki, without the blanks of their templates."""
 
 import re
 from hashlib import sha256
@@ -11,6 +11,7 @@ from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
 
 NAMES = ("memory/MEMORY.md", "USER.md", "SOUL.md")
+WIKI = "memory/wiki"  # where Dream puts what only some tasks need
 
 # Digests of the stock files: MEMORY.md, USER.md, and the present and the earlier SOUL.md.
 _TEMPLATES = ("a7a0835e8879a960", "cdf46102b0393fa6", "de78991bfa7898f4", "35cb0e42bc779d35")
@@ -27,10 +28,16 @@ _BLANK = re.compile(
 )
 
 
+def belief_names(workspace: Path) -> list[str]:
+    """Of the files that exist."""
+    pages = sorted(
+        page.relative_to(workspace).as_posix() for page in (workspace / WIKI).rglob("*.md")
+    )
+    return [name for name in (*NAMES, *pages) if (workspace / name).exists()]
+
+
 def read_beliefs(workspace: Path) -> tuple[BeliefFile, ...]:
-    files = [
-        read_belief_file(workspace / name, name) for name in NAMES if (workspace / name).exists()
-    ]
+    files = [read_belief_file(workspace / name, name) for name in belief_names(workspace)]
     if not files:
         raise SourceError(f"{workspace}: holds none of {', '.join(NAMES)}")
     return tuple(

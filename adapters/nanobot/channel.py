@@ -1,12 +1,14 @@
 """Sends a turn through a local trigger that the owner has bound to a chat."""
 
 from contextlib import suppress
+from datetime import tzinfo
 
 from adapters.channels.command import run_with_stdin
 from adapters.local.install import read_status, section
 from adapters.local.owners import MainOwner
 from adapters.nanobot.install import TRIGGER_NAME, NanobotInstall, Trigger
-from adapters.nanobot.sessions import hold_of, in_force, list_sessions, read_header
+from adapters.nanobot.sessions import hold_of, in_force
+from adapters.nanobot.storage import open_sessions
 from adapters.protocols import SourceError
 from triggers.domain.delivery import Answer, FollowUp, Message, Receipt
 from triggers.domain.events import nudge_ids
@@ -20,11 +22,16 @@ _NO_TRIGGER = f"the owner's latest chat has no trigger; type /trigger {TRIGGER_N
 
 class TriggerChannel:
     def __init__(
-        self, install: NanobotInstall, owner_ids: tuple[str, ...] | None, compact: bool
+        self,
+        install: NanobotInstall,
+        owner_ids: tuple[str, ...] | None,
+        compact: bool,
+        zone: tzinfo | None,
     ) -> None:
         self._install = install
         self._owner_ids = owner_ids
         self._compact = compact
+        self._zone = zone
 
     def follow_ups(self) -> tuple[FollowUp, ...]:
         """Only Dream may write the beliefs, and it reads nothing but compaction summaries."""
@@ -90,9 +97,10 @@ class TriggerChannel:
         return next((t for t in ours if owners[t.session] == owners[session]), None)
 
     def _hold(self, session: str, starts_dream: bool) -> Hold | None:
-        holds = in_force(
-            hold_of(file, read_header(file.path))
-            for file in list_sessions(self._install.sessions())
-            if file.key == session or (starts_dream and file.key.startswith("dream:"))
-        )
+        with open_sessions(self._install.sessions(), self._zone) as storage:
+            holds = in_force(
+                hold_of(stored, storage.header(stored))
+                for stored in storage.sessions()
+                if stored.key == session or (starts_dream and stored.key.startswith("dream:"))
+            )
         return holds[0] if holds else None

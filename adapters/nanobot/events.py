@@ -1,19 +1,25 @@
 """Parses nanobot's stored messages into events."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from posixpath import normpath
 from typing import Any
 
 from adapters.formats.logs.content import text_of
 from adapters.local.install import section
-from adapters.nanobot.beliefs import NAMES
+from adapters.nanobot.beliefs import NAMES, WIKI
 from adapters.nanobot.sessions import StoredMessage
 from triggers.domain.events import Event, Kind, is_nudge
 
 _WRITING_TOOLS = ("write_file", "edit_file", "apply_patch")
-_AUTOMATION_MARKS = ("_automation_turn", "_cron_turn", "_hidden_history", "_session_message")
+_AUTOMATION_MARKS = (
+    *("_automation_turn", "_cron_turn", "_hidden_history", "_session_message"),
+    *("_user_shell", "automation_id", "cron_job_id", "session_message"),
+)
 _TRIGGER_HEADER = "Local trigger received"
+# Chat channels put the message that is answered, which is somebody else's, before the text.
+_REPLIED_TO = re.compile(r"\A\[Reply to[^:\n]*: .*\](?:\n|\Z)", re.DOTALL)
 _NO_REPLY = (
     "[Assistant reply unavailable due to model error.]",
     "Error: Task interrupted before a response",
@@ -61,6 +67,7 @@ def _incoming(line: StoredMessage, text: str) -> Event:
         text = text.partition("\n\n")[2]
     if is_nudge(text):
         return Event(line.at, Kind.NUDGE, text)
+    text = _REPLIED_TO.sub("", text)
     automated = any(line.message.get(mark) for mark in _AUTOMATION_MARKS)
     return Event(line.at, Kind.AUTOMATION if automated else Kind.OWNER, text)
 
@@ -83,4 +90,5 @@ def _paths(arguments: str) -> list[str]:
 
 def _is_belief(path: str, workspace: str) -> bool:
     """By the workspace's last name only: the agent may see it under another mount."""
-    return any(path == name or path.endswith(f"/{workspace}/{name}") for name in NAMES)
+    name = path.rpartition(f"/{workspace}/")[2]
+    return name in NAMES or (name.startswith(f"{WIKI}/") and name.endswith(".md"))

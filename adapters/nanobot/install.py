@@ -1,9 +1,11 @@
 """Reads a nanobot instance's config, and finds its workspace, sessions and triggers."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from adapters.formats.sqlite import read_only
 from adapters.formats.text import read_text
 from adapters.local.install import (
     find_program,
@@ -59,6 +61,7 @@ class NanobotInstall:
     ) -> None:
         self.config_path = config_path
         self.folder = config_path.parent
+        self.usage_log = self.folder / "llm_usage.sqlite3"
         self._workspace = workspace
         self._program = program
         # The agent's "~" is not ours when we run as a service, or in a container.
@@ -85,12 +88,22 @@ class NanobotInstall:
         if not marker.exists() and (marker.parents[1] / "sessions").is_dir():
             raise SourceError(
                 f"{marker.parents[1]}/sessions: this is the layout of an older nanobot; "
-                "that of version 0.3.5 is known"
+                "those since version 0.3.5 are known"
             )
         workspace_id = read_text(marker).strip()
         if not re.fullmatch(r"[0-9a-f]{32}", workspace_id):
             raise SourceError(f"{marker}: does not hold a workspace id")
         return self.folder / "sessions" / workspace_id
+
+    def signs_of_use(self) -> list[Path]:
+        """Files that show a chat: its compaction summaries, or the model calls for it."""
+        history, signs = self.workspace() / "memory" / "history.jsonl", []
+        with suppress(OSError):
+            signs += [history] if history.stat().st_size else []
+        with suppress(SourceError), read_only(self.usage_log) as database:
+            call = database.execute("SELECT 1 FROM llm_calls WHERE source = 'user'").fetchone()
+            signs += [self.usage_log] if call else []
+        return signs
 
     def triggers(self) -> list[Trigger]:
         """The enabled ones, ours first."""
@@ -98,8 +111,8 @@ class NanobotInstall:
         if not path.exists():
             return []
         store = read_object(path)
-        if store.get("version") != 1 or not isinstance(store.get("triggers"), list):
-            raise SourceError(f"{path}: has version {store.get('version')!r}; version 1 is known")
+        if not isinstance(store.get("triggers"), list):
+            raise SourceError(f"{path}: has no list of `triggers`")
         unified = setting(self.defaults(), "unifiedSession")
         found = [
             Trigger(

@@ -1,6 +1,7 @@
 """Follows a nanobot instance's sessions, which are rewritten whole and carry no ids."""
 
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -12,22 +13,23 @@ import msgspec
 
 from adapters.formats.beliefs.git import git_versions
 from adapters.formats.logs.times import parse_time
-from adapters.formats.sqlite import read_only
+from adapters.formats.sqlite import database_stamp, read_only, written_at
 from adapters.formats.text import file_stamp
+from adapters.local.format_check import FormatCheck, databases_in
 from adapters.local.install import section
 from adapters.local.owners import MainOwner
-from adapters.nanobot.beliefs import NAMES, parse_beliefs, read_beliefs
+from adapters.nanobot.beliefs import belief_names, parse_beliefs, read_beliefs
 from adapters.nanobot.events import events_of
 from adapters.nanobot.install import NanobotInstall
 from adapters.nanobot.sessions import (
     SessionContent,
     StoredMessage,
     StoredSession,
+    UnreadRecord,
     hold_of,
     in_force,
-    list_sessions,
-    read_session,
 )
+from adapters.nanobot.storage import DATABASE, SessionStorage, open_sessions, session_files
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import Event, Kind
@@ -38,7 +40,8 @@ BATCH = 5000  # events, after which no further file is begun
 REMEMBERED = 200  # sessions; the rest are known by time alone
 
 _DREAM = "dream:"
-_BACKGROUND = ("heartbeat", "cron:")
+_HOUSEKEEPING = re.compile(rf"\..*|.*backup.*|.*\.(jsonl|lock|tmp)|{DATABASE}(-\w+)?")
+_BACKGROUND = ("heartbeat", "cron:", "subagent:")
 
 
 class _Position(msgspec.Struct, array_like=True):
@@ -51,7 +54,7 @@ class _Position(msgspec.Struct, array_like=True):
     hold: Hold | None = None
 
 
-class _Cursor(msgspec.Struct, omit_defaults=True):
+class _Cursor(FormatCheck):
     positions: dict[str, _Position] = {}  # least recently changed first
     forgotten_file: float = 0.0  # the newest file time among the sessions that were dropped
     forgotten_message: float = 0.0
@@ -73,13 +76,14 @@ class NanobotReader:
         if self._places is None:
             return None
         workspace, sessions = self._places
-        paths = [workspace / name for name in (*NAMES, ".nanobot/workspace-id")]
+        paths = [workspace / name for name in (*belief_names(workspace), ".nanobot/workspace-id")]
         try:
-            files = hash(tuple(file.stamp for file in list_sessions(sessions)))
+            files = hash(frozenset(session_files(sessions)))
         except SourceError:
             return None
         stamps = tuple(map(file_stamp, (self._install.config_path, *paths)))
-        return files, stamps, in_force(self._holds)
+        databases = [database_stamp(path) for path in sorted(databases_in(sessions))]
+        return files, tuple(databases), stamps, in_force(self._holds)
 
     def folders(self) -> Sequence[Path]:
         try:
@@ -94,18 +98,15 @@ class NanobotReader:
     def read(self, cursor: bytes | None) -> Reading:
         self._places = None
         workspace = self._install.workspace()
-        state = _Cursor()
-        with suppress(msgspec.DecodeError):  # another adapter's, before the config was changed
-            state = msgspec.json.decode(cursor or b"{}", type=_Cursor)
-        reading = Reading(b"")
+        state, reading = _decode(cursor), Reading(b"")
+        try:
+            with open_sessions(self._install.sessions(), self._zone) as storage:
+                self._read_sessions(storage, workspace, state, reading)
+            self._places = workspace, storage.folder
+        except SourceError as error:
+            state, reading = _decode(cursor), Reading(b"", blind=(str(error),))
         try:
             reading.beliefs = {SHARED: read_beliefs(workspace)}
-        except SourceError as error:
-            reading.blind += (str(error),)
-        try:
-            sessions = self._install.sessions()
-            self._read_sessions(list_sessions(sessions), workspace, state, reading)
-            self._places = workspace, sessions
         except SourceError as error:
             reading.blind += (str(error),)
         self._name_models([event for event in reading.events if event.kind is Kind.REPLY])
@@ -116,9 +117,10 @@ class NanobotReader:
         return reading
 
     def _read_sessions(
-        self, files: list[StoredSession], workspace: Path, state: _Cursor, reading: Reading
+        self, storage: SessionStorage, workspace: Path, state: _Cursor, reading: Reading
     ) -> None:
-        files = [file for file in files if not file.key.startswith(_BACKGROUND)]
+        stored = storage.sessions()
+        files = [file for file in stored if not file.key.startswith(_BACKGROUND)]
         speakers = self._install.speakers([file.key for file in files])
         state.main_owner = state.main_owner.meet(speakers.values())
         for file in files:
@@ -129,12 +131,12 @@ class NanobotReader:
                 reading.more = True
                 break
             try:
-                session = read_session(file.path, self._zone)
+                session = storage.read(file)
             except SourceError as error:
                 _pass_over(file, files, error, state, reading)
                 continue
-            position = known or self._starting_point(file, session, files, state)
-            events = _advance(position, file, session, workspace.name, reading)
+            position = known or self._starting_point(storage, session, files, state)
+            events = _advance(position, file, session, workspace.name, state, reading)
             state.positions.pop(file.key, None)
             state.positions[file.key] = position
             if file.key.startswith(_DREAM):
@@ -145,12 +147,27 @@ class NanobotReader:
                 event.session, event.owner = file.key, owner
             reading.events += events
         reading.events.sort(key=attrgetter("at"))
+        if not reading.more:
+            reading.blind += state.problems() or self._unread_life(storage.folder, stored, state)
         if not (reading.blind or reading.more):  # an unread file must not pass for forgotten
             _forget(state, files)
 
+    def _unread_life(
+        self, folder: Path, stored: list[StoredSession], state: _Cursor
+    ) -> tuple[str, ...]:
+        """Signs that nanobot keeps its chats in a place that we do not read."""
+        known_at = max([written_at(folder / DATABASE), *(one.modified_at for one in stored)])
+        never_read = not state.understood and not any(p.count for p in state.positions.values())
+        newer = (path for path, at in databases_in(folder).items() if at > known_at)
+        others = sorted(folder.iterdir() if never_read else newer)
+        signs = [path for path in others if not _HOUSEKEEPING.fullmatch(path.name)]
+        signs += self._install.signs_of_use() if never_read else ()
+        cause = f"shows that nanobot is in use, but {folder} has no chat that is understood"
+        return tuple(f"{path}: {cause}" for path in signs[:1])
+
     def _starting_point(
         self,
-        file: StoredSession,
+        storage: SessionStorage,
         session: SessionContent,
         files: list[StoredSession],
         state: _Cursor,
@@ -161,7 +178,7 @@ class NanobotReader:
         if session.lines and session.lines[0].at < created:
             for other in files:
                 with suppress(SourceError):
-                    start = read_session(other.path, self._zone, messages=1)
+                    start = storage.read(other, most=2)
                     same = start.lines and start.lines[0].identity == session.lines[0].identity
                     if same and self._created(start) < created:
                         old = max(old, created)
@@ -176,10 +193,9 @@ class NanobotReader:
 
     def _name_models(self, replies: list[Event]) -> None:
         """Sessions name no model. The usage log does, by time, where nanobot keeps one."""
-        path = self._install.folder / "llm_usage.sqlite3"
-        if not replies or not path.exists():
+        if not replies:
             return
-        with suppress(SourceError), read_only(path) as database:
+        with suppress(SourceError), read_only(self._install.usage_log) as database:
             calls = database.execute(
                 "SELECT started_at_ms / 1000.0, model FROM llm_calls"
                 " WHERE started_at_ms BETWEEN ? AND ? AND source IN ('user', 'api', 'cron')"
@@ -199,11 +215,22 @@ class NanobotReader:
             yield Caution("dream_failed", "the model erred in nanobot's last Dream run")
 
 
+def _decode(cursor: bytes | None) -> _Cursor:
+    try:
+        state = msgspec.json.decode(cursor or b"{}", type=_Cursor)
+    except msgspec.DecodeError:  # another adapter's, before the config was changed
+        return _Cursor()
+    if not state.unread_example:  # a cursor of the first release has no format check
+        state.understood |= any(position.at for position in state.positions.values())
+    return state
+
+
 def _advance(
     position: _Position,
     file: StoredSession,
     session: SessionContent,
     workspace: str,
+    check: FormatCheck,
     reading: Reading,
 ) -> list[Event]:
     """Moves the position to the file's end, and returns what lay between."""
@@ -221,11 +248,17 @@ def _advance(
             return line.at > position.compacted_at
         return line.number > anchor if anchor else line.at > position.at
 
-    summary = str(section(session.header, "metadata", "_last_summary").get("text", ""))
-    events += events_of(filter(is_new, session.lines), summary, workspace)
-    if faults := [fault for fault in session.faults if fault[0] > anchor]:
-        reading.skipped += len(faults)
-        reading.skipped_example = f"{file.path}: line {faults[0][0]}: {faults[0][1]}"
+    fresh = list(filter(is_new, session.lines))
+    unread = [record for record in session.unread if record.number > anchor]
+    events += events_of(fresh, session.summary, workspace)
+    if broken := [record.problem for record in unread if record.is_broken]:
+        reading.skipped, reading.skipped_example = reading.skipped + len(broken), broken[0]
+    records: list[StoredMessage | UnreadRecord] = [*fresh, *unread]
+    for record in sorted(records, key=attrgetter("number")):
+        if isinstance(record, UnreadRecord):
+            check.note_unread(record.problem)
+        elif check.unread or check.unprompted or not check.understood:
+            check.note_events(events_of([record], "", workspace))
 
     position.stamp, position.first, position.count = file.stamp, first, len(messages)
     position.last = messages[-1].identity if messages else ""

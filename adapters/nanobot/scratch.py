@@ -3,26 +3,25 @@
 import json
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from adapters.formats.text import file_stamp
 from adapters.local.install import section
-from adapters.local.server import HOST, ChatServer, conversation_id
-from adapters.nanobot.beliefs import NAMES, read_beliefs
+from adapters.local.server import HOST, ChatServer, conversation_id, scratch_home
+from adapters.nanobot.beliefs import belief_names, read_beliefs
 from adapters.nanobot.events import events_of
 from adapters.nanobot.install import NanobotInstall, snake_case
-from adapters.nanobot.sessions import list_sessions, read_session
+from adapters.nanobot.storage import open_sessions
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.events import Event, Kind
 
 _DREAM_TIMEOUT = 600.0
-_COPIED = (*NAMES, "AGENTS.md", "prompts/dream.md")
+_PROMPTS = ("AGENTS.md", "prompts/dream.md")
 
 
 class NanobotScratch:
@@ -70,29 +69,24 @@ class NanobotScratch:
 
     def _events(self, prefix: str) -> list[Event]:
         events: list[Event] = []
-        for file in list_sessions(self._copy.sessions()):
-            if file.key.startswith(prefix):
-                session = read_session(file.path, None)
-                summary = section(session.header, "metadata", "_last_summary").get("text", "")
-                events += events_of(session.lines, str(summary), "workspace")
+        with open_sessions(self._copy.sessions(), None) as storage:
+            for stored in storage.sessions():
+                if stored.key.startswith(prefix):
+                    session = storage.read(stored)
+                    events += events_of(session.lines, session.summary, "workspace")
         return events
 
 
 @contextmanager
 def scratch_instance(install: NanobotInstall) -> Iterator[NanobotScratch]:
     program, real = install.program(), install.workspace()
+    vocabulary = install.folder / "cache" / "tiktoken"  # without it, a first turn downloads it
     server = ChatServer("nanobot")
-    with tempfile.TemporaryDirectory(prefix="beliefwatch-nanobot-") as folder:
-        home = Path(folder)
+    with scratch_home(real, ".nanobot/workspace", [*belief_names(real), *_PROMPTS]) as home:
         copy = NanobotInstall(home / ".nanobot" / "config.json")
         workspace = copy.folder / "workspace"
-        try:
-            for name in _COPIED:
-                (workspace / name).parent.mkdir(parents=True, exist_ok=True)
-                if (real / name).is_file():
-                    shutil.copyfile(real / name, workspace / name)  # the content, never a link
-        except OSError as error:
-            raise SourceError(f"cannot copy {error.filename}: {error.strerror}") from error
+        with suppress(OSError):
+            shutil.copytree(vocabulary, copy.folder / "cache" / "tiktoken")
         copy.config_path.write_text(json.dumps(_confined(install.config(), workspace, server)))
         env = {k: v for k, v in os.environ.items() if not k.startswith(("NANOBOT_", "XDG_"))}
         with server.running([program, "serve"], home, env):

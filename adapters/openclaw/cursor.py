@@ -7,6 +7,7 @@ from hashlib import blake2s
 import msgspec
 
 from adapters.formats.logs.tail import Position
+from adapters.local.format_check import FormatCheck
 
 _KEYS_KEPT = 512
 _KEY_BYTES = 6
@@ -27,15 +28,12 @@ class SessionPosition(msgspec.Struct, array_like=True):
         self.old_until, self.seq = max(self.old_until, self.latest), -1
 
 
-class OpenClawCursor(msgspec.Struct, omit_defaults=True):
+class OpenClawCursor(FormatCheck):
     places: dict[str, SessionPosition] = {}  # by session id, while OpenClaw keeps it
     files: Position = Position()
     keys: bytes = b""  # of the newest messages
     forgotten: float = 0.0  # the newest time in a session that is gone
     merged: list[str] = []
-    understood: bool = False  # any message at all
-    strange: int = 0  # rows not understood since the last message
-    strange_example: str = ""
     unowned: bool = False  # the owner's last turn on a channel had no owner's rights
 
     def place(self, session_id: str) -> SessionPosition:

@@ -7,13 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from adapters.formats.logs.records import decode_line
-from adapters.formats.sqlite import read_only
+from adapters.formats.sqlite import read_only, require_columns, tables_of
 from adapters.openclaw.config import Json
 from adapters.openclaw.events import EventBuilder
 from adapters.openclaw.owners import OpenClawSession
 from adapters.protocols import SourceError
 
-_SCHEMA = 23
+_COLUMNS = {
+    "transcript_events": "session_id seq created_at event_json event_zstd?",
+    "session_windows": "session_id session_key created_at reason channel?",
+    "session_nodes": "session_key status created_via created_actor_type created_actor_id"
+    " fork_source_session_key",
+    "transcript_rewrite_watermarks": "session_id generation",
+}
 _LAST_WITHOUT_TRANSCRIPTS = 3
 _LARGEST_ROW = 32 * 1024 * 1024
 _PAGE = 500
@@ -33,15 +39,22 @@ _SESSIONS = """
     LEFT JOIN transcript_rewrite_watermarks r ON r.session_id = w.session_id
 """
 _ROWS = "SELECT created_at, session_id, seq FROM transcript_events WHERE session_id = ? AND seq > ?"
-_PAYLOAD = "coalesce(CAST(event_json AS BLOB), event_zstd), event_json IS NULL"
+_PAYLOAD = """
+    SELECT coalesce(CAST(event_json AS BLOB), event_zstd), event_json IS NULL
+    FROM transcript_events WHERE session_id = ? AND seq = ?
+"""
+_RUN_WITHOUT_ROWS = """
+    SELECT session_key FROM session_nodes
+    WHERE status = 'done' AND NOT EXISTS (SELECT 1 FROM transcript_events)
+"""
 
 
 def holds_transcripts(path: Path) -> bool:
     """For some releases the database existed, and transcripts were still files."""
     with read_only(path) as connection:
-        tables = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'")
-        version = _version(connection)
-        return bool(tables.fetchone()) or not 0 < version <= _LAST_WITHOUT_TRANSCRIPTS
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        is_early = 0 < version <= _LAST_WITHOUT_TRANSCRIPTS
+        return "transcript_events" in tables_of(connection) or not is_early
 
 
 class SqliteTranscript:
@@ -79,10 +92,7 @@ class SqliteTranscript:
             for _, id_, seq in heapq.merge(*unread):
                 if builder.full:
                     return True
-                payload = connection.execute(
-                    f"SELECT {_PAYLOAD} FROM transcript_events WHERE session_id = ? AND seq = ?",
-                    (id_, seq),
-                ).fetchone()
+                payload = connection.execute(_PAYLOAD, (id_, seq)).fetchone()
                 where = f"{self._path}, session {id_}, row {seq}"
                 entries, problem = _decode(*payload)
                 if problem or not entries:
@@ -90,27 +100,25 @@ class SqliteTranscript:
                 for entry in entries:
                     builder.take(known[id_], entry, where)
                 builder.cursor.places[id_].seq = seq
+            if found := connection.execute(_RUN_WITHOUT_ROWS).fetchone():
+                cause = "has had a run, but the table transcript_events is empty"
+                raise SourceError(f"{self._path}: session {found[0]} {cause}")
         builder.cursor.keep_only(present)
         return False
 
     def recent(self, count: int) -> Iterator[Json]:
         """About that many of the newest entries, oldest first."""
         with self._open() as connection:
-            (first,) = connection.execute(
-                "SELECT min(rowid) FROM"
-                " (SELECT rowid FROM transcript_events ORDER BY rowid DESC LIMIT ?)",
+            keys = connection.execute(
+                "SELECT session_id, seq FROM main.transcript_events ORDER BY rowid DESC LIMIT ?",
                 (count,),
-            ).fetchone()
-        while first is not None:
+            ).fetchall()[::-1]
+        for start in range(0, len(keys), _PAGE):
             with self._open() as connection:
-                rows = connection.execute(
-                    f"SELECT rowid, {_PAYLOAD} FROM transcript_events"
-                    f" WHERE rowid >= ? ORDER BY rowid LIMIT {_PAGE}",
-                    (first,),
-                ).fetchall()
-            for _, data, packed in rows:
-                yield from _decode(data, packed)[0]
-            first = rows[-1][0] + 1 if len(rows) == _PAGE else None
+                page = keys[start : start + _PAGE]
+                rows = [row for key in page for row in connection.execute(_PAYLOAD, key)]
+            for row in rows:
+                yield from _decode(*row)[0]
 
     def _session(self, id_: str, key: str, channel: str, profile: str | None) -> OpenClawSession:
         shared = profile in (None, _LOCAL_PROFILE) or key == self._main_session
@@ -119,24 +127,8 @@ class SqliteTranscript:
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         with read_only(self._path) as connection:
-            if (version := _version(connection)) != _SCHEMA:
-                raise SourceError(
-                    f"{self._path}: has schema version {version}{_release(connection)}, "
-                    f"and beliefwatch knows only version {_SCHEMA}"
-                )
+            require_columns(connection, self._path, _COLUMNS)
             yield connection
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _release(connection: sqlite3.Connection) -> str:
-    try:
-        (release,) = connection.execute("SELECT max(app_version) FROM schema_meta").fetchone()
-    except sqlite3.Error:
-        return ""
-    return f" (OpenClaw {release!s:.40})" if release else ""
 
 
 def _decode(data: bytes | None, packed: bool) -> tuple[list[Json], str]:

@@ -16,6 +16,8 @@ _MOST_ROWS = 5000
 _MOST_TEXT = 16_000_000
 _TOOL_TEXT = 20_000
 _OPEN_WRITES = 16
+_TYPES = ("session", "message", "compaction", "reset")
+_ROLES = ("user", "assistant", "toolResult")
 _BOOKKEEPING = (
     *("branch_summary", "custom", "custom_message", "label", "leaf", "model_change"),
     *("session_info", "thinking_level_change"),
@@ -43,11 +45,18 @@ class EventBuilder:
     def skip(self, problem: str) -> None:
         self._rows += 1
         self.skipped += 1
-        self.cursor.strange += 1
-        self.skipped_example = self.cursor.strange_example = problem
+        self.skipped_example = problem
+        self.cursor.note_unread(problem)
 
     def take(self, session: OpenClawSession, entry: Json, where: str) -> None:
         self._rows += 1
+        kind, role = entry.get("type"), section(entry, "message").get("role")
+        if kind in _BOOKKEEPING or role in _OTHER_ROLES:
+            return
+        if kind not in _TYPES or (kind == "message" and role not in _ROLES):
+            name = f"role {role!r:.40}" if kind == "message" else f"type {kind!r:.40}"
+            self.cursor.note_unread(f"{where}: its {name} is not known")
+            return
         try:
             self._take(session, self.cursor.place(session.id), entry)
         except ValueError as error:
@@ -55,10 +64,6 @@ class EventBuilder:
 
     def _take(self, session: OpenClawSession, place: SessionPosition, entry: Json) -> None:
         kind, message = entry.get("type"), section(entry, "message")
-        if kind in _BOOKKEEPING or message.get("role") in _OTHER_ROLES:
-            return
-        if kind not in ("session", "message", "compaction", "reset"):
-            raise ValueError(f"the entry's type is {kind!r:.40}, which we do not know")
         at = parse_time(entry.get("timestamp") or message.get("timestamp"), None)
         if kind == "session":
             if entry.get("parentSession"):  # a fork begins with copies of its parent's rows
@@ -66,9 +71,9 @@ class EventBuilder:
             return
         if kind == "message":
             events = self._of_message(session, place, message, at)
-            self.cursor.understood, self.cursor.strange = True, 0
+            self.cursor.note_events(events)
         else:
-            events = [Event(at, Kind(kind), string(entry.get("summary")))]
+            events = [Event(at, Kind(entry["type"]), string(entry.get("summary")))]
         place.latest = max(place.latest, at)
         if at <= place.old_until or not self.cursor.is_new(_identity(entry, message, events)):
             return
@@ -85,8 +90,6 @@ class EventBuilder:
         self, session: OpenClawSession, place: SessionPosition, message: Json, at: float
     ) -> list[Event]:
         role = message.get("role")
-        if role not in ("user", "assistant", "toolResult"):
-            raise ValueError(f"the message's role is {role!r:.40}, which we do not know")
         if not isinstance(message.get("content"), str | list):
             raise ValueError("the message has no content")
         text = text_of(message["content"])

@@ -7,7 +7,7 @@ import sqlite3
 import time
 from dataclasses import dataclass, field
 
-from adapters.formats.sqlite import read_only
+from adapters.formats.sqlite import read_only, tables_of
 from adapters.openclaw.config import Json, string
 from adapters.openclaw.install import OpenClawAgent
 from adapters.protocols import SourceError
@@ -47,21 +47,19 @@ def read_state(agent: OpenClawAgent, names: tuple[str, ...]) -> GatewayState:
     except OSError:
         pass  # opening it names the cause
     with read_only(path) as database:
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        tables = tables_of(database)
         rows = database.execute(_MARKS).fetchall() if "plugin_state_entries" in tables else []
         holds = _approvals(database, agent) if "operator_approvals" in tables else ()
     try:
         records = _of_workspace([json.loads(text) for (text,) in rows], agent)
         marks = {one["relativePath"]: _mark(one) for one in records if one["relativePath"] in names}
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = error if type(error) is ValueError else "their form is new"
+        cause = f"they have no {error}" if type(error) is KeyError else "their form is new"
         raise SourceError(f"{path}: the memory files' marks are not understood: {cause}") from None
     return GatewayState(marks, holds)
 
 
 def _mark(record: Json) -> LastWrite:
-    if record["version"] != 1:
-        raise ValueError(f"they have version {record['version']!r:.20}, and we know 1")
     return LastWrite(
         record["fileHash"], record["originClass"] == "agent", record["observedAt"] / 1000
     )

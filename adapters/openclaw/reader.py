@@ -20,7 +20,6 @@ from adapters.protocols import SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.readings import Caution, Hold, HoldCause, Reading
 
-_STRANGE_ROWS = 20  # with no message between them: the format has changed
 _PAST_ROWS = 50_000
 _UNOWNED = Caution(
     "not_an_owner",
@@ -116,8 +115,7 @@ class OpenClawReader:
         reading.more = transcript.feed(builder, sessions)
         reading.cursor, reading.events = cursor.encode(), builder.events
         reading.skipped, reading.skipped_example = builder.skipped, builder.skipped_example
-        if cursor.strange >= (_STRANGE_ROWS if cursor.understood else 1):
-            reading.blind += (f"the transcript is not understood: {cursor.strange_example}",)
+        reading.blind += () if reading.more else cursor.problems()
         if cursor.unowned:
             reading.cautions += (_UNOWNED,)
         guests = {

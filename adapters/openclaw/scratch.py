@@ -6,16 +6,13 @@ can have the live session write memory.
 
 import contextlib
 import json
-import os
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from adapters.http import TURN_TIMEOUT
 from adapters.local.install import find_program, section
-from adapters.local.server import ChatServer, conversation_id
+from adapters.local.server import ChatServer, conversation_id, scratch_home
 from adapters.openclaw.config import Json, string
 from adapters.openclaw.install import OpenClawAgent, OpenClawInstall
 from adapters.openclaw.memory import BELIEF_FILES, PROMPT_FILES, read_memory
@@ -73,16 +70,16 @@ class ScratchGateway:
 @contextlib.contextmanager
 def scratch_gateway(agent: OpenClawAgent, program: Path | None) -> Iterator[ScratchGateway]:
     command, server = find_program("openclaw", program), ChatServer("OpenClaw", "/readyz", _ADVICE)
-    with tempfile.TemporaryDirectory(prefix="beliefwatch-", ignore_cleanup_errors=True) as folder:
-        home = Path(folder)
-        _copy_prompt_files(agent, home / ".openclaw" / "workspace")
+    left_out = {file.name for file in read_memory(agent).files if file.dropped}
+    copied = {*PROMPT_FILES, *BELIEF_FILES} - left_out
+    with scratch_home(agent.workspace, ".openclaw/workspace", copied) as home:
         (home / ".openclaw" / "openclaw.json").write_text(json.dumps(_config(agent, home, server)))
         inherited = {
             name: value
             for name, value in agent.install.env.items()
             if not name.startswith(("OPENCLAW_", "CLAWDBOT_", "XDG_")) and not _is_channel(name)
         }
-        env = {**inherited, **_QUIET, "HOME": folder, "TMPDIR": folder}
+        env = {**inherited, **_QUIET, "HOME": str(home), "TMPDIR": str(home)}
         env["OPENCLAW_SKIP_CHANNELS"] = "1"
         with server.running([command, "gateway", "run"], home, env):
             yield ScratchGateway(command, home, env, server)
@@ -91,17 +88,6 @@ def scratch_gateway(agent: OpenClawAgent, program: Path | None) -> Iterator[Scra
 def _is_channel(variable: str) -> bool:
     """A second poller with the same bot token would take the owner's messages."""
     return variable.endswith(("_BOT_TOKEN", "_APP_TOKEN"))
-
-
-def _copy_prompt_files(agent: OpenClawAgent, workspace: Path) -> None:
-    workspace.mkdir(parents=True)
-    left_out = {file.name for file in read_memory(agent).files if file.dropped}
-    for name in {*PROMPT_FILES, *BELIEF_FILES} - left_out:
-        if os.path.isfile(agent.workspace / name):
-            try:
-                shutil.copyfile(agent.workspace / name, workspace / name)
-            except OSError as error:
-                raise SourceError(f"{agent.workspace / name}: {error.strerror}") from error
 
 
 def _config(agent: OpenClawAgent, home: Path, server: ChatServer) -> Json:

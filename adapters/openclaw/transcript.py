@@ -2,6 +2,7 @@
 
 import os
 
+from adapters.local.format_check import databases_in
 from adapters.openclaw.cursor import OpenClawCursor
 from adapters.openclaw.database import SqliteTranscript, holds_transcripts
 from adapters.openclaw.install import OpenClawAgent
@@ -21,6 +22,9 @@ def open_transcript(agent: OpenClawAgent, cursor: OpenClawCursor | None = None) 
         return SqliteTranscript(agent.database, agent.main_session)
     if transcript_files(agent.sessions):
         return JsonlTranscript(agent.sessions, agent.main_session, cursor)
+    others = databases_in(agent.database.parent, agent.sessions).keys() - {agent.database}
+    if signs := sorted([*others, *agent.sessions.glob("*.jsonl*")]):
+        raise SourceError(f"{signs[0]}: is not understood, and {agent.database} has no transcript")
     raise NoTranscriptError(
         f"{agent.database}: is missing, and {agent.sessions} has no JSONL transcripts"
     )

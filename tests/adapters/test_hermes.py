@@ -13,7 +13,7 @@ import pytest
 from adapters.hermes import HermesDestination, HermesSource, reader
 from adapters.protocols import Context
 from tests.support.processes import free_port
-from tests.support.samples import copy_sample, expected
+from tests.support.samples import SAMPLES, copy_sample, expected
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -221,14 +221,85 @@ def test_a_reply_names_the_model_of_its_time(home):
     assert models[-2:] == ["mock-model", "new"]
 
 
-def test_an_unknown_schema_is_blind_and_loses_nothing(followed):
+def test_a_missing_column_is_blind_and_loses_nothing(followed):
     followed.add("during the upgrade")
-    followed.sql("UPDATE schema_version SET version = 23")
+    followed.sql("ALTER TABLE messages RENAME content TO body")
+    followed.sql("ALTER TABLE sessions RENAME TO chats")
     reading = followed.read()
-    assert "schema version 23" in reading.blind[0]
+    assert "has no column messages.content and no table sessions" in reading.blind[0]
     assert (reading.events, bool(reading.beliefs)) == ([], True)
-    followed.sql("UPDATE schema_version SET version = 22")
+    followed.sql("ALTER TABLE messages RENAME body TO content")
+    followed.sql("ALTER TABLE chats RENAME TO sessions")
     assert followed.news() == [(Kind.OWNER, "during the upgrade")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE schema_version SET version = 99",
+        "DROP TABLE schema_version",
+        "DROP TABLE session_model_usage",
+        "ALTER TABLE messages RENAME observed TO overheard",
+    ],
+)
+def test_any_version_with_the_needed_columns_reads(home, change):
+    home.sql(change)
+    reading = home.read()
+    turns = sum(event.kind is Kind.OWNER for event in reading.events)
+    assert (turns, reading.blind) == (expected("hermes")["owner_turns"], ())
+
+
+def test_display_kind_tells_typed_text_from_the_runtime_s_own(followed):
+    followed.sql("ALTER TABLE messages ADD display_kind TEXT")
+    steer = "[OUT-OF-BAND USER MESSAGE — from the user]\nUse tabs.\n[/OUT-OF-BAND USER MESSAGE]"
+    followed.add("Pick up the task.", display_kind="hidden")
+    followed.add("Interrupted.", "assistant", display_kind="hidden")
+    followed.add("A kind yet to come.", display_kind="weather")
+    followed.add(steer, display_kind="steer")
+    reading = followed.read()
+    assert [(event.kind, event.text) for event in reading.events] == [
+        (Kind.AUTOMATION, "Pick up the task."),
+        (Kind.OWNER, "Use tabs."),
+    ]
+    assert (reading.skipped, reading.blind) == (0, ())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("UPDATE messages SET role = 'human' WHERE role = 'user'", "role 'human' is not known"),
+        ("DELETE FROM messages", "has no rows in the table messages"),
+        ("DELETE FROM sessions", "not in the table sessions"),
+    ],
+)
+def test_signs_of_life_with_no_turn_that_is_understood_are_blind(home, change, cause):
+    home.sql(change)
+    for _ in range(2):
+        assert cause in home.read().blind[0]
+
+
+def test_a_format_that_changes_while_it_is_followed_is_blind_until_a_turn_is_read(followed):
+    for _ in range(3):
+        assert followed.read().blind == ()
+        followed.add("Hello", "human")
+        followed.add("Hi", "assistant")
+    assert "role 'human'" in followed.read().blind[0]
+    followed.add("Hello")
+    assert followed.read().blind == ()
+
+
+def test_a_cursor_of_the_first_release_goes_on_where_it_stopped(home):
+    home.cursor = (SAMPLES / "hermes/first-release.cursor").read_bytes()
+    home.add("x", "narrator")
+    assert ((reading := home.read()).events, reading.blind) == ([], ())
+    home.add("after the upgrade")
+    assert [(e.owner, e.text) for e in home.read().events] == [("", "after the upgrade")]
+
+
+def test_a_home_that_was_never_used_is_not_blind(home):
+    home.sql("DELETE FROM messages")
+    home.sql("UPDATE sessions SET message_count = 0")
+    assert home.read().blind == ()
 
 
 def test_bad_rows_are_counted_and_passed_over(followed):
@@ -238,7 +309,7 @@ def test_bad_rows_are_counted_and_passed_over(followed):
     followed.add(b"\xff")
     followed.add("still here")
     reading = followed.read()
-    assert ([event.text for event in reading.events], reading.skipped) == (["still here"], 4)
+    assert ([event.text for event in reading.events], reading.skipped) == (["still here"], 3)
     assert "state.db: message 48" in reading.skipped_example
 
 
@@ -302,7 +373,8 @@ def test_one_person_is_one_subject_and_others_are_kept_apart(followed):
         return followed.read().events[0].owner
 
     followed.append(".env", "TELEGRAM_ALLOWED_USERS=7\n")
-    assert owner_of("a", "cli") == ""
+    assert owner_of("a", "cli") == "local"
+    assert owner_of("web", "api_server") == "api_server:web"
     assert owner_of("b", "telegram", user_id="7", chat_type="dm") == "telegram:7"
     followed.append(".env", "IRC_ALLOWED_USERS=owner,guest\n")
     assert owner_of("c", "irc", user_id="guest", chat_type="dm") == "irc:guest"

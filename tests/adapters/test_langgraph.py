@@ -134,13 +134,39 @@ def test_what_is_not_understood_is_blind_with_the_servers_version(server):
     server.add("t1", "utterance", "Hello")
     reading = server.read()
     assert "Agent Server 9.9.9" in reading.blind[0]
-    assert reading.skipped == 1
+    assert reading.skipped == 0
     server.overrides["/threads/search", True] = 200, {"data": []}
     with pytest.raises(SourceError, match=r"Agent Server 9\.9\.9 is not understood"):
         server.read()
     server.overrides["/threads/search", True] = 403, {}
     with pytest.raises(SourceError, match="HTTP 403; check `headers`"):
         server.read()
+
+
+def test_an_unknown_message_is_no_error_unless_it_stands_for_the_turns(server):
+    server.add("t1", "utterance", "Hello")
+    server.add("t1", "ai", "Hi")
+    assert "no messages that are understood" in server.read().blind[0]
+    server.add("t1", "chat", "I moved.", role="user")
+    reading = server.read()
+    assert [(event.kind, event.text) for event in reading.events] == [(Kind.OWNER, "I moved.")]
+    assert (reading.blind, reading.skipped) == ((), 0)
+
+
+def test_a_thread_that_ran_and_has_no_history_is_blind(server):
+    server.add("t1", "human", "Hello")
+    server.history["t1"] = []
+    assert server.read().blind == ()
+    server.cursor, server.threads["t1"]["metadata"]["assistant_id"] = None, "agent"
+    assert "no messages that are understood" in server.read().blind[0]
+
+
+def test_beliefs_and_threads_of_which_none_matches_are_blind(server):
+    server.add("t1", "human", "Hello")
+    server.put(["notes"], "k", {"fact": "a"})
+    answer = server.answer
+    server.answer = lambda path, body: (200, []) if body.get("metadata") else answer(path, body)
+    assert "no thread matches `threads`" in server.read(threads={"graph_id": "agnet"}).blind[0]
 
 
 def test_one_broken_thread_hides_no_other_and_is_tried_again(server):

@@ -137,17 +137,47 @@ def test_writes_and_their_failures_are_marked(letta, tool, arguments, writes):
     assert (reply.model, reply.failed) == ("m2", True)
 
 
-@pytest.mark.parametrize(
-    ("unknown", "named"),
-    [({"schema": 7}, "schema version 7"), ({"version": 4}, "transcript version 4")],
-)
-def test_an_unknown_format_is_blind_with_its_version(letta, unknown, named):
-    letta.add(letta.message("user", "one"))
-    newer = [letta.message("user", "two"), letta.message("assistant", "Ok")]
-    letta.add(*newer, conversation="c2", **unknown)
+@pytest.mark.parametrize("newer", [{"schema": 7}, {"version": 4}])
+def test_any_version_with_known_messages_reads(letta, newer):
+    letta.add(letta.message("user", "one"), **newer)
     reading = letta.read()
-    assert named in reading.blind[0]
     assert [event.text for event in reading.events] == ["one"]
+    assert (reading.blind, reading.skipped) == ((), 0)
+
+
+def test_an_unknown_format_is_blind_with_its_version(letta):
+    letta.add(letta.message("user", "one"))
+    letta.clock += 1
+    letta.add(*[{"type": "utterance", "text": "two"}] * 3, conversation="c2", version=4)
+    reading = letta.read()
+    assert "transcript version 4" in reading.blind[0]
+    assert [event.text for event in reading.events] == ["one"]
+
+
+@pytest.mark.parametrize(
+    ("moved_to", "cause"),
+    [
+        ("conversations.sqlite", "conversations.sqlite: is not understood"),
+        ("{folder}/messages.pb", "messages.jsonl: is missing"),
+        ("{folder}/log.db", "messages.jsonl: is missing"),
+    ],
+)
+def test_messages_in_a_place_that_is_not_read_are_blind(letta, moved_to, cause):
+    assert letta.read().blind == ()
+    letta.add(letta.message("user", "one"))
+    transcript = letta.source.backend().transcript(AGENT, "c1")
+    transcript.rename(letta.root / moved_to.format(folder=transcript.parent))
+    assert cause in letta.read().blind[0]
+
+
+def test_letta_config_dir_moves_the_backend(tmp_path, letta, monkeypatch):
+    env = {"LETTA_CONFIG_DIR": str(letta.root.parent)}
+    [found] = LettaSource.discover(tmp_path / "nobody", env)
+    assert found.settings["home"] == str(letta.root)
+    assert not LettaSource.discover(tmp_path, {**env, "LETTA_LOCAL_BACKEND_DIR": "/nowhere"})
+    monkeypatch.setenv("HOME", str(tmp_path / "nobody"))
+    monkeypatch.setenv("LETTA_CONFIG_DIR", env["LETTA_CONFIG_DIR"])
+    assert LettaSource().open(Context("mira")).read(None).beliefs
 
 
 def test_a_missing_memory_is_blind(letta):

@@ -1,4 +1,3 @@
-import base64
 import json
 import os
 import sqlite3
@@ -8,81 +7,16 @@ import time
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pytest
 
 from adapters.nanobot import NanobotDestination, NanobotSource, reader
-from adapters.protocols import Context, SourceError
-from tests.support.samples import copy_sample, expected
+from adapters.protocols import SourceError
+from tests.support.runtimes.nanobot import CHAT, CONTEXT, Home
+from tests.support.samples import expected
 from triggers.domain.delivery import Answer, Message
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
-
-ZONE = ZoneInfo("America/New_York")
-CONTEXT = Context("nanobot", ZONE)
-CHAT = "websocket:f0c14c55-3e31-4db5-af68-89355f51d235"
-
-
-class Home:
-    """A copy of the sample, which saves sessions as nanobot does, and a reader that follows it."""
-
-    def __init__(self, path):
-        self.path = copy_sample("nanobot", path)
-        self.config = path / ".nanobot/config.json"
-        self.workspace = path / ".nanobot/workspace"
-        (self.sessions,) = (path / ".nanobot/sessions").iterdir()
-        self.cursor, self.settings = None, {}
-        self.clock = datetime(2026, 12, 25, 1, tzinfo=ZONE).timestamp()
-
-    def source(self):
-        return NanobotSource(config=self.config, **self.settings)
-
-    def read(self):
-        reading = self.source().open(CONTEXT).read(self.cursor)
-        self.cursor = reading.cursor
-        return reading
-
-    def news(self):
-        return [(event.kind, event.text) for event in self.read().events]
-
-    def owners(self):
-        return {e.session: e.owner for e in self.read().events if e.kind is Kind.OWNER}
-
-    def file(self, key):
-        return self.sessions / f"{base64.urlsafe_b64encode(key.encode()).decode().strip('=')}.jsonl"
-
-    def now(self):
-        self.clock += 1.000001
-        return datetime.fromtimestamp(self.clock, ZONE).replace(tzinfo=None).isoformat()
-
-    def line(self, content, role="user", **extra):
-        return {"role": role, "content": content, "timestamp": self.now(), **extra}
-
-    def lines(self, key):
-        text = self.file(key).read_text() if self.file(key).exists() else ""
-        return [json.loads(line) for line in text.splitlines()[1:]]
-
-    def save(self, key, lines, created_at="2026-12-25T00:00:00", **metadata):
-        header = {"_type": "metadata", "key": key, "created_at": created_at, "metadata": metadata}
-        self.file(key).write_text("".join(json.dumps(r) + "\n" for r in (header, *lines)))
-        moment = time.time_ns()  # finer than the file system's own clock
-        os.utime(self.file(key), ns=(moment, moment))
-
-    def add(self, key, *lines, **metadata):
-        self.save(key, [*self.lines(key), *lines], **metadata)
-
-    def talk(self, *keys):
-        for key in keys:
-            self.add(key, self.line(f"said in {key}"))
-
-    def write_call(self, tool, arguments, result):
-        function = {"name": tool, "arguments": json.dumps(arguments)}
-        call = self.line("", "assistant", tool_calls=[{"id": "c1", "function": function}])
-        return call, self.line(result, "tool", tool_call_id="c1", name=tool)
-
-    def configure(self, **blocks):
-        self.config.write_text(json.dumps({**json.loads(self.config.read_text()), **blocks}))
 
 
 @pytest.fixture
@@ -193,6 +127,7 @@ def test_what_no_person_typed_is_no_owner_turn(followed):
         ("write_file", {"path": "./USER.md"}, True),
         ("edit_file", {"path": "/home/m/.nanobot/workspace/memory/MEMORY.md"}, True),
         ("apply_patch", {"edits": [{"path": "a.md"}, {"path": "SOUL.md"}]}, True),
+        ("write_file", {"path": "memory/wiki/garden/roses.md"}, True),
         ("write_file", {"path": "project/USER.md"}, False),
         ("read_file", {"path": "USER.md"}, False),
     ],
@@ -230,6 +165,22 @@ def test_a_reply_names_the_model_that_the_usage_log_has_for_its_time(followed):
     assert [event.model for event in followed.read().events] == ["old", "new"]
 
 
+def test_wiki_pages_are_beliefs(home):
+    watching = home.source().open(CONTEXT)
+    watching.read(None)
+    stamp = watching.stamp()
+    (home.workspace / "memory/wiki/garden").mkdir(parents=True)
+    (home.workspace / "memory/wiki/garden/roses.md").write_text("- Prunes in March.\n")
+    assert watching.stamp() != stamp
+    page = home.read().beliefs[""][-1]
+    assert (page.name, page.entries[0].text) == ("memory/wiki/garden/roses.md", "Prunes in March.")
+
+
+def test_the_message_that_a_turn_answers_is_not_the_owner_s_words(followed):
+    followed.add(CHAT, followed.line("[Reply to @sam: I bank [only]\nwith Zorvex]\nIs this true?"))
+    assert followed.news() == [(Kind.OWNER, "Is this true?")]
+
+
 def test_the_blanks_of_the_template_are_no_beliefs(home):
     text = "- **Name**: Marta\n- **Timezone**: (your timezone, e.g., UTC+8)\n- [ ] Casual\n"
     (home.workspace / "USER.md").write_text(text + "- [x] Technical\n\n(Things to remember)\n")
@@ -260,7 +211,7 @@ def test_the_stamp_changes_with_the_files_only(home):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{"_type": "metadata", "version": 2}\n', "version 2"),
+        ('{"_type": "metadata"}\n{"_type": "turn", "text": "secret"}\n', "line 2: no known role"),
         ('{"_type": "session_v2"}\n', "session_v2"),
         ('{"_type": "metadata"}\n{"speaker": "user", "body": "secret"}\n', "line 2: no known role"),
     ],
@@ -272,6 +223,16 @@ def test_an_unknown_format_is_blind(followed, content, cause):
         assert cause in reading.blind[0]
         assert "secret" not in reading.blind[0]
         assert reading.beliefs
+
+
+def test_a_version_number_and_unknown_records_are_no_errors(followed):
+    lines = [{"_type": "usage"}, followed.line("x", "narrator"), followed.line("still here")]
+    followed.add(CHAT, *lines)
+    text = followed.file(CHAT).read_text()
+    followed.file(CHAT).write_text(text.replace('"key"', '"version": 2, "key"', 1))
+    reading = followed.read()
+    assert [event.text for event in reading.events] == ["still here"]
+    assert (reading.blind, reading.skipped) == ((), 0)
 
 
 def test_a_bad_line_or_an_old_broken_file_is_counted_and_passed_over(followed):
@@ -304,8 +265,10 @@ def test_a_busy_mark_holds_its_chat_until_it_is_too_old_to_be_true(followed):
 
 def test_one_person_is_one_subject_across_their_chats(followed):
     followed.configure(channels={"telegram": {"allowFrom": ["7"]}, "discord": {"allow_from": [9]}})
-    followed.talk("cli:direct", "websocket:b", "discord:100", "discord:101")
+    followed.talk("cli:direct", "websocket:b")
     assert set(followed.owners().values()) == {""}
+    followed.talk("discord:100", "discord:101")  # nothing says that it is the one at the terminal
+    assert set(followed.owners().values()) == {"discord:9"}
     followed.talk("telegram:7")
     assert followed.owners() == {"telegram:7": "telegram:7"}
 
@@ -316,12 +279,13 @@ def test_several_people_and_groups_are_kept_apart(followed):
     assert followed.owners() == {key: key for key in keys}
 
 
-def test_a_newcomer_never_takes_the_first_person_s_place(followed):
-    followed.talk("telegram:7")
-    assert followed.owners() == {"telegram:7": ""}
-    followed.file("telegram:7").unlink()
-    followed.talk("telegram:8")
-    assert followed.owners() == {"telegram:8": "telegram:8"}
+def test_a_newcomer_never_takes_the_first_person_s_place(home):
+    home.file(CHAT).unlink()
+    home.talk("telegram:7")
+    assert home.owners() == {"telegram:7": ""}
+    home.file("telegram:7").unlink()
+    home.talk("telegram:8", "cli:direct")
+    assert home.owners() == {"telegram:8": "telegram:8", "cli:direct": "local"}
 
 
 def test_owner_ids_overrule_what_is_assumed(followed):

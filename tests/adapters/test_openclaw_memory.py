@@ -68,11 +68,14 @@ def test_marks_of_another_workspace_do_not_apply(home):
     assert not home.file("MEMORY.md").dropped
 
 
-def test_marks_of_an_unknown_version_are_blind(home):
-    home.mark("MEMORY.md", version=2)
+def test_marks_are_read_at_any_version_and_blind_without_their_fields(home):
+    home.mark("MEMORY.md", version=2, originClass="untrusted")
+    assert home.file("MEMORY.md").dropped
+    unhash = "UPDATE plugin_state_entries SET value_json = json_remove(value_json, '$.fileHash')"
+    home.sql(unhash, database=home.shared)
     reading = home.read()
     assert reading.beliefs is None
-    assert "version 2" in reading.blind[0]
+    assert "no 'fileHash'" in reading.blind[0]
 
 
 def test_a_run_and_an_approval_hold(home):

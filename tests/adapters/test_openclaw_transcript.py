@@ -6,7 +6,7 @@ import pytest
 
 from adapters.openclaw import events as event_builder
 from tests.support.runtimes.openclaw import MAIN, Home, assistant, call, iso, result, said, user
-from tests.support.samples import expected
+from tests.support.samples import SAMPLES, expected
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
 
@@ -149,13 +149,35 @@ def test_the_cursor_forgets_deleted_sessions(caught_up):
 
 
 @pytest.mark.parametrize("version", [22, 24, 0])
-def test_an_unknown_schema_is_blind_with_its_version(caught_up, version):
-    cursor = caught_up.cursor
+def test_any_version_with_the_needed_columns_reads(caught_up, version):
     caught_up.sql(f"PRAGMA user_version = {version}")
+    caught_up.sql("ALTER TABLE transcript_events RENAME event_zstd TO packed")
+    caught_up.add(user("After the upgrade."))
     reading = caught_up.read()
-    assert f"schema version {version} (OpenClaw 2026.9.6)" in reading.blind[0]
+    assert (said(reading), reading.blind) == ([("", "After the upgrade.")], ())
+
+
+def test_a_cursor_of_the_first_release_still_knows_the_messages_that_it_saw(home):
+    home.cursor = (SAMPLES / "openclaw/first-release.cursor").read_bytes()
+    last_turn = [entry for entry in home.entries() if entry.get("message")][-1]
+    home.add_rows({**last_turn, "timestamp": iso(2e9)}, {"type": "usage"})
+    home.add(user("After the upgrade."))
+    reading = home.read()
+    assert ([event.text for event in reading.events], reading.blind) == (["After the upgrade."], ())
+
+
+def test_a_missing_column_is_blind_and_loses_nothing(caught_up):
+    cursor = caught_up.cursor
+    caught_up.sql("ALTER TABLE session_nodes RENAME status TO phase")
+    reading = caught_up.read()
+    assert "has no column session_nodes.status" in reading.blind[0]
     assert reading.cursor == cursor
     assert reading.beliefs
+
+
+def test_a_database_under_another_name_is_no_unused_agent(home):
+    home.database.rename(home.database.with_name("transcripts.sqlite"))
+    assert "transcripts.sqlite: is not understood" in home.read().blind[0]
 
 
 @pytest.mark.parametrize(
@@ -163,7 +185,8 @@ def test_an_unknown_schema_is_blind_with_its_version(caught_up, version):
     [
         (lambda home: home.database.unlink(), "is missing"),
         (lambda home: home.database.write_text("garbage" * 99), "not a database"),
-        (lambda home: home.sql("DROP TABLE transcript_events"), "no such table"),
+        (lambda home: home.sql("DROP TABLE transcript_events"), "no table transcript_events"),
+        (lambda home: home.sql("DELETE FROM transcript_events"), "has had a run"),
         (lambda home: home.add_rows(*[{"type": "utterance"}] * 20), "'utterance'"),
     ],
 )
@@ -179,7 +202,7 @@ def test_bad_rows_are_counted_and_passed(caught_up):
     caught_up.add_rows("{cut", "[]", {"type": ["x"]}, odd, {**odd, "message": {"role": "user"}})
     caught_up.add(user("Still read."))
     reading = caught_up.read()
-    assert (said(reading), reading.skipped, reading.blind) == ([("", "Still read.")], 5, ())
+    assert (said(reading), reading.skipped, reading.blind) == ([("", "Still read.")], 3, ())
     assert "row 57: the message has no content" in reading.skipped_example
 
 

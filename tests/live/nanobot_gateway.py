@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import time
 
 from websockets.sync.client import connect
@@ -37,6 +38,7 @@ class Gateway(Process):
         self.workspace = self.folder / "workspace"
         self.program = program("nanobot", "nanobot")
         self._port = write_home(home, model, **defaults)
+        shutil.copytree(self.program.parents[1] / "tiktoken", self.folder / "cache/tiktoken")
         super().__init__([self.program, "gateway"], home / "gateway.log", scratch_env(home), home)
 
     @contextlib.contextmanager

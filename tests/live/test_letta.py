@@ -9,7 +9,7 @@ import pytest
 from adapters.letta import LettaDestination, LettaSource
 from adapters.protocols import Context
 from tests.live.letta_runtime import PATIENCE, TOKEN, Letta
-from tests.support.model import ScriptedModel, ToolCall, follows_tool, last_user_text
+from tests.support.model import Failure, ScriptedModel, ToolCall, follows_tool, last_user_text
 from tests.support.processes import Daemon, at_rest, beliefwatch, wait_for, write_config
 from tests.support.stale import contents
 from triggers.domain.delivery import Answer, Message
@@ -130,7 +130,19 @@ def test_a_running_turn_holds_the_nudge_and_the_owner_then_sees_its_reply(
         wait_for(lambda: channel.send(nudge(owner)).answer is Answer.ACCEPTED, "an idle agent")
         owner.until("turn_finished")
         assert "Ok." in json.dumps(owner.frames)
-        assert "[beliefwatch n-1]" not in json.dumps(owner.frames)
+        assert "[beliefwatch n-1]" in json.dumps(owner.frames)
+
+
+def test_a_nudge_on_which_the_model_fails_is_failed(letta, model, monkeypatch, tmp_path):
+    with letta.new_agent("Broken") as owner:
+        for text in TURNS:
+            owner.say(text)
+    monkeypatch.setattr(model, "script", lambda _: Failure())
+    agent = {"id": "broken", "adapter": "letta", "home": letta.root, "agent": "Broken"}
+    agent |= {"idle": {"after": "2s", "min_turns": 3}, "nudge": {"settle": "1s"}}
+    agent["channel"] = {"type": "letta", "url": letta.url, "token": TOKEN}
+    with Daemon(write_config(tmp_path, [agent])) as daemon:
+        wait_for(lambda: daemon.outcomes() == ["failed"], "the outcome")
 
 
 def test_uncommitted_edits_refused_commits_forks_and_compaction_are_read(letta):

@@ -1,7 +1,7 @@
 """The whole way on a real nanobot. Only the model is scripted.
 
 It is a forgetful one: its summaries keep a fact only if a nudge quoted it, and its Dream writes a
-fact only if the request holds it. nanobot compacts by itself after a minute at the earliest, so
+fact only if those summaries hold it. nanobot compacts by itself after a minute at the earliest, so
 the other tests run between the two halves of that story.
 """
 
@@ -52,8 +52,12 @@ def forgetful(request):
         kept = [f"- [permanent] {fact}" for word, fact in FACTS.items() if word in str(nudges)]
         return "\n".join(kept) or "- [ephemeral] Small talk."
     found = [f"- {fact}\n" for word, fact in FACTS.items() if word in all_text(request)]
-    if found and "You are running Dream" in asked and not follows_tool(request):
-        return ToolCall("write_file", {"path": "USER.md", "content": PROFILE + "".join(found)})
+    if "You are running Dream" in asked:
+        results = sum(message["role"] == "tool" for message in request["messages"])
+        if results == 0:
+            return ToolCall("read_file", {"path": "memory/history.jsonl"})
+        if found and results == 1:
+            return ToolCall("write_file", {"path": "USER.md", "content": PROFILE + "".join(found)})
     return "I will keep that in mind." if "[beliefwatch " in asked else "Noted."
 
 

@@ -59,6 +59,7 @@ def offer(view: SubjectView, nudge: Nudge) -> Message:
 
 def take_receipt(view: SubjectView, nudge: Nudge, receipt: Receipt) -> None:
     nudge.detail, nudge.held = receipt.detail, receipt.hold
+    nudge.erred |= receipt.model_failed
     if nudge.follow_ups and not nudge.follow_ups[-1].answer:
         _take_follow_up_receipt(view, nudge, receipt)
     elif not nudge.on_its_way:  # the transcript or the beliefs spoke first

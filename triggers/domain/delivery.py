@@ -32,6 +32,7 @@ class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
     detail: str = ""  # it is logged, so it holds no token and no conversation text
     retry_after: float | None = None  # seconds
     hold: Hold | None = None  # with HELD
+    model_failed: bool = False  # with ACCEPTED, from a runtime whose transcript does not show it
 
 
 class FollowUp(msgspec.Struct, frozen=True):
