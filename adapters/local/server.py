@@ -29,8 +29,7 @@ class ChatServer:
         """`ready` is the route that says so. `advice` goes with a turn that is refused."""
         self.name, self._ready, self._advice = name, ready, advice
         self.key = secrets.token_hex(24)
-        with socket.create_server((HOST, 0)) as listener:
-            self.port: int = listener.getsockname()[1]
+        self.port = free_port()
         self._url = f"http://{HOST}:{self.port}"
 
     @contextmanager
@@ -104,6 +103,11 @@ def scratch_home(real: Path, copy: str, names: Iterable[str]) -> Iterator[Path]:
             except OSError as error:
                 raise SourceError(f"cannot copy {error.filename}: {error.strerror}") from error
         yield Path(home)
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def conversation_id(owner: str) -> str:

@@ -38,7 +38,8 @@ class Gateway(Process):
         self.workspace = self.folder / "workspace"
         self.program = program("nanobot", "nanobot")
         self._port = write_home(home, model, **defaults)
-        shutil.copytree(self.program.parents[1] / "tiktoken", self.folder / "cache/tiktoken")
+        for vocabulary in self.program.parents[1].glob("tiktoken"):  # 0.3.5 needs none
+            shutil.copytree(vocabulary, self.folder / "cache/tiktoken")
         super().__init__([self.program, "gateway"], home / "gateway.log", scratch_env(home), home)
 
     @contextlib.contextmanager

@@ -207,7 +207,7 @@ def test_a_scratch_instance_talks_compacts_and_cannot_reach_the_real_files(other
     finally:
         other.model.script = forgetful
     assert "write_file" in offered
-    assert not offered & {"exec", "web_fetch", "cron"}
+    assert not offered & {"exec", "web_fetch", "web_search"}
     assert (own_files(other.gateway), events_of(other.gateway)) == before
 
 
