@@ -1,12 +1,12 @@
 """Reads a thread's new messages, and dates each by the first checkpoint that holds it."""
 
-from hashlib import blake2s
 from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
 from msgspec.structs import replace
 
+from adapters.formats.logs.key_ring import short_key
 from adapters.formats.text import MIB
 from adapters.langgraph.api import Checkpoint, ServerClient, Thread, seconds
 from adapters.langgraph.messages import Message, MessageParser
@@ -129,5 +129,5 @@ def _state(at: float, values: object, key: str) -> _State:
     for index, item in enumerate(listed):
         message = item if isinstance(item, dict) else {}
         name = str(message.get("id") or (index, message.get("content")))
-        messages[blake2s(name.encode(), digest_size=6).digest()] = message
+        messages[short_key(name)] = message
     return _State(at, messages, not listed)

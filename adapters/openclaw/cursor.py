@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Collection
-from hashlib import blake2s
 
 import msgspec
 
+from adapters.formats.logs.key_ring import SHORT_KEY_BYTES, KeyRing, short_key
 from adapters.formats.logs.tail import Position
 from adapters.local.format_check import FormatCheck
 
-_KEYS_KEPT = 512
-_KEY_BYTES = 6
+_RING = KeyRing(SHORT_KEY_BYTES, size=512)
 
 
 class SessionPosition(msgspec.Struct, array_like=True):
@@ -47,10 +46,10 @@ class OpenClawCursor(FormatCheck):
             self.forgotten = max(self.forgotten, min(self.places.pop(gone).latest, time.time()))
 
     def is_new(self, identity: str) -> bool:
-        key = blake2s(identity.encode(errors="replace"), digest_size=_KEY_BYTES).digest()
+        key = short_key(identity)
         if key in self.keys:
             return False
-        self.keys = self.keys[-(_KEYS_KEPT - 1) * _KEY_BYTES :] + key
+        self.keys = _RING.add(self.keys, key)
         return True
 
     def encode(self) -> bytes:

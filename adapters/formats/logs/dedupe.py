@@ -20,11 +20,12 @@ from zlib import crc32
 import msgspec
 from msgspec.structs import replace
 
+from adapters.formats.logs.key_ring import KeyRing
 from triggers.domain.events import Event
 
 WINDOW = 256  # the newest events, which are known one by one
 _LANDMARKS = 48
-_KEY_BYTES = 8
+_RING = KeyRing(key_bytes=8, size=WINDOW)
 _at = attrgetter("at")
 _id = attrgetter("id")
 
@@ -57,7 +58,9 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
     def familiar(self, events: Iterable[Event]) -> int:
         """How many different events among these are surely old. Few of the older ones are known."""
         return len(
-            set(_split(self.keys + self.landmarks + self.ending)).intersection(map(_key, events))
+            set(_RING.split(self.keys + self.landmarks + self.ending)).intersection(
+                map(_key, events)
+            )
         )
 
     def admit(self, events: list[Event]) -> tuple[list[Event], "Seen"]:
@@ -73,7 +76,7 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
         ids = list(filter(None, map(_id, events)))
         if not ids:
             return events
-        known = set(_split(self.keys))
+        known = set(_RING.split(self.keys))
         suspects = {int.from_bytes(key[:4]) for key in known}
         if len(set(ids)) == len(ids) and suspects.isdisjoint(map(crc32, map(str.encode, ids))):
             return events
@@ -94,13 +97,12 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
         if not events:
             return self
         count = self.count + len(events)
-        stride, landmarks = self.stride, _split(self.landmarks)
+        stride, landmarks = self.stride, _RING.split(self.landmarks)
         while count > stride * _LANDMARKS:
             stride, landmarks = stride * 2, landmarks[::2]
         landmarks += map(_key, events[-self.count % stride :: stride])
-        keys = self.keys + b"".join(map(_key, events[-WINDOW:]))
         return Seen(
-            keys=keys[-WINDOW * _KEY_BYTES :],
+            keys=_RING.add(self.keys, b"".join(map(_key, events[-WINDOW:]))),
             latest=max(self.latest, max(map(_at, events))),
             count=count,
             landmarks=b"".join(landmarks),
@@ -109,7 +111,7 @@ class Seen(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def _after_replay(events: list[Event], replay: _Replay) -> tuple[list[Event], _Replay | None]:
-    expected = Counter(_split(replay.expected))
+    expected = Counter(_RING.split(replay.expected))
     floor, matched, started = replay.floor, replay.matched, replay.started
     fresh = []
     for event in events:
@@ -129,10 +131,6 @@ def _after_replay(events: list[Event], replay: _Replay) -> tuple[list[Event], _R
 def _key(event: Event) -> bytes:
     what = event.id or f"{event.at:.3f}\0{event.tool}\0{event.turn}\0{event.text}"
     identity = f"{event.kind}\0{event.session}\0{event.owner}\0{what}".encode(errors="replace")
-    digest = blake2s(identity, digest_size=_KEY_BYTES).digest()
+    digest = blake2s(identity, digest_size=_RING.key_bytes).digest()
     # The checksum in front lets a whole batch of ids be cleared without hashing each event.
     return crc32(event.id.encode()).to_bytes(4) + digest[4:] if event.id else digest
-
-
-def _split(keys: bytes) -> list[bytes]:
-    return [keys[start : start + _KEY_BYTES] for start in range(0, len(keys), _KEY_BYTES)]
