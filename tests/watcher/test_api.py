@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 
 import pytest
@@ -7,6 +8,7 @@ from tests.support.stale import AgentFiles
 from tests.support.world import BELIEFS, remark
 from triggers.clock import iso
 from triggers.domain.settings import DAY
+from watcher.errors import StoreError
 
 PUSHED = {"id": "hosted/eu", "adapter": "push", "channel": {"type": "pull"}}
 AGENT = "/api/v1/agents/hosted/eu"
@@ -128,3 +130,29 @@ def test_pushed_scores_feed_the_drop_rule_of_an_agent_read_from_files(serve, tmp
 def test_a_bad_request_gets_its_cause(serve, route, body, status):
     answer = serve(PUSHED).post(route, content=body)
     assert (answer.status_code, bool(answer.json()["detail"])) == (status, True)
+
+
+def _replace_database(state):
+    shutil.copy(state / "beliefwatch.db", state / "copy").rename(state / "beliefwatch.db")
+
+
+def _delete_database(state):
+    (state / "beliefwatch.db").unlink()
+
+
+@pytest.mark.parametrize("lose", [shutil.rmtree, _delete_database, _replace_database])
+def test_with_the_store_gone_health_fails_and_nothing_is_accepted(serve, tmp_path, lose):
+    http = serve(PUSHED)
+    http.daemon.health.record_sweep()
+    assert http.get("/healthz").status_code == 200
+    lose(tmp_path / "state")
+    health = http.get("/healthz")
+    assert (health.status_code, health.json()["status"]) == (503, "store_gone")
+    for route, body in (("snooze", {"duration": "1d"}), ("events", turns(1))):
+        answer = http.post(f"{AGENT}/{route}", json=body)
+        assert (answer.status_code, "deleted or replaced" in answer.text) == (503, True)
+
+
+def test_a_write_during_which_the_store_goes_is_not_reported_as_done(serve, tmp_path):
+    with pytest.raises(StoreError, match="deleted"), serve(PUSHED).daemon.database.write():
+        shutil.rmtree(tmp_path / "state")

@@ -36,6 +36,7 @@ class Database:
     def __init__(self, settings: DaemonSettings) -> None:
         self.path = None if settings.database else settings.state_dir / DATABASE_NAME
         self.name = str(self.path or "the PostgreSQL database")
+        self._identity = _identity(self.path) if self.path else None
         self.engine = _sqlite(self.path) if self.path else _postgres(settings.database)
         # SQLite has one writer, and waits for it by polling. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
@@ -55,15 +56,25 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
+        self.check_present()
         with self._errors("read"), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
+        self.check_present()
         with self._errors("written"), self._writer, self.engine.begin() as connection:
             if self.path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+        self.check_present()
+
+    def check_present(self) -> None:
+        """Raises StoreError. SQLite itself would go on writing to a file that was deleted."""
+        if self.path and _identity(self.path) != self._identity:
+            raise StoreError(
+                f"{self.name} was deleted or replaced while in use; restart to use what is there"
+            )
 
     def upsert(self, table: sa.Table, add_to: str = "") -> sa.Insert:
         """An insert that replaces the row with the same key, or adds to one of its columns."""
@@ -146,6 +157,15 @@ def make_private(folder: Path, file_name: str) -> Path:
     except OSError as error:
         raise StoreError(f"{folder} cannot be used as state_dir: {error.strerror}") from None
     return folder / file_name
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """While we hold the file open, no other can get its inode."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _version(connection: sa.Connection) -> str:

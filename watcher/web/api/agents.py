@@ -10,19 +10,21 @@ from triggers.clock import iso
 from triggers.domain.settings import Duration
 from triggers.facts import Facts
 from triggers.report.status import describe
-from watcher.web.common import RawBody, TheDaemon, TheRunner, as_json, parsed
+from watcher.web.body import RawBody, parsed
+from watcher.web.common import TheDaemon, TheRunner, as_json
 
 router = APIRouter()
 
 Count = Annotated[int, Query(ge=0, le=10**9)]
 
 
-class _Snooze(msgspec.Struct, forbid_unknown_fields=True):
+class SnoozeRequest(msgspec.Struct, forbid_unknown_fields=True):
     duration: str
 
 
 @router.get("/agents")
 def list_agents(daemon: TheDaemon, offset: Count = 0, limit: Count = 10**9) -> Response:
+    """Each agent's status, as `check --json` gives it."""
     runners = filter(None, map(daemon.fleet.listed, daemon.config.agents))
     views = (runner.view() for runner in islice(runners, offset, offset + limit))
     return as_json({"agents": [describe(view) for view in views if view]})
@@ -30,8 +32,9 @@ def list_agents(daemon: TheDaemon, offset: Count = 0, limit: Count = 10**9) -> R
 
 @router.post("/agents/{agent:path}/snooze")
 def snooze(runner: TheRunner, body: RawBody) -> Response:
+    """Holds the agent's nudges for a duration such as "3d"; "0" ends the snooze."""
     try:
-        duration = Duration.parse(parsed(body, _Snooze).duration)
+        duration = Duration.parse(parsed(body, SnoozeRequest).duration)
     except ValueError as error:
         raise HTTPException(422, str(error)) from None
     until = runner.clock() + duration
@@ -41,6 +44,7 @@ def snooze(runner: TheRunner, body: RawBody) -> Response:
 
 @router.get("/agents/{agent:path}")
 def show_agent(runner: TheRunner, owner: str | None = None) -> Response:
+    """The status of that owner, or of the worst off."""
     if view := runner.view(owner):
         return as_json(describe(view))
     raise HTTPException(404, "it has not been read yet, or has no such owner")

@@ -1,4 +1,4 @@
-"""Routes for the meta-watcher."""
+"""Internal routes for the meta-watcher."""
 
 from typing import Annotated
 
@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from watcher.daemon.monitoring import RUNNING, Monitoring
 from watcher.web.common import TheDaemon, TheRunner, as_json
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 
 
 async def _monitoring(daemon: TheDaemon) -> Monitoring:

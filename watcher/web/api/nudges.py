@@ -12,34 +12,38 @@ from triggers.state.messages import Nudge
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
 from watcher.web.api.agents import Count
-from watcher.web.common import RawBody, TheDaemon, TheRunner, as_json, parsed
+from watcher.web.body import RawBody, parsed
+from watcher.web.common import TheDaemon, TheRunner, as_json
 
 router = APIRouter()
 
 
-class _ByHand(msgspec.Struct, forbid_unknown_fields=True):
+class NudgeRequest(msgspec.Struct, forbid_unknown_fields=True):
     owner: str | None = None
     dry_run: bool = False
 
 
-class _Pull(msgspec.Struct):
+class PullRequest(msgspec.Struct):
     owner: str = ""
 
 
 @router.get("/nudges")
 def list_nudges(daemon: TheDaemon, agent: str | None = None, limit: Count = 10_000) -> Response:
+    """The newest nudges, oldest first."""
     nudges = daemon.history.nudges(agent, limit) if (agent or "").isprintable() else []
     return as_json({"nudges": [describe_nudge(nudge) for nudge in nudges]})
 
 
 @router.get("/nudges/{nudge_id}")
 def show_nudge(daemon: TheDaemon, nudge_id: str) -> Response:
+    """With its text, the reply, and the entries added and removed."""
     return as_json(describe_nudge(_find(daemon, nudge_id)[0], in_detail=True))
 
 
 @router.post("/agents/{agent:path}/nudge")
 def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
-    asked = parsed(body, _ByHand)
+    """Sends a nudge now, or with `dry_run` gives its text. 409 if it is held."""
+    asked = parsed(body, NudgeRequest)
     view = runner.view(asked.owner)
     if view is None:
         raise HTTPException(404, "it has not been read yet, or has no such owner")
@@ -56,12 +60,13 @@ def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
 def pull(runner: TheRunner, body: RawBody) -> Response:
     """The same nudge is offered until it is acknowledged, or shows in the transcript."""
     _must_pull(runner)
-    message = runner.poll(Facts(owner=parsed(body, _Pull).owner, pull=True)).message
+    message = runner.poll(Facts(owner=parsed(body, PullRequest).owner, pull=True)).message
     return as_json({"nudge": message and body_of(message)})
 
 
 @router.post("/nudges/{nudge_id}/ack")
 def acknowledge(daemon: TheDaemon, nudge_id: str) -> Response:
+    """Says that a pulled nudge was taken."""
     nudge, runner = _find(daemon, nudge_id)
     _must_pull(runner)
     runner.apply(Facts(owner=nudge.owner, receipt=(nudge.id, Receipt(Answer.ACCEPTED))))

@@ -1,8 +1,10 @@
 """Routes that take events, beliefs and scores from an agent or an evaluator."""
 
+import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from hashlib import blake2b
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -22,14 +24,17 @@ from triggers.domain.readings import Reading
 from triggers.facts import Facts
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
-from watcher.web.common import RawBody, TheDaemon, TheRunner, as_json, parsed
+from watcher.web.body import MAX_BYTES, MAX_VALUES, RawBody, parsed, too_large
+from watcher.web.common import TheDaemon, TheRunner, as_json
 
 router = APIRouter()
 
+MAX_RECORDS = 20_000
+MAX_OWNERS = 1_000  # each has a state of its own
 _ERRORS_SHOWN = 20
 
 
-class _Beliefs(msgspec.Struct, forbid_unknown_fields=True):
+class BeliefsRequest(msgspec.Struct, forbid_unknown_fields=True):
     beliefs: str | dict[str, Any] | list[Any]  # text is read as Markdown
     owner: str = ""
     changed_at: str | float | None = None  # counts only the first time
@@ -37,12 +42,14 @@ class _Beliefs(msgspec.Struct, forbid_unknown_fields=True):
 
 @router.post("/agents/{agent:path}/events")
 def push_events(daemon: TheDaemon, runner: TheRunner, body: RawBody) -> Response:
+    """For `adapter: push`: one object, a list, or JSON Lines. An event counts once."""
     _must_push(runner)
     return _take(daemon, runner, _records(body, "events"), scores_only=False)
 
 
 @router.post("/agents/{agent:path}/scores")
 def push_scores(daemon: TheDaemon, runner: TheRunner, body: RawBody) -> Response:
+    """Scores of replies, for any agent."""
     runner.poll()  # the reply that is scored may have been logged only just now
     stamp = {"ts": runner.clock()}
     records = [stamp | r if isinstance(r, dict) else r for r in _records(body, "scores")]
@@ -51,12 +58,13 @@ def push_scores(daemon: TheDaemon, runner: TheRunner, body: RawBody) -> Response
 
 @router.put("/agents/{agent:path}/beliefs")
 def push_beliefs(runner: TheRunner, body: RawBody) -> Response:
+    """For `adapter: push`: the whole beliefs, as Markdown text or any JSON."""
     _must_push(runner)
-    pushed, zone = parsed(body, _Beliefs), runner.config.settings.zone
+    pushed, zone = parsed(body, BeliefsRequest), runner.config.settings.zone
     name, text = "beliefs.md", pushed.beliefs
     try:
         if not isinstance(text, str):
-            name, text = "beliefs.json", json.dumps(text, indent=1, ensure_ascii=False)
+            name, text = "beliefs.json", _as_text(text)
         at = runner.clock() if pushed.changed_at is None else parse_time(pushed.changed_at, zone)
         file = BeliefFile(name, parse_entries(text, name), at, text, dated_by="pushed")
     except (SourceError, ValueError, RecursionError) as error:
@@ -72,18 +80,41 @@ def _must_push(runner: Runner) -> None:
         raise HTTPException(409, "this agent is read from its own sources; use `adapter: push`")
 
 
+def _as_text(beliefs: object) -> str:
+    """Indenting makes deeply nested JSON hundreds of times larger."""
+    text = io.StringIO()
+    for piece in json.JSONEncoder(indent=1, ensure_ascii=False).iterencode(beliefs):
+        text.write(piece)
+        if text.tell() > MAX_BYTES:
+            raise too_large(f"the beliefs, once indented, are larger than {MAX_BYTES >> 20} MiB")
+    return text.getvalue()
+
+
 def _records(body: bytes, key: str) -> list[Any]:
     """One object, a list, a list under `key`, or JSON Lines. A bad line is None."""
     try:
-        text = decode(body)
-        whole = json.loads(well_formed(json.dumps(json.loads(text), ensure_ascii=False)))
+        body = decode(body).encode()  # as text, one emoji would make it four times as large
     except SourceError as error:
         raise HTTPException(422, str(error)) from None
+    if body.count(b"\n") > MAX_VALUES:
+        raise too_large(f"the body holds more than {MAX_VALUES:,} lines")
+    try:
+        whole = json.loads(well_formed(json.dumps(json.loads(body), ensure_ascii=False)))
     except (ValueError, RecursionError):
-        lines = (decode_line(line.encode()) for line in text.split("\n"))
-        return [record for found, problem in lines for record in (*found, *[None] * bool(problem))]
+        whole = list(islice(_parse_lines(body), MAX_RECORDS + 1))
     whole = whole.get(key, whole) if isinstance(whole, dict) else whole
-    return whole if isinstance(whole, list) else [whole]
+    records = whole if isinstance(whole, list) else [whole]
+    if len(records) > MAX_RECORDS:
+        raise too_large(f"the push holds more than {MAX_RECORDS:,} records")
+    return records
+
+
+def _parse_lines(body: bytes) -> Iterator[Any]:
+    for line in io.BytesIO(body):
+        found, problem = decode_line(line)
+        yield from found
+        if problem:
+            yield None
 
 
 def _take(daemon: Daemon, runner: Runner, records: list[Any], scores_only: bool) -> Response:
@@ -101,6 +132,8 @@ def _take(daemon: Daemon, runner: Runner, records: list[Any], scores_only: bool)
             errors.append({"index": index, "error": str(error)})
         else:
             by_key.setdefault(_key(record, events), events)
+    if len({event.owner for events in by_key.values() for event in events}) > MAX_OWNERS:
+        raise too_large(f"the push names more than {MAX_OWNERS:,} owners")
     new: list[str] = []
 
     def unseen() -> tuple[Facts, Collection[str]]:

@@ -14,7 +14,7 @@ from watcher.web.common import TheDaemon
 from watcher.web.dashboard import agent_page, fleet_page
 from watcher.web.dashboard.rendering import HEADERS, MissingError, Page, render
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 
 _STATIC = {"style.css": "text/css", "app.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
