@@ -47,6 +47,9 @@ class _Cursor(FormatCheck):
     failed_at: float = 0.0
     main_owner: MainOwner = msgspec.field(default=MainOwner(), name="household")
 
+    def has_messages(self) -> bool:
+        return self.newest > 0
+
 
 class HermesReader:
     def __init__(self, install: HermesInstall, owner_ids: tuple[str, ...] | None) -> None:
@@ -78,7 +81,7 @@ class HermesReader:
         install = self._install
         if not install.folder.is_dir():
             raise SourceError(f"{install.folder}: is missing, or is not a folder")
-        state, born_at = _decode(cursor), None
+        state, born_at = _Cursor.from_json(cursor), None
         reading = Reading(b"")
         try:
             failures = _model_failures(install.folder / "sessions", state.failed_at)
@@ -86,7 +89,7 @@ class HermesReader:
                 self._read_rows(database, state, failures, reading)
                 (born_at,) = database.execute("SELECT min(started_at) FROM sessions").fetchone()
         except SourceError as error:
-            state, reading = _decode(cursor), Reading(b"", blind=(str(error),))
+            state, reading = _Cursor.from_json(cursor), Reading(b"", blind=(str(error),))
         reading.cursor = msgspec.json.encode(state)
         self._was_busy = install.busy()
         reading.holds = (BUSY,) if self._was_busy else ()
@@ -159,16 +162,6 @@ def _last_issued_id(database: sqlite3.Connection) -> int:
     if "sqlite_sequence" in tables_of(database):  # it counts deleted rows too
         query += " UNION SELECT seq FROM sqlite_sequence WHERE name = 'messages'"
     return int(max(number or 0 for (number,) in database.execute(query)))
-
-
-def _decode(cursor: bytes | None) -> _Cursor:
-    try:
-        state = msgspec.json.decode(cursor or b"{}", type=_Cursor)
-    except msgspec.DecodeError:  # another adapter's, before the config was changed
-        return _Cursor()
-    if not state.unread_example:  # a cursor of the first release has no format check
-        state.understood |= state.newest > 0
-    return state
 
 
 def _new_events(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -21,6 +22,20 @@ class FormatCheck(msgspec.Struct, omit_defaults=True):
     unread: int = msgspec.field(default=0, name="strange")  # records since the last event
     unread_example: str = msgspec.field(default="", name="strange_example")
     unprompted: int = 0  # replies since the last incoming turn, each after an unread record
+
+    @classmethod
+    def from_json(cls, cursor: bytes | None) -> Self:
+        try:
+            state = msgspec.json.decode(cursor or b"{}", type=cls)
+        except msgspec.DecodeError:  # another adapter's, before the config was changed
+            return cls()
+        if not state.unread_example:  # a cursor of the first release lacks these fields
+            state.understood |= state.has_messages()
+        return state
+
+    def has_messages(self) -> bool:
+        """Whether any was ever read, of whatever kind."""
+        return self.understood
 
     def note_unread(self, example: str) -> None:
         """A record that is broken or of an unknown type. `example` holds none of its text."""

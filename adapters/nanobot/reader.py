@@ -61,6 +61,9 @@ class _Cursor(FormatCheck):
     main_owner: MainOwner = msgspec.field(default=MainOwner(), name="household")
     dream_failed: bool = False
 
+    def has_messages(self) -> bool:
+        return any(position.at for position in self.positions.values())
+
 
 class NanobotReader:
     def __init__(
@@ -98,13 +101,13 @@ class NanobotReader:
     def read(self, cursor: bytes | None) -> Reading:
         self._places = None
         workspace = self._install.workspace()
-        state, reading = _decode(cursor), Reading(b"")
+        state, reading = _Cursor.from_json(cursor), Reading(b"")
         try:
             with open_sessions(self._install.sessions(), self._zone) as storage:
                 self._read_sessions(storage, workspace, state, reading)
             self._places = workspace, storage.folder
         except SourceError as error:
-            state, reading = _decode(cursor), Reading(b"", blind=(str(error),))
+            state, reading = _Cursor.from_json(cursor), Reading(b"", blind=(str(error),))
         try:
             reading.beliefs = {SHARED: read_beliefs(workspace)}
         except SourceError as error:
@@ -157,7 +160,7 @@ class NanobotReader:
     ) -> tuple[str, ...]:
         """Signs that nanobot keeps its chats in a place that we do not read."""
         known_at = max([written_at(folder / DATABASE), *(one.modified_at for one in stored)])
-        never_read = not state.understood and not any(p.count for p in state.positions.values())
+        never_read = not state.understood and not state.has_messages()
         newer = (path for path, at in databases_in(folder).items() if at > known_at)
         others = sorted(folder.iterdir() if never_read else newer)
         signs = [path for path in others if not _HOUSEKEEPING.fullmatch(path.name)]
@@ -213,16 +216,6 @@ class NanobotReader:
             yield Caution("dream_disabled", text)
         if state.dream_failed:
             yield Caution("dream_failed", "the model erred in nanobot's last Dream run")
-
-
-def _decode(cursor: bytes | None) -> _Cursor:
-    try:
-        state = msgspec.json.decode(cursor or b"{}", type=_Cursor)
-    except msgspec.DecodeError:  # another adapter's, before the config was changed
-        return _Cursor()
-    if not state.unread_example:  # a cursor of the first release has no format check
-        state.understood |= any(position.at for position in state.positions.values())
-    return state
 
 
 def _advance(

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from adapters.formats.logs.key_ring import KeyRing
 from adapters.openclaw import events as event_builder
 from tests.support.runtimes.openclaw import MAIN, Home, assistant, call, iso, result, said, user
 from tests.support.samples import SAMPLES, expected
@@ -105,7 +106,7 @@ def test_messages_appended_again_under_new_ids_count_once(caught_up):
 
 @pytest.mark.parametrize("seen_before", [True, False])
 def test_a_fork_counts_only_its_own_turns(home, monkeypatch, seen_before):
-    monkeypatch.setattr("adapters.openclaw.cursor._KEYS_KEPT", 2)  # as in a long history
+    monkeypatch.setattr("adapters.openclaw.cursor._RING", KeyRing(6, 2))  # as in a long history
     before = said(home.read()) if seen_before else []
     copies = home.entries()
     fork = home.session("dashboard:f", fork_source_session_key="agent:main:main")
@@ -115,7 +116,7 @@ def test_a_fork_counts_only_its_own_turns(home, monkeypatch, seen_before):
 
 
 def test_a_migration_to_sqlite_repeats_nothing(home, monkeypatch):
-    monkeypatch.setattr("adapters.openclaw.cursor._KEYS_KEPT", 2)
+    monkeypatch.setattr("adapters.openclaw.cursor._RING", KeyRing(6, 2))
     as_jsonl(home)
     assert len(said(home.read())) == 10
     (home.path / "aside.sqlite").rename(home.database)
