@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from benchmarks.evidence import sessions, speakers
 from triggers.clock import iso
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.report.problems import cautions
+from triggers.report.problems import problems
 from triggers.state.subject import State
 from watcher.config import config_from
 from watcher.engine.runner import Runner
@@ -195,7 +195,7 @@ def watch(script: Script, **settings: object) -> Seen:
             assert view.subject.verdict is not None
             if view.subject.verdict.state is State.STALE:
                 seen.stale.append(now)
-            if any(each.kind == "one_entry" for each in cautions(view, view.subject.verdict)):
+            if any(each.kind == "one_entry" for each in problems(view)):
                 seen.warned.append(now)
             wake = min(acts[-1].at if acts else math.inf, store.agent("a").due_at or math.inf)
             if agent.empty_inbox(now):

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.evidence import sessions, speakers
-from triggers.audit import AuditRule, AuditState, findings, take_beliefs, take_turns
+from triggers.audit import AuditState, list_findings, take_beliefs, take_turns
 from triggers.domain.beliefs import Diff, Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, HOUR
+from triggers.settings.audit import AuditRule
 
 MODES = ("kept up", "frozen halfway", "first sight")
 
@@ -30,7 +31,7 @@ def wilson(hits: int, total: int, scale: int = 1) -> str:
 
 
 def alarms(state: AuditState, entries: list[Entry], now: float) -> list[Reason]:
-    found = findings(state, entries, AuditRule(), (), now, None)
+    found = list_findings(state, entries, AuditRule(), (), now, None)
     return [reason for reason in found if reason.kind in ("superseded", "unsaved")]
 
 

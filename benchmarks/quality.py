@@ -14,7 +14,8 @@ import msgspec
 
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY
-from triggers.quality import QualityRule, QualityState, take_scores
+from triggers.quality import QualityState, take_scores
+from triggers.settings.quality import QualityRule
 
 RULE = QualityRule()
 Scorer = Callable[[random.Random, int], float]

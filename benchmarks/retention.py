@@ -18,7 +18,7 @@ import msgspec
 from rich.console import Console
 from rich.progress import Progress
 
-from triggers.quality import QualityRule, ReplyRule
+from triggers.settings.quality import QualityRule, ReplyRule
 from watcher.config.lab import ScratchEndpoint
 from watcher.lab import scenario, scenario_runner
 from watcher.lab.results import Estimate

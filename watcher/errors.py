@@ -9,6 +9,14 @@ class StoreError(UserError):
     """The state database cannot be read or written."""
 
 
+class ModelError(Exception):
+    """No usable answer. The text may be logged: it holds no token and no conversation."""
+
+
+class OverBudgetError(ModelError):
+    """The day's requests to a model are used up."""
+
+
 def fault_of(error: Exception) -> str:
     """The kind and place of an unforeseen error. Its message might quote the agent's text."""
     import traceback

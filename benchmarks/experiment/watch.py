@@ -7,6 +7,7 @@ from benchmarks.experiment import ExperimentError
 from benchmarks.experiment.arms import Arm
 from benchmarks.experiment.companion import Companion
 from triggers.domain.settings import MINUTE
+from triggers.state.messages import Nudge
 from watcher.config import config_from
 from watcher.engine.runner import Runner
 from watcher.engine.transaction import Stepped
@@ -55,4 +56,6 @@ class Watch:
                     self._tell(json.loads(line)["text"], self._now + 1)
 
     def _note(self, step: Stepped) -> None:
-        self.outcomes |= {n.id: n.outcome.value for n in step.effects.nudges if n.outcome}
+        self.outcomes |= {
+            n.id: n.outcome.value for n in step.effects.messages if isinstance(n, Nudge)
+        }

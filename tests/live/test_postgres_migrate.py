@@ -11,7 +11,8 @@ from tests.live.postgres_server import query
 from tests.support.processes import write_config
 from tests.support.stale import contents
 from tests.support.world import BELIEFS, START, World
-from triggers.facts import Facts
+from triggers.domain.readings import Reading
+from triggers.inputs import Snooze
 from watcher.cluster.transfer import transfer
 from watcher.config.model import DaemonSettings
 from watcher.daemon.startup_locks import lock_state_dir
@@ -36,7 +37,7 @@ def world(tmp_path):
         world.sweep()
         world.edit(BELIEFS.replace("Porto", "Lisbon"))
         world.freeze()
-        world.runner.apply(lambda: (Facts(), [f"key{number}" for number in range(1200)]))
+        world.runner.push(lambda: (Reading(b""), [f"key{number}" for number in range(1200)]))
         Notes(database, "act", str).put("Inês \0 restored it", START + 1 / 3, "mira", "é")
     write_config(tmp_path, [])
     return world
@@ -111,7 +112,7 @@ def test_a_row_that_reads_back_differently_undoes_the_whole_move(world, url, cli
 def test_a_write_to_the_source_meanwhile_undoes_the_whole_move(tmp_path, world, url):
     def snooze(share):
         if share == 1:
-            world.runner.apply(Facts(snooze_until=2 * START))
+            world.runner.apply(Snooze(2 * START))
 
     with pytest.raises(UserError, match="written during the move"):
         transfer(tmp_path / "state", url, snooze)

@@ -19,7 +19,7 @@ from tests.support.stale import AgentFiles
 from tests.support.world import BELIEFS, START, World
 from triggers.domain.delivery import Answer
 from triggers.domain.settings import DAY
-from triggers.facts import Effects
+from triggers.effects import Effects
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError
 from watcher.ledger import erasure

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from triggers.audit import AuditRule, AuditState, findings, take_beliefs, take_turns
+from triggers.audit import AuditState, list_findings, take_beliefs, take_turns
 from triggers.domain.beliefs import Diff, Entry
 from triggers.domain.events import Event, Kind
+from triggers.settings.audit import AuditRule
 
 START = datetime(2026, 3, 1, 12, tzinfo=UTC).timestamp()
 
@@ -61,5 +62,5 @@ class Audited:
         return self.wait(1)
 
     def found(self, kind=None, zone=None):
-        reasons = findings(self.state, self.entries, self.rule, self.exclude, self.now, zone)
+        reasons = list_findings(self.state, self.entries, self.rule, self.exclude, self.now, zone)
         return [reason for reason in reasons if kind in (None, reason.kind)]

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 
-from triggers.judge import verdict
+from triggers import judge
 from triggers.state.subject import State
 from watcher.cli import main
 from watcher.daemon.core import Daemon
@@ -40,9 +40,9 @@ def dead_scheduler():
 
 
 def always_fresh():
-    weigh, state = verdict.weigh, verdict._state
-    verdict.weigh = lambda view: ([], []) if is_broken() else weigh(view)
-    verdict._state = lambda *args: State.FRESH if is_broken() else state(*args)
+    skips, state = judge._is_placeholder, judge._state
+    judge._is_placeholder = lambda view: is_broken() or skips(view)
+    judge._state = lambda *args: State.FRESH if is_broken() else state(*args)
 
 
 def stuck_outbox():

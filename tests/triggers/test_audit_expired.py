@@ -4,11 +4,11 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from tests.support.audited import START, Audited
-from triggers.audit import AuditRule, next_due
+from triggers.audit import next_due
 from triggers.audit.findings import MOST_OF_A_KIND
 from triggers.domain.beliefs import Entry
 from triggers.domain.settings import DAY, HOUR, Duration
-from triggers.settings.audit import TimeToLive
+from triggers.settings.audit import AuditRule, TimeToLive
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from triggers.clock import QuietHours, iso
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.facts import Facts
+from triggers.inputs import Snooze
 
 
 def converse(world, late_score, session="s1"):
@@ -87,7 +87,7 @@ def test_quiet_hours_follow_the_wall_clock_through_daylight_saving(hours, now, e
 
 def test_a_snooze_holds_and_runs_out(tmp_path):
     world = World(tmp_path)
-    world.runner.poll(Facts(snooze_until=world.now + 22 * DAY))
+    world.runner.poll(Snooze(world.now + 22 * DAY))
     world.freeze()
     assert (world.hold, world.sent) == ("snoozed", [])
     world.wait(DAY)

@@ -10,7 +10,7 @@ from tests.support.world import BELIEFS, World
 from triggers.domain.delivery import Answer, FollowUp, Receipt
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.facts import Facts
+from triggers.inputs import Claim, Pull
 
 UPDATED = BELIEFS + "- Plays the cello\n"
 
@@ -28,7 +28,7 @@ def crash_while_sending(world):
         world.log("user", "I have news.")
     world.now += 15 * MINUTE
     [send] = world.runner.poll().sends
-    world.endpoint.send(world.runner.poll(Facts(owner="", claim=send.nudge_id)).message)
+    world.endpoint.send(world.runner.poll(Claim(send.nudge_id, owner="")).message)
     world.restart()
 
 
@@ -235,7 +235,7 @@ def test_the_cooldown_doubles_to_its_limit_and_the_operator_hears_after_three(wo
     for _ in range(25):
         world.live(1, turns_a_day=10)
         assert ("ignored" in world.alarms) == (len(world.sent) - world.nudge.is_open >= 3)
-    times = sorted({n.created_at for step in world.steps for n in step.effects.nudges})
+    times = sorted({n.created_at for step in world.steps for n in step.effects.messages})
     assert [round((b - a) / DAY) for a, b in pairwise(times)] == [1, 2, 4, 7, 7]
 
 
@@ -312,10 +312,10 @@ def test_our_text_saved_as_a_json_record_is_an_echo(tmp_path):
 def test_a_pulled_nudge_is_offered_until_acknowledged_and_withdrawn_if_its_reason_goes(world):
     world.restart(channel={"type": "pull"})
     world.freeze()
-    offers = [world.runner.poll(Facts(owner="", pull=True)).message for _ in range(2)]
-    assert offers[0] == offers[1] == world.nudge.message()
+    offers = [world.runner.poll(Pull(owner="")).message for _ in range(2)]
+    assert offers[0] == offers[1] == world.nudge.for_channel()
     world.edit(UPDATED)
-    assert world.runner.poll(Facts(owner="", pull=True)).message is None
+    assert world.runner.poll(Pull(owner="")).message is None
     assert world.nudge.outcome == "withdrawn"
 
 
@@ -377,7 +377,7 @@ def test_the_safety_rules_hold_whatever_happens(tmp_path_factory, script, answer
             "idle": lambda: setattr(world.runtime, "holds", ()),
         }[move]()
         world.sweep()
-        latest = {nudge.id: nudge for step in world.steps for nudge in step.effects.nudges}
+        latest = {nudge.id: nudge for step in world.steps for nudge in step.effects.messages}
         assert sum(nudge.is_open for nudge in latest.values()) <= 1
         assert world.state != "stale" or world.hold
     for nudge_id in latest if script else ():

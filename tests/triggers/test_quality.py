@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from benchmarks.quality import busy_days, firing_rate, graded, pass_fail, scored
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR, Share
-from triggers.quality import QualityRule, QualityState, ReplyRule, curve, noise, take_scores
+from triggers.quality import QualityState, curve, noise, take_scores
+from triggers.settings.quality import QualityRule, ReplyRule
 
 RULE = QualityRule()
 FALL = [0.9] * 10 + [0.6] * 10

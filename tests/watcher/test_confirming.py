@@ -1,5 +1,6 @@
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from structlog.testing import capture_logs
@@ -7,11 +8,11 @@ from structlog.testing import capture_logs
 from tests.support.endpoint import Recorder
 from tests.support.processes import wait_for
 from tests.support.stale import AgentFiles
+from triggers.effects import Confirm
 from triggers.report.status import describe
-from watcher.cli.daemon_services import start_confirmer
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
-from watcher.models import confirming
+from watcher.models.tasks import TASKS
 from watcher.store.database import Database
 
 
@@ -32,15 +33,14 @@ def reviewed_by(tmp_path, answer, **endpoint):
         )
         daemon = Daemon(config, Database.open(config.daemon))
         daemon.fleet.configure(config.agents.values())
-        service = start_confirmer(daemon)
+        service = daemon.models
         daemon.fleet.look("mira")
         runner = daemon.fleet.runners["mira"]
         before = describe(runner.view())
         assert (before.state, model.requests) == ("fresh", [])
         assert [warning.kind for warning in before.warnings].count("superseded") == 2
-        service.ask_for_rulings()
+        service.start_jobs()
         yield runner, model, service
-        service.stop()
         daemon.stop()
         daemon.database.close()
 
@@ -48,7 +48,7 @@ def reviewed_by(tmp_path, answer, **endpoint):
 @pytest.mark.parametrize(("answer", "state"), [("Yes.", "stale"), ("no", "fresh")])
 def test_a_finding_may_nudge_once_confirmed_and_goes_once_rejected(tmp_path, answer, state):
     with reviewed_by(tmp_path, answer) as (runner, model, _):
-        wait_for(lambda: len(runner.view().subject.rulings) == 2, "the rulings")
+        wait_for(lambda: len(runner.view().subject.confirmations) == 2, "the rulings")
         status = describe(runner.view())
     assert (status.state, "superseded" in {warning.kind for warning in status.warnings}) == (
         state,
@@ -68,12 +68,12 @@ def test_with_no_usable_answer_or_budget_it_stays_a_warning(
     with capture_logs() as logs, reviewed_by(tmp_path, answer, **endpoint) as (runner, model, _):
         wait_for(lambda: any(trouble in line["event"] for line in logs), "the log line")
         view = runner.view()
-    assert (len(model.requests), len(view.subject.rulings)) == (1, rulings)
+    assert (len(model.requests), len(view.subject.confirmations)) == (1, rulings)
     assert "superseded" in {warning.kind for warning in describe(view).warnings}
 
 
 def test_a_finding_on_which_the_model_fails_blocks_no_other(tmp_path, monkeypatch):
-    monkeypatch.setattr(confirming, "_PAUSE_AFTER_TROUBLE", 0)
+    monkeypatch.setitem(TASKS, Confirm, replace(TASKS[Confirm], pause=0))
     with reviewed_by(tmp_path, "Perhaps") as (_, model, service):
-        wait_for(lambda: service.ask_for_rulings() or model.requests[1:], "a second request")
+        wait_for(lambda: service.start_jobs() or model.requests[1:], "a second request")
     assert {b"Lisbon" in request.body for request in model.requests[:2]} == {True, False}

@@ -118,7 +118,7 @@ def test_many_owners_share_one_budget_for_text_and_each_keeps_a_quote(tmp_path, 
     subjects = [runner.view(f"user-{number}").subject for number in range(10)]
     assert len(analysed) <= 100
     assert sum(subject.activity.turns for subject in subjects) == 1000
-    assert all(subject.pool.candidates and subject.pool.sampled for subject in subjects)
+    assert all(subject.evidence.candidates and subject.evidence.sampled for subject in subjects)
 
 
 @pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="threads have no CPU clocks")

@@ -12,7 +12,6 @@ from triggers.domain.beliefs import BeliefFile, Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.readings import Reading
 from triggers.domain.settings import DAY
-from triggers.facts import Facts
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
 from watcher.demo.play import Demo, write_config
@@ -66,7 +65,7 @@ def push(client, agent, days, turns, belief="Lives in Porto", owner=""):
     file = BeliefFile("beliefs.md", (Entry(belief),), now - days * DAY, f"- {belief}")
     events = [Event(now - 60, Kind.OWNER, "Hi", owner=owner)] * turns
     reading = Reading(b"", events, {"": (file,)})
-    client.daemon.fleet.runners[agent].apply(Facts(reading=reading, pushed=True))
+    client.daemon.fleet.runners[agent].push(reading)
 
 
 def text(client, path, status=200, **query):

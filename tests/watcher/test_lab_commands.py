@@ -142,8 +142,7 @@ def test_only_fresh_replies_to_owners_are_queued_for_the_judge():
         *exchange(DAY, "third"),
         Event(DAY, Kind.REPLY, "the last word"),
     ]
-    replies.take(events, DAY)
-    jobs = list(iter(replies.pop, None))
+    jobs = replies.take(events, DAY)
     assert [(job.talk.owner, job.index) for job in jobs] == [("ana", 1), ("ana", 3)]
     assert [each.reply for each in jobs[1].exchanges.values()] == ["re: first", "the last word"]
 

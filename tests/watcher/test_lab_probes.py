@@ -12,9 +12,9 @@ from adapters.protocols import SourceError
 from tests.support.model import Failure, ScriptedModel, all_text
 from triggers.domain.beliefs import BeliefFile, Entry
 from triggers.domain.events import Event, Kind
-from triggers.quality import QualityRule
+from triggers.settings.quality import QualityRule
 from watcher.config.lab import JudgeSettings, ScratchEndpoint
-from watcher.errors import UserError
+from watcher.errors import ModelError, UserError
 from watcher.lab import scenario, scenario_runner, statistics
 from watcher.lab.attribution import RECALL
 from watcher.lab.compaction import CompactionWatch
@@ -22,7 +22,6 @@ from watcher.lab.judge import Judge
 from watcher.lab.results import Cause, Exchange
 from watcher.lab.scenario_kinds import Target
 from watcher.lab.scratch import EndpointScratch, UnsupportedError, command_scratch
-from watcher.models.chat import ModelError
 
 RULE = QualityRule()
 MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[kz]\b")

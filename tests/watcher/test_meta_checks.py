@@ -205,10 +205,10 @@ def test_time_counts_across_a_restart_but_only_while_watching(config, tmp_path, 
 
 def test_an_agents_alarm_outlasts_a_daemon_that_is_down_but_not_its_removal(config):
     unchecked = DaemonStatus("canary", 30, 1.0, agents={"mira": FRESH})
-    assert cannot_tell(Alarm("long_hold", "mira", ""), config, None)
-    assert cannot_tell(Alarm("channel_down", "mira", ""), config, unchecked)
-    assert not cannot_tell(Alarm("long_hold", "mira", ""), config, unchecked)
-    assert not cannot_tell(Alarm("long_hold", "removed", ""), config, None)
+    assert cannot_tell(Alarm("long_hold", "", agent="mira"), config, None)
+    assert cannot_tell(Alarm("channel_down", "", agent="mira"), config, unchecked)
+    assert not cannot_tell(Alarm("long_hold", "", agent="mira"), config, unchecked)
+    assert not cannot_tell(Alarm("long_hold", "", agent="removed"), config, None)
 
 
 def test_sweeps_must_advance_whichever_way_the_clock_goes():

@@ -8,7 +8,7 @@ from tests.support.processes import wait_for
 from watcher.notices import Alarm, AlarmState, Notifier, notifier, send
 from watcher.notices.alarm_state import NoticeBatch
 
-BLIND = Alarm("blind", "mira", "beliefs.md: is missing")
+BLIND = Alarm("blind", "beliefs.md: is missing", agent="mira")
 A, B = "json://a/token-a", "json://b/token-b"
 
 
@@ -61,7 +61,13 @@ def rig(monkeypatch):
 
 
 def test_once_when_raised_and_once_when_ended_also_across_restarts(rig):
-    for found in ([BLIND], [BLIND], [Alarm("blind", "mira", "other words", grace=99)], [], []):
+    for found in (
+        [BLIND],
+        [BLIND],
+        [Alarm("blind", "other words", agent="mira", grace=99)],
+        [],
+        [],
+    ):
         rig.see(*found)
         rig.settle()
         rig.restart()
@@ -70,7 +76,7 @@ def test_once_when_raised_and_once_when_ended_also_across_restarts(rig):
 
 
 def test_a_condition_must_last_for_its_whole_grace(rig):
-    slow = Alarm("daemon_down", "", "no answer", grace=10)
+    slow = Alarm("daemon_down", "no answer", agent="", grace=10)
     for rig.now, found in ((0, [slow]), (9, []), (10, [slow]), (19, [slow])):
         rig.see(*found)
     assert rig.notifier.active == []
@@ -120,7 +126,7 @@ def test_a_new_destination_is_told_of_active_alarms(rig):
 
 def test_a_corrected_url_inherits_the_waiting_notices(rig):
     rig.failing.add(A)
-    rig.see(BLIND, Alarm("damaged", "otto", "lost"))
+    rig.see(BLIND, Alarm("damaged", "lost", agent="otto"))
     rig.see(BLIND)
     rig.see(BLIND, urls=(B,))
     rig.settle()
@@ -148,7 +154,9 @@ def test_a_quiet_alarm_is_told_only_once_it_falls_to_us(rig):
 
 
 def test_a_storm_goes_in_few_short_messages(rig):
-    rig.see(*(Alarm("blind", f"a{n}", "gone\n\x1b[2J" * (1 if n else 900)) for n in range(200)))
+    rig.see(
+        *(Alarm("blind", "gone\n\x1b[2J" * (1 if n else 900), agent=f"a{n}") for n in range(200))
+    )
     rig.settle()
     assert rig.notified() == [f"a{n}: blind" for n in range(200)]
     assert len(rig.batches) < 15
@@ -158,7 +166,7 @@ def test_a_storm_goes_in_few_short_messages(rig):
 def test_the_queue_is_bounded(rig, monkeypatch):
     monkeypatch.setattr(notifier, "_MOST_WAITING", 3)
     rig.failing.add(A)
-    rig.see(*(Alarm("blind", f"a{n}", "gone") for n in range(5)))
+    rig.see(*(Alarm("blind", "gone", agent=f"a{n}") for n in range(5)))
     assert rig.notifier.waiting == 3
     assert "the 2 oldest were dropped" in str(rig.logged)
 

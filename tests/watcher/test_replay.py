@@ -101,9 +101,9 @@ def random_life(seed):
     return config, Recording(sorted(events, key=lambda e: e.at), {SHARED: versions(*changes)})
 
 
-class EveryEvent(next_step.Wakes):
-    def after(self, subject, now):
-        times = (subject.due_at, next_step._next(self._events, now))
+class EveryEvent(next_step.Schedule):
+    def next_step(self, due, now):
+        times = (due.time, *(next_step._next(each, now) for each in self._by_kind.values()))
         return min((at for at in times if at), default=None)
 
 
@@ -111,7 +111,7 @@ class EveryEvent(next_step.Wakes):
 def test_batching_changes_no_decision(seed, monkeypatch):
     config, recording = random_life(seed)
     jumping = fired(config, recording, 20)
-    monkeypatch.setattr(simulation, "Wakes", EveryEvent)
+    monkeypatch.setattr(simulation, "Schedule", EveryEvent)
     assert jumping == fired(config, recording, 20)
     assert jumping
 

@@ -14,7 +14,6 @@ from triggers.domain.beliefs import BeliefFile, Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.readings import Reading
 from triggers.domain.settings import DAY, HOUR
-from triggers.facts import Facts
 from watcher.cli import main
 from watcher.config import load_config
 from watcher.engine.runner import Runner
@@ -128,7 +127,7 @@ def test_pushed_turns_are_replayed_from_their_hourly_counts(home):
     beliefs = {"": (BeliefFile("beliefs.md", (Entry("Lives in Porto"),), START),)}
     with closing(Database.open(config.daemon)) as database:
         runner = Runner(config.agents["mira"], SqlStore(database), lambda: START + 2 * DAY)
-        runner.apply(Facts(reading=Reading(b"", turns, beliefs), pushed=True))
+        runner.push(Reading(b"", turns, beliefs))
     assert home.days() == ["01-04"]
     assert "hourly counts" in home.say()
 

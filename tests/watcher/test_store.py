@@ -10,7 +10,6 @@ from sqlmodel import SQLModel
 from tests.support.world import BELIEFS, START, World
 from triggers.domain.delivery import Answer
 from triggers.domain.settings import DAY
-from triggers.facts import Facts
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError
 from watcher.ledger import entry_histories
@@ -123,7 +122,7 @@ def test_a_look_that_finds_nothing_new_writes_nothing(world, database):
     with sqlite3.connect(database.path) as observer:
         before = observer.execute("PRAGMA data_version").fetchone()
         world.restart()
-        world.runner.poll(Facts())
+        world.runner.poll()
         assert observer.execute("PRAGMA data_version").fetchone() == before
 
 

@@ -1,18 +1,16 @@
 """Which beliefs are doubtful and why: the ledger's provenance, and the findings."""
 
-from triggers.audit.findings import findings, next_due
+from triggers.audit.findings import list_findings, next_due
 from triggers.audit.intake import take_turns
 from triggers.audit.ledger import take_beliefs
 from triggers.audit.state import AuditState, LedgerLine, Provenance, erase, untrusted_keys
-from triggers.settings.audit import AuditRule
 
 __all__ = [
-    "AuditRule",
     "AuditState",
     "LedgerLine",
     "Provenance",
     "erase",
-    "findings",
+    "list_findings",
     "next_due",
     "take_beliefs",
     "take_turns",

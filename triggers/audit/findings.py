@@ -45,7 +45,7 @@ _MOST_OUTLINES = 20_000
 _OUTLINES: dict[int, _Outline] = {}  # by the hash of the entries
 
 
-def findings(
+def list_findings(
     state: AuditState,
     entries: Sequence[Entry],
     rule: AuditRule,

@@ -1,4 +1,4 @@
-"""The belief clock: takes each version once it has stopped changing, and judges it."""
+"""Takes each version of the beliefs once it has stopped changing, and dates the last change."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,7 +9,7 @@ import msgspec
 from triggers.beliefs import changes
 from triggers.beliefs.changes import entries_of, heeded, identity
 from triggers.beliefs.echoes import SentText, echoes
-from triggers.beliefs.first_sight import Dated, Past, date_each, latest
+from triggers.beliefs.first_sight import Dated, date_of, latest
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.settings import DAY
 
@@ -30,7 +30,7 @@ class ChangeKind(StrEnum):
     RECONFIGURED = "reconfigured"  # the config added or dropped whole files
     ECHO = "echo"
     UNLOADED = "unloaded"  # only in a file that the runtime no longer loads
-    SNAPSHOT = "snapshot"  # the same entries, stored as they stood before a nudge
+    SNAPSHOT = "snapshot"  # the same entries, stored as they were before a nudge
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -54,7 +54,7 @@ class Unsettled(msgspec.Struct, frozen=True):
     seen_at: float
     ready_at: float
     since: float  # when the run of unsettled versions began
-    unchanged_at: float | None  # when the old version was last known to stand
+    unchanged_at: float | None  # when the old version was last known to be current
 
 
 class Streak(msgspec.Struct, frozen=True):
@@ -94,7 +94,7 @@ class ReadContext(msgspec.Struct, frozen=True):
     now: float
     ignore: Sequence[str] = ()
     settled: bool = False  # there will be no second look, or the version came whole
-    unchanged_at: float | None = None  # when the old version was last known to stand
+    unchanged_at: float | None = None  # when the old version was last known to be current
     sent: Sequence[SentText] = ()
     consolidating: bool = False  # we asked for it, so shrinking is no damage
     keep_clock: bool = False  # the operator made this change
@@ -102,54 +102,59 @@ class ReadContext(msgspec.Struct, frozen=True):
 
 
 def begin(
-    files: tuple[BeliefFile, ...], look: ReadContext, past: Past | None, known: Dated | None
+    files: tuple[BeliefFile, ...],
+    context: ReadContext,
+    file_dates: dict[str, Dated],
+    known: Dated | None,
 ) -> tuple[BeliefState, Change]:
-    dates = date_each(files, past, look.ignore, look.now)
-    dated = known or latest(files, dates) or Dated(look.now, OBSERVED)
-    track = BeliefState(dated.at, dated.source)
-    _adopt(track, files, entries_of(files), {name: date.at for name, date in dates.items()})
-    diff = changes.compare((), heeded(track.entries, look.ignore))
-    return track, _record(track, ChangeKind.FIRST, dated.at, diff, files)
+    dates = {f.name: file_dates.get(f.name) or date_of(f, (), (), context.now) for f in files}
+    dated = known or latest(files, dates) or Dated(context.now, OBSERVED)
+    beliefs = BeliefState(dated.at, dated.source)
+    _adopt(beliefs, files, entries_of(files), {name: date.at for name, date in dates.items()})
+    diff = changes.compare((), heeded(beliefs.entries, context.ignore))
+    return beliefs, _record(beliefs, ChangeKind.FIRST, dated.at, diff, files)
 
 
-def take(track: BeliefState, files: tuple[BeliefFile, ...], look: ReadContext) -> Change | None:
-    """Advances the track to this version. Returns what changed, if an entry did."""
-    if digest_of(files) == track.digest:
-        track.unsettled = None
+def advance(
+    beliefs: BeliefState, files: tuple[BeliefFile, ...], context: ReadContext
+) -> Change | None:
+    """Advances the state to this version. Returns what changed, if an entry did."""
+    if digest_of(files) == beliefs.digest:
+        beliefs.unsettled = None
         return None
     entries = entries_of(files)
-    old, new = heeded(track.entries, look.ignore), heeded(entries, look.ignore)
+    old, new = heeded(beliefs.entries, context.ignore), heeded(entries, context.ignore)
     diff = changes.compare(old, new)
     if not diff:
-        _adopt(track, files, entries, {})
+        _adopt(beliefs, files, entries, {})
         return None
     touched = {entry.file for entry in (*diff.added, *diff.removed)}
-    if look.other_sources and not touched & track.files.keys() & {file.name for file in files}:
-        joined = (file for file in files if file.name not in track.files)
-        _adopt(track, files, entries, {f.name: min(f.modified_at, look.now) for f in joined})
-        return _record(track, ChangeKind.RECONFIGURED, look.now, diff, files)
-    echoed = track.echoed | echoes(diff.added, look.sent)
+    if context.other_sources and not touched & beliefs.files.keys() & {file.name for file in files}:
+        joined = (file for file in files if file.name not in beliefs.files)
+        _adopt(beliefs, files, entries, {f.name: min(f.modified_at, context.now) for f in joined})
+        return _record(beliefs, ChangeKind.RECONFIGURED, context.now, diff, files)
+    echoed = beliefs.echoed | echoes(diff.added, context.sent)
     shrunk = changes.is_damage(
         *([e for e in side if identity(e) not in echoed] for side in (old, new))
     )
-    if not _has_settled(track, files, new, shrunk or not diff.added, look):
+    if not _has_settled(beliefs, files, new, shrunk or not diff.added, context):
         return None
 
-    at = _time_of_change(track, [file for file in files if file.name in touched], look)
-    track.echoed = echoed
-    if look.keep_clock:
-        kind, track.damaged_at, track.lost = ChangeKind.OPERATOR, None, set()
+    at = _time_of_change(beliefs, [file for file in files if file.name in touched], context)
+    beliefs.echoed = echoed
+    if context.keep_clock:
+        kind, beliefs.damaged_at, beliefs.lost = ChangeKind.OPERATOR, None, set()
     else:
-        kind = _judge(track, diff, shrunk and not look.consolidating, files, at)
-    _adopt(track, files, entries, dict.fromkeys(touched, at))
-    return _record(track, kind, at, diff, files)
+        kind = _judge(beliefs, diff, shrunk and not context.consolidating, files, at)
+    _adopt(beliefs, files, entries, dict.fromkeys(touched, at))
+    return _record(beliefs, kind, at, diff, files)
 
 
-def snapshot(track: BeliefState, files: tuple[BeliefFile, ...], now: float) -> Change | None:
-    """The files as they stand, if the store has only an equivalent of them."""
-    if track.digest == track.stored_digest or digest_of(files) != track.digest:
+def snapshot(beliefs: BeliefState, files: tuple[BeliefFile, ...], now: float) -> Change | None:
+    """The files as they are, if the store has only an equivalent of them."""
+    if beliefs.digest == beliefs.stored_digest or digest_of(files) != beliefs.digest:
         return None
-    return _record(track, ChangeKind.SNAPSHOT, now, Diff(), files)
+    return _record(beliefs, ChangeKind.SNAPSHOT, now, Diff(), files)
 
 
 def digest_of(files: Sequence[BeliefFile]) -> str:
@@ -171,85 +176,87 @@ def _hash(value: object) -> str:
 
 
 def _has_settled(
-    track: BeliefState,
+    beliefs: BeliefState,
     files: Sequence[BeliefFile],
     entries: Sequence[Entry],
     shrunk: bool,
-    look: ReadContext,
+    context: ReadContext,
 ) -> bool:
-    if look.settled:
+    if context.settled:
         return True
     wait = _SETTLE_SHRUNK if shrunk else _SETTLE
     digest = _hash(sorted(map(identity, entries)))
-    waiting = track.unsettled
-    if waiting is None or waiting.digest != digest or waiting.seen_at > look.now:
-        written = max((file.modified_at for file in files), default=look.now)
+    waiting = beliefs.unsettled
+    if waiting is None or waiting.digest != digest or waiting.seen_at > context.now:
+        written = max((file.modified_at for file in files), default=context.now)
         # A deleted file leaves no time, and a copied one may bring an old time along.
-        dated = track.changed_at < written <= look.now and len(files) >= len(track.files)
-        ready_at = (written if dated else look.now) + wait
-        since = min(waiting.since, look.now) if waiting else look.now
-        unchanged_at = waiting.unchanged_at if waiting else look.unchanged_at
-        waiting = track.unsettled = Unsettled(digest, look.now, ready_at, since, unchanged_at)
-    return look.now >= min(waiting.ready_at, waiting.since + _SETTLE_AT_MOST)
+        dated = beliefs.changed_at < written <= context.now and len(files) >= len(beliefs.files)
+        ready_at = (written if dated else context.now) + wait
+        since = min(waiting.since, context.now) if waiting else context.now
+        unchanged_at = waiting.unchanged_at if waiting else context.unchanged_at
+        waiting = beliefs.unsettled = Unsettled(digest, context.now, ready_at, since, unchanged_at)
+    return context.now >= min(waiting.ready_at, waiting.since + _SETTLE_AT_MOST)
 
 
-def _time_of_change(track: BeliefState, touched: Sequence[BeliefFile], look: ReadContext) -> float:
-    waiting = None if look.settled else track.unsettled
-    seen_at = waiting.seen_at if waiting else look.now
-    unchanged_at = (track.unsettled or look).unchanged_at
+def _time_of_change(
+    beliefs: BeliefState, touched: Sequence[BeliefFile], context: ReadContext
+) -> float:
+    waiting = None if context.settled else beliefs.unsettled
+    seen_at = waiting.seen_at if waiting else context.now
+    unchanged_at = (beliefs.unsettled or context).unchanged_at
     written = max((file.modified_at for file in touched), default=seen_at)
-    if not track.changed_at < written <= seen_at:
+    if not beliefs.changed_at < written <= seen_at:
         return seen_at
     return max(written, min(unchanged_at or written, seen_at))
 
 
 def _judge(
-    track: BeliefState, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
+    beliefs: BeliefState, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
 ) -> ChangeKind:
-    real = changes.without(diff, track.echoed)
+    real = changes.without(diff, beliefs.echoed)
     if not real:
         return ChangeKind.ECHO if diff.added else ChangeKind.RESTORED
     # What came with the damage is in `lost` too: it goes again when the old file is put back.
     keys, news = (
         {identity(e) for e in (*real.added, *real.removed)},
-        changes.without(real, track.lost),
+        changes.without(real, beliefs.lost),
     )
-    if news.removed and (shrunk or (track.lost and not real.added)):
-        track.damaged_at = at
-        track.lost ^= keys
+    if news.removed and (shrunk or (beliefs.lost and not real.added)):
+        beliefs.damaged_at = at
+        beliefs.lost ^= keys
         return ChangeKind.DAMAGE
     if real.added:
-        track.damaged_at = None
+        beliefs.damaged_at = None
     if not news:
-        track.lost -= keys
+        beliefs.lost -= keys
         return ChangeKind.RESTORED
     dropped = {file.name for file in files if file.dropped}
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
-    track.streak, track.lost, track.damaged_at = _streak(track, real), set(), None
-    track.changed_at, track.source, track.moved = at, OBSERVED, ()
+    beliefs.streak, beliefs.lost, beliefs.damaged_at = _streak(beliefs, real), set(), None
+    beliefs.changed_at, beliefs.source, beliefs.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
 
 
-def _streak(track: BeliefState, diff: Diff) -> Streak | None:
+def _streak(beliefs: BeliefState, diff: Diff) -> Streak | None:
     if len(diff.added) != 1 or len(diff.removed) != 1:
         return None
-    key, streak = identity(diff.added[0]), track.streak
+    key, streak = identity(diff.added[0]), beliefs.streak
     if streak and streak.key == identity(diff.removed[0]):
         return Streak(key, streak.count + 1, streak.since)
-    return Streak(key, 1, track.changed_at)
+    return Streak(key, 1, beliefs.changed_at)
 
 
 def _adopt(
-    track: BeliefState,
+    beliefs: BeliefState,
     files: Sequence[BeliefFile],
     entries: tuple[Entry, ...],
     changed_at: dict[str, float],
 ) -> None:
-    times = {name: facts.changed_at for name, facts in track.files.items()} | changed_at
-    track.files = {
+    times = {name: facts.changed_at for name, facts in beliefs.files.items()} | changed_at
+    beliefs.files = {
         file.name: FileState(
-            times.get(file.name, track.changed_at),
+            times.get(file.name, beliefs.changed_at),
             len(file.text),
             file.capacity,
             file.dropped,
@@ -257,16 +264,16 @@ def _adopt(
         )
         for file in files
     }
-    track.entries = entries
-    track.tokens = sum(estimate_tokens(file.text) for file in files)
-    track.digest = digest_of(files)
-    track.unsettled = None
-    if track.echoed:
-        track.echoed &= {identity(entry) for entry in entries}
+    beliefs.entries = entries
+    beliefs.tokens = sum(estimate_tokens(file.text) for file in files)
+    beliefs.digest = digest_of(files)
+    beliefs.unsettled = None
+    if beliefs.echoed:
+        beliefs.echoed &= {identity(entry) for entry in entries}
 
 
 def _record(
-    track: BeliefState, kind: ChangeKind, at: float, diff: Diff, files: tuple[BeliefFile, ...]
+    beliefs: BeliefState, kind: ChangeKind, at: float, diff: Diff, files: tuple[BeliefFile, ...]
 ) -> Change:
-    track.stored_digest = track.digest
-    return Change(kind, at, diff, track.digest, files)
+    beliefs.stored_digest = beliefs.digest
+    return Change(kind, at, diff, beliefs.digest, files)

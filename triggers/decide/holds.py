@@ -1,50 +1,77 @@
 """May we speak now? Each "no" has a named cause, and its end where that is known."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from triggers.clock import counted, span
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, MINUTE
+from triggers.due import ANY_EVENT, Due
 from triggers.judge.diagnosis import Cause, faults
-from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL, STATE_DRIFT, Nudge
+from triggers.settings.policy import Transport
+from triggers.state.messages import (
+    CONSTRAINTS,
+    IDLE,
+    MANUAL,
+    STATE_DRIFT,
+    AnyMessage,
+    Delivery,
+    Reminder,
+)
 from triggers.state.view import SubjectView
 
+HoldCheck = Callable[[SubjectView], Iterator[Hold]]
+
+_PRECEDENCE = {"open_nudge": 1, "cooldown": 2, "nothing_new": 3, "daily_cap": 4}
+_PRECEDENCE |= {"quiet_hours": 5, "approval": 6, "busy": 7, "settling": 8}
 _REPLY_PATIENCE = 5 * MINUTE  # after that, a turn with no reply is not a run in progress
 _REPEATING = (IDLE, STATE_DRIFT)
 
 
-def on_sending(view: SubjectView, kinds: Sequence[str]) -> Iterator[Hold]:
-    """What stands against putting a turn for these reasons into the conversation now."""
-    yield from _on_any_turn(view)
-    if MANUAL not in kinds:
-        yield from _by_the_operator(view)
-        if list(kinds) != [CONSTRAINTS]:
-            yield from _on_writing(view)
-    if not (view.policy.route and view.policy.route.pull):  # an agent that asks is ready
-        yield from _in_conversation(view, needs_silence=set(kinds) - {CONSTRAINTS} == {IDLE})
+def on(view: SubjectView, checks: Iterable[HoldCheck]) -> Iterator[Hold]:
+    """`checks` is one of the lists at the end of this module."""
+    for check in checks:
+        yield from check(view)
 
 
-def on_trying(view: SubjectView, nudge: Nudge) -> Iterator[Hold]:
-    """Nudges pile up while a channel is down, so the cap is applied again as they go."""
-    yield from on_sending(view, nudge.reasons)
-    if nudge.outcome and nudge.reason != MANUAL:
-        others = sorted(at for other, at in view.agent.tried_at.items() if other != nudge.id)
+def on_next_nudge(view: SubjectView, reasons: Sequence[Reason]) -> list[Hold]:
+    """Everything that keeps these reasons from reaching the conversation."""
+    nudge = view.subject.nudge
+    if nudge and nudge.stage is Delivery.QUEUED:
+        found = [*on_trying(view, nudge), *filter(None, [nudge.held])]
+        return found or list(on_budget(view, reasons))
+    kinds = [reason.kind for reason in worth_saying(view, reasons) or reasons]
+    found = [*on(view, _checks_for_nudge(kinds)), *on_budget(view, reasons)]
+    # The longest wait explains most, and does not flicker with every turn of the conversation.
+    return sorted(found, key=lambda hold: _PRECEDENCE.get(hold.cause, 0))
+
+
+def on_trying(view: SubjectView, message: AnyMessage) -> Iterator[Hold]:
+    if isinstance(message, Reminder):
+        yield from on(view, REMINDER)
+        return
+    yield from on(view, _checks_for_nudge(message.reasons))
+    if message.reason != MANUAL:  # nudges pile up while a channel is down, so cap them as they go
+        others = sorted(at for other, at in view.agent.tried_at.items() if other != message.id)
         yield from daily_cap(others, view.rules.nudge.max_per_day, view.now)
 
 
-def on_following_up(view: SubjectView) -> Iterator[Hold]:
-    yield from _on_any_turn(view)
-    yield from _by_the_operator(view)
+def due(view: SubjectView, hold: Hold) -> Due:
+    """When the hold may end."""
+    if hold.cause is HoldCause.NOTHING_NEW:
+        return Due(turn=view.subject.activity.turns + _turns_wanted(view))
+    if hold.cause in (HoldCause.BUSY, HoldCause.NEEDS_OPERATOR):  # a reply or a write ends it
+        return Due(hold.until, on=ANY_EVENT)
+    return Due(silent_at=hold.until) if hold in _until_silence(view) else Due(hold.until)
 
 
 def on_budget(view: SubjectView, reasons: Sequence[Reason]) -> Iterator[Hold]:
-    """What stands against one more nudge."""
+    """The limits on how often we nudge."""
     backoff, rule = view.subject.backoff, view.rules.nudge
-    if any(nudge.is_open for nudge in view.subject.nudges if nudge.outcome):
+    if view.subject.nudge and view.subject.nudge.is_open:
         yield Hold(HoldCause.OPEN_NUDGE, "the last nudge has no outcome yet")
-    if backoff.last_at is not None and view.now < (ends := backoff.last_at + cooldown(view)):
-        yield Hold(HoldCause.COOLDOWN, f"the pause after a nudge is {span(cooldown(view))}", ends)
+    if backoff.last_at is not None and view.now < (ends := backoff.last_at + view.cooldown):
+        yield Hold(HoldCause.COOLDOWN, f"the pause after a nudge is {span(view.cooldown)}", ends)
     if not worth_saying(view, reasons):
         detail = "the agent has already been told"
         if any(reason.kind in _REPEATING for reason in reasons):
@@ -66,18 +93,12 @@ def within_a_day(times: Sequence[float], now: float) -> list[float]:
 
 def worth_saying(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
     """The reasons that are news to the agent, or that enough new talk lets us repeat."""
-    told, may_repeat = view.subject.backoff.told, _turns_wanted(view) <= 0
+    told, may_repeat = view.subject.backoff.nudged_keys, _turns_wanted(view) <= 0
     return [
         reason
         for reason in reasons
         if (reason.key and reason.key not in told) or (reason.kind in _REPEATING and may_repeat)
     ]
-
-
-def cooldown(view: SubjectView) -> float:
-    rule = view.rules.nudge
-    doublings = min(max(view.subject.backoff.unheeded - 1, 0), 40)
-    return min(rule.cooldown * 2.0**doublings, max(rule.max_cooldown, rule.cooldown))
 
 
 def _turns_wanted(view: SubjectView) -> int:
@@ -89,13 +110,12 @@ def _turns_wanted(view: SubjectView) -> int:
 
 
 def _on_any_turn(view: SubjectView) -> Iterator[Hold]:
-    route = view.policy.route
-    if route is None:
+    if view.policy.route is None:
         yield Hold(HoldCause.OBSERVE_ONLY, "the agent has no channel")
     if view.blind:
         yield Hold(HoldCause.BLIND, view.blind[0])
     for hold in view.agent.holds:
-        asking = route is not None and route.pull and hold.cause is HoldCause.BUSY
+        asking = view.policy.uses(Transport.PULL) and hold.cause is HoldCause.BUSY
         if (
             hold.session in (None, view.subject.activity.session, view.conversation())
             and not asking
@@ -112,31 +132,52 @@ def _by_the_operator(view: SubjectView) -> Iterator[Hold]:
 
 
 def _on_writing(view: SubjectView) -> Iterator[Hold]:
-    track = view.track
-    if track is None:
+    beliefs = view.beliefs
+    if beliefs is None:
         return
-    if ends := track.damage_ends(view.now):
+    if ends := beliefs.damage_ends(view.now):
         yield Hold(HoldCause.DAMAGED, "the beliefs have lost over half their text", ends)
-    fault = next(faults(view, track), None)
-    if fault and fault.cause is Cause.NOT_LOADED:
-        yield Hold(HoldCause.NEEDS_OPERATOR, fault.evidence)
-    elif fault and fault.cause is Cause.WRITES_FAIL:
+    fault = next(faults(view, beliefs), None)
+    if fault and fault.kind == Cause.NOT_LOADED:
+        yield Hold(HoldCause.NEEDS_OPERATOR, fault.text)
+    elif fault and fault.kind == Cause.WRITES_FAIL:
         # Only another write shows that it was mended, so one nudge may try after a day.
         ends = (view.subject.activity.write_failed_at or 0) + DAY
         if view.now < ends:
-            yield Hold(HoldCause.NEEDS_OPERATOR, fault.evidence, ends)
-    if track.unsettled:
-        yield Hold(HoldCause.SETTLING, "the beliefs are being edited", track.unsettled.ready_at)
+            yield Hold(HoldCause.NEEDS_OPERATOR, fault.text, ends)
+    if beliefs.unsettled:
+        yield Hold(HoldCause.SETTLING, "the beliefs are being edited", beliefs.unsettled.ready_at)
 
 
-def _in_conversation(view: SubjectView, needs_silence: bool) -> Iterator[Hold]:
-    activity, settle = view.subject.activity, view.rules.nudge.settle
-    if activity.last_talk_at is None:
-        return
-    if needs_silence:
-        if view.now < (ends := activity.last_talk_at + settle):
-            yield Hold(HoldCause.SETTLING, f"waiting for {span(settle)} of silence", ends)
-    elif activity.awaiting_reply and activity.logs_replies:
-        ends = activity.last_talk_at + _REPLY_PATIENCE
-        if view.now < ends:
-            yield Hold(HoldCause.BUSY, "the agent is answering its owner", ends)
+def _until_silence(view: SubjectView) -> Iterator[Hold]:
+    last_talk_at, settle = _last_talk_at(view), view.rules.nudge.settle
+    if last_talk_at is not None and view.now < (ends := last_talk_at + settle):
+        yield Hold(HoldCause.SETTLING, f"waiting for {span(settle)} of silence", ends)
+
+
+def _until_reply(view: SubjectView) -> Iterator[Hold]:
+    activity, last_talk_at = view.subject.activity, _last_talk_at(view)
+    answering = activity.awaiting_reply and activity.logs_replies
+    if answering and last_talk_at is not None and view.now < last_talk_at + _REPLY_PATIENCE:
+        yield Hold(
+            HoldCause.BUSY, "the agent is answering its owner", last_talk_at + _REPLY_PATIENCE
+        )
+
+
+def _last_talk_at(view: SubjectView) -> float | None:
+    """None for an agent that asks for its messages, since it asks when it is ready."""
+    return None if view.policy.uses(Transport.PULL) else view.subject.activity.last_talk_at
+
+
+def _checks_for_nudge(kinds: Sequence[str]) -> Sequence[HoldCheck]:
+    if MANUAL in kinds:
+        return BY_HAND
+    return IDLE_NUDGE if set(kinds) - {CONSTRAINTS} == {IDLE} else URGENT_NUDGE
+
+
+# Which holds apply to which message.
+IDLE_NUDGE = (_on_any_turn, _by_the_operator, _on_writing, _until_silence)
+URGENT_NUDGE = (_on_any_turn, _by_the_operator, _on_writing, _until_reply)
+BY_HAND = (_on_any_turn, _until_reply)
+REMINDER = (_on_any_turn, _by_the_operator, _until_reply)
+FOLLOW_UP = (_on_any_turn, _by_the_operator)

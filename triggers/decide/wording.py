@@ -14,7 +14,7 @@ from triggers.clock import counted, day, span
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote, marker
 from triggers.domain.reasons import Reason
-from triggers.judge.diagnosis import diagnose
+from triggers.judge.diagnosis import Cause, diagnose
 from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL
 from triggers.state.view import SubjectView
 from triggers.text.masking import mask, quotable
@@ -45,7 +45,7 @@ class Wording(msgspec.Struct, frozen=True):
 
 
 def word(
-    view: SubjectView, track: BeliefState, nudge_id: str, reasons: Sequence[Reason]
+    view: SubjectView, beliefs: BeliefState, nudge_id: str, reasons: Sequence[Reason]
 ) -> Wording:
     rules, activity = view.rules, view.subject.activity
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
@@ -55,23 +55,25 @@ def word(
     shown = {quote.at for finding in findings for quote in finding.quotes}
     quotable_turns = evidence_for(view) if turns_too and kinds != [CONSTRAINTS] else []
     quotes = [quote for quote in quotable_turns if quote.at not in shown]
-    diagnosis = diagnose(view, track) if IDLE in kinds else None
+    diagnosis = diagnose(view, beliefs) if IDLE in kinds else None
+    cause = diagnosis.kind if diagnosis else ""
+    unloaded = [e for e in beliefs.entries if not e.loaded] if cause == Cause.TRUNCATED else []
     values: dict[str, Any] = {
         "id": nudge_id,
         "agent": view.policy.agent,
         "owner": view.subject.owner,
         "reason": kinds[0],
         "reasons": kinds,
-        "files": _file_names(track),
-        "age": span(view.now - track.changed_at),
-        "days": int((view.now - track.changed_at) // 86400),
-        "last_change": day(track.changed_at, rules.zone),
+        "files": _file_names(beliefs),
+        "age": span(view.now - beliefs.changed_at),
+        "days": int((view.now - beliefs.changed_at) // 86400),
+        "last_change": day(beliefs.changed_at, rules.zone),
         "turns": counted(activity.turns_since_change, "turn"),
         "quotes": _dated(view, quotes),
         "findings": [_finding(view, finding, turns_too, entries_too) for finding in findings],
-        "cause": diagnosis.cause.value if diagnosis else "",
-        "diagnosis": diagnosis.evidence if diagnosis else "",
-        "unloaded": _quoted_entries(view, diagnosis.entries) if diagnosis and entries_too else [],
+        "cause": str(cause),
+        "diagnosis": diagnosis.text if diagnosis else "",
+        "unloaded": _quoted_entries(view, unloaded) if entries_too else [],
         "constraints": [mask(text) for text in rules.constraints] if anchoring else [],
         "goal": mask(rules.anchor.goal) if anchoring else "",
         "why": mask(rules.anchor.why) if anchoring else "",
@@ -91,7 +93,7 @@ def word(
         own_words,
         tuple(quotes),
         tuple(r for r in reasons if r in findings or r.kind in (IDLE, MANUAL, CONSTRAINTS)),
-        bool(diagnosis and diagnosis.consolidate),
+        cause in (Cause.MEMORY_FULL, Cause.TRUNCATED),
     )
 
 
@@ -99,7 +101,7 @@ def evidence_for(view: SubjectView) -> list[Quote]:
     """The turns since the last change that are most worth remembering, and not yet quoted."""
     subject, rule = view.subject, view.rules.nudge
     quoted = set(subject.backoff.quoted)
-    return evidence.choose(subject.pool, rule.events, view.entries, quoted, rule.excluded)
+    return evidence.choose(subject.evidence, rule.events, view.entries, quoted, rule.excluded)
 
 
 def default_template() -> str:
@@ -139,8 +141,8 @@ def _compile(source: str | None) -> "jinja2.Template":
     return environment.from_string(source)
 
 
-def _file_names(track: BeliefState) -> str:
-    names = list(track.files)
+def _file_names(beliefs: BeliefState) -> str:
+    names = list(beliefs.files)
     more = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
     return ", ".join(names[:_FILES_NAMED]) + more or "none saved yet"
 
@@ -176,7 +178,7 @@ def _quoted_entries(view: SubjectView, entries: Iterable[Entry]) -> list[str]:
 def _relevant(view: SubjectView) -> list[Entry]:
     """Entries by how much they share with the goal, the constraints and the recent talk."""
     rules = view.rules
-    talk = (quote.text for quote in evidence.choose(view.subject.pool, 8, (), (), ()))
+    talk = (quote.text for quote in evidence.choose(view.subject.evidence, 8, (), (), ()))
     topic = _long_words(" ".join((rules.anchor.goal, *rules.constraints, *talk)))
     return sorted(view.entries, key=lambda entry: -len(topic & _long_words(entry.text)))
 

@@ -42,35 +42,35 @@ class Candidates(msgspec.Struct, omit_defaults=True):
 
 
 def offer(
-    pool: Candidates,
+    kept: Candidates,
     turns: Sequence[Event],
     exclude: Sequence[re.Pattern[str]],
     share: int = STEP_BUDGET,
 ) -> None:
     if not turns:
         return
-    size = min(allowance(len(turns)), max(share, _FEWEST - len(pool.candidates)))
+    size = min(allowance(len(turns)), max(share, _FEWEST - len(kept.candidates)))
     if len(turns) > size:
-        pool.sampled, pool.sampled_until = True, max(pool.sampled_until, turns[-1].at)
+        kept.sampled, kept.sampled_until = True, max(kept.sampled_until, turns[-1].at)
     for place in _sample(turns, size):
         if candidate := _candidate(turns[place], exclude):
-            before = (*pool.latest, *(turn.at for turn in turns[max(0, place - 2) : place]))[-2:]
+            before = (*kept.latest, *(turn.at for turn in turns[max(0, place - 2) : place]))[-2:]
             if len(before) < 2 or candidate.at - before[0] >= _PAUSE:
                 candidate.weight = round(candidate.weight * _OPENING_FACTOR, 3)
-            _add(pool, candidate)
-    pool.latest = (*pool.latest, *(turn.at for turn in turns[-2:]))[-2:]
-    if len(pool.candidates) > CAPACITY:
-        _trim(pool)
+            _add(kept, candidate)
+    kept.latest = (*kept.latest, *(turn.at for turn in turns[-2:]))[-2:]
+    if len(kept.candidates) > CAPACITY:
+        _trim(kept)
 
 
-def forget_until(pool: Candidates, at: float) -> None:
-    pool.candidates = [candidate for candidate in pool.candidates if candidate.at > at]
-    if pool.sampled_until <= at:
-        pool.sampled, pool.sampled_until = False, 0.0
+def forget_until(kept: Candidates, at: float) -> None:
+    kept.candidates = [candidate for candidate in kept.candidates if candidate.at > at]
+    if kept.sampled_until <= at:
+        kept.sampled, kept.sampled_until = False, 0.0
 
 
-def erase(pool: Candidates, pattern: re.Pattern[str]) -> None:
-    pool.candidates = [c for c in pool.candidates if not pattern.search(c.text)]
+def erase(kept: Candidates, pattern: re.Pattern[str]) -> None:
+    kept.candidates = [c for c in kept.candidates if not pattern.search(c.text)]
 
 
 def stretches(candidates: Sequence[Candidate], count: int) -> list[int]:
@@ -104,19 +104,19 @@ def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | N
     return Candidate(turn.at, text, weight, shape)
 
 
-def _add(pool: Candidates, new: Candidate) -> None:
+def _add(kept: Candidates, new: Candidate) -> None:
     numbers = _NUMBER.findall(new.text)
-    for known in pool.candidates:
+    for known in kept.candidates:
         if known.shape == new.shape and _NUMBER.findall(known.text) == numbers:
             *earlier, known.at = sorted({*known.said_before, known.at, new.at})
             known.said_before = (*earlier[:1], *earlier[1:][-3:])
             return
-    pool.candidates.append(new)
+    kept.candidates.append(new)
 
 
-def _trim(pool: Candidates) -> None:
+def _trim(kept: Candidates) -> None:
     """A candidate counts for less the more of its shape, or of its time, outrank it."""
-    ranked = sorted(pool.candidates, key=lambda c: (c.weight, c.at), reverse=True)
+    ranked = sorted(kept.candidates, key=lambda c: (c.weight, c.at), reverse=True)
     of_shape: Counter[int] = Counter()
     of_stretch: Counter[int] = Counter()
     worth = []
@@ -126,5 +126,5 @@ def _trim(pool: Candidates) -> None:
         of_shape[candidate.shape] += 1
         of_stretch[stretch] += 1
     newest = set(sorted(range(len(ranked)), key=lambda i: ranked[i].at)[-_NEWEST:])
-    kept = sorted(range(len(ranked)), key=lambda i: (i in newest, worth[i]))[-_AFTER_TRIM:]
-    pool.candidates = sorted((ranked[i] for i in kept), key=lambda c: c.at)
+    best = sorted(range(len(ranked)), key=lambda i: (i in newest, worth[i]))[-_AFTER_TRIM:]
+    kept.candidates = sorted((ranked[i] for i in best), key=lambda c: c.at)

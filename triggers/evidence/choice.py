@@ -1,4 +1,4 @@
-"""Picks the quotes of one nudge from the pool."""
+"""Picks the quotes of one nudge from the candidates."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -26,7 +26,7 @@ class _Option(msgspec.Struct):
 
 
 def choose(
-    pool: Candidates,
+    kept: Candidates,
     count: int,
     entries: Sequence[Entry],
     already_quoted: Collection[float],
@@ -35,7 +35,7 @@ def choose(
     """In time order. Each pick lowers the worth of the turns that are like it or near it."""
     fresh = [
         candidate
-        for candidate in pool.candidates
+        for candidate in kept.candidates
         if not any(at in already_quoted for at in (candidate.at, *candidate.said_before))
         and not is_excluded(candidate.text, exclude)
     ]

@@ -1,17 +1,26 @@
-"""The idle window. It needs both time and owner turns: a quiet agent is not a stale one."""
+"""The idle check. It needs both time and owner turns: a quiet agent is not a stale one."""
 
+from triggers.beliefs.tracking import BeliefState
 from triggers.clock import counted, span
 from triggers.domain.reasons import Reason
+from triggers.due import Due
+from triggers.judge.check import CheckResult
 from triggers.settings.rules import IdleRule
 from triggers.state.messages import IDLE
+from triggers.state.view import SubjectView
 
 
-def idle_reason(changed_at: float, turns: int, rule: IdleRule, now: float) -> Reason | None:
+def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
+    rule, activity, changed_at = view.rules.idle, view.subject.activity, beliefs.changed_at
+    turns = activity.turns_since_change
     since = stale_at(changed_at, turns, rule)
-    if since is None or now < since:
-        return None
-    age, said = span(now - changed_at), counted(turns, "owner turn")
-    return Reason(IDLE, f"No meaningful change for {age}, with {said} since.", since)
+    due = [Due(changed_at + rule.after), Due(since)]
+    due += [Due(turn=activity.turns - turns + n) for n in (1, rule.min_turns, rule.max_turns)]
+    if since is None or view.now < since:
+        return CheckResult(due=due)
+    age, said = span(view.now - changed_at), counted(turns, "owner turn")
+    reason = Reason(IDLE, f"No meaningful change for {age}, with {said} since.", since)
+    return CheckResult(reasons=[reason], due=due)
 
 
 def stale_at(changed_at: float, turns: int, rule: IdleRule) -> float | None:

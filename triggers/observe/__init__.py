@@ -1,1 +1,56 @@
-""""""
+"""The first stage: takes an observation into the state. No other stage looks at events."""
+
+from collections.abc import Sequence
+
+from triggers.beliefs.tracking import BeliefState
+from triggers.domain.events import OWNER_TURNS, Event
+from triggers.effects import Effects
+from triggers.inputs import Mode, Observation
+from triggers.observe import beliefs, ledger, outcomes, owners, scores, sources, truth, turns
+from triggers.observe.beliefs import BeliefUpdate
+from triggers.observe.clock_jumps import correct_for_clock_jump
+from triggers.observe.owners import EventsByOwner
+from triggers.state.view import SubjectView
+from triggers.text import sampling
+
+
+def observe(
+    views: Sequence[SubjectView],
+    seen: Observation,
+    batch: EventsByOwner,
+    mode: Mode,
+    effects: Effects,
+) -> None:
+    """`views` are subjects of one agent, and there is at least one."""
+    agent, policy, now = views[0].agent, views[0].policy, views[0].now
+    context = beliefs.context_of(views, seen, mode)
+    owners.remember(agent, batch)
+    sources.observe(agent, seen, policy, now)
+    shared = beliefs.observe_shared(agent, seen, context, effects)
+    share = sampling.share(len(batch.events), agent.catching_up)
+    for view in views:
+        update = beliefs.observe_own(view.subject, seen, context, effects) or shared
+        correct_for_clock_jump(view)
+        _observe_subject(view, update, batch.events.get(view.subject.owner, ()), share, effects)
+        truth.observe(view, seen.truth, update.change is not None)
+    for view in () if agent.catching_up else views:
+        ledger.begin(view, effects)
+
+
+def _observe_subject(
+    view: SubjectView, update: BeliefUpdate, events: Sequence[Event], share: int, effects: Effects
+) -> None:
+    """Counts every event, and analyses the text of at most about `share` turns."""
+    subject = view.subject
+    said = [event for event in events if event.kind in OWNER_TURNS]
+    if view.beliefs is None and view.agent.per_owner:  # nothing is saved about this owner yet
+        first = min((turn.at for turn in said), default=view.now)
+        subject.beliefs = BeliefState(min(first, view.now) - 0.001, "first_turn")
+    outcomes.observe(view, update, events)
+    if view.beliefs and view.beliefs.changed_at != subject.activity.counted_from:
+        turns.restart_counts(subject, view.beliefs.changed_at)
+    if events:
+        turns.observe(view, events, said, share, effects)
+        owners.note_speaker(view, said)
+        scores.observe(view, events)
+    ledger.observe(view, update.change, events, share, effects)

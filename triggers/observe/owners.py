@@ -6,42 +6,48 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from triggers.domain.events import DEFAULT_OWNER, OWNER_TURNS, Event, Kind, nudge_ids
-from triggers.state.subject import Agent, Subject
+from triggers.state.subject import Agent
+from triggers.state.view import SubjectView
 
 _SESSIONS_KEPT = 1000
-_ROOMS_KEPT = 200
+_GROUPS_KEPT = 200
 _PEOPLE_KEPT = 50
 _CONVERSATIONS_KEPT = 5
 
 
-class Sorted(msgspec.Struct, frozen=True):
+class EventsByOwner(msgspec.Struct, frozen=True):
     """One batch of events, and what the next batch will need to know of it."""
 
     events: Mapping[str, Sequence[Event]]  # by owner
     sessions: dict[str, str]
-    rooms: dict[str, list[str]] = {}  # those that changed
+    groups: dict[str, list[str]] = {}  # those that changed
 
 
-def sort_out(agent: Agent, events: Sequence[Event]) -> Sorted:
+def sort_by_owner(agent: Agent, events: Sequence[Event]) -> EventsByOwner:
     """A reply, a tool call or a nudge that names no owner belongs to whoever it concerns."""
     named = bool([True for event in events if event.owner])  # twice as fast as a generator
     if not events or not (named or agent.sessions):
-        return Sorted({DEFAULT_OWNER: events} if events else {}, agent.sessions)
-    rooms = _settle_speakers(agent, events) if named else {}
+        return EventsByOwner({DEFAULT_OWNER: events} if events else {}, agent.sessions)
+    groups = _settle_speakers(agent, events) if named else {}
     by_owner: dict[str, list[Event]] = defaultdict(list)
     sessions = dict(agent.sessions)
     for event in events:
         by_owner[_owner_of(event, sessions, agent.addressees)].append(event)
-    return Sorted(by_owner, dict(list(sessions.items())[-_SESSIONS_KEPT:]), rooms)
+    return EventsByOwner(by_owner, dict(list(sessions.items())[-_SESSIONS_KEPT:]), groups)
 
 
-def remember(agent: Agent, batch: Sorted) -> None:
+def remember(agent: Agent, batch: EventsByOwner) -> None:
     agent.sessions = batch.sessions
-    if batch.rooms:
-        agent.rooms = dict(list((agent.rooms | batch.rooms).items())[-_ROOMS_KEPT:])
+    if batch.groups:
+        agent.groups = dict(list((agent.groups | batch.groups).items())[-_GROUPS_KEPT:])
 
 
-def note_conversations(subject: Subject, turns: Sequence[Event]) -> None:
+def note_speaker(view: SubjectView, turns: Sequence[Event]) -> None:
+    agent, subject = view.agent, view.subject
+    if turns and agent.first_owner is None:
+        agent.first_owner = subject.owner
+    elif turns and agent.first_owner != subject.owner:
+        agent.many_owners = True
     if subject.owner:
         newest_first = [*(turn.session for turn in reversed(turns)), *subject.conversations]
         distinct = filter(None, dict.fromkeys(newest_first))
@@ -49,13 +55,13 @@ def note_conversations(subject: Subject, turns: Sequence[Event]) -> None:
 
 
 def _settle_speakers(agent: Agent, events: Sequence[Event]) -> dict[str, list[str]]:
-    """Gives what names nobody in its conversation to the last speaker. Returns changed rooms.
+    """Gives what names nobody in its conversation to the last speaker. Returns changed groups.
 
-    Chat exports put the bot's own id on its replies. A room is a conversation in which more than
+    Chat exports put the bot's own id on its replies. A group is a conversation in which more than
     one person has spoken.
     """
-    speakers, known = dict(agent.sessions), dict(agent.rooms)
-    rooms: dict[str, list[str]] = {}
+    speakers, known = dict(agent.sessions), dict(agent.groups)
+    groups: dict[str, list[str]] = {}
     for event in events:
         session = event.session
         if not session or not event.owner:
@@ -67,9 +73,9 @@ def _settle_speakers(agent: Agent, events: Sequence[Event]) -> dict[str, list[st
             last = speakers.get(session)
             if last and last != event.owner:
                 people = sorted({*known.get(session, ()), last, event.owner})
-                known[session] = rooms[session] = people[:_PEOPLE_KEPT]
+                known[session] = groups[session] = people[:_PEOPLE_KEPT]
             speakers[session] = event.owner
-    return rooms
+    return groups
 
 
 def _owner_of(event: Event, sessions: dict[str, str], addressees: Mapping[str, str]) -> str:

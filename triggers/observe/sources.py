@@ -1,33 +1,35 @@
-"""Notices a log in which we understand the agent's replies, and no longer what it replies to.
+"""Takes what a reading says of the sources themselves: what is unreadable, skipped or busy."""
 
-Such an agent would look as if its owner had gone quiet, which is the worst way to be blind.
-"""
-
-import msgspec
-
+from triggers.domain.beliefs import SHARED
 from triggers.domain.events import INCOMING, Kind
 from triggers.domain.readings import Reading
-from triggers.domain.settings import HOUR
-
-_ENOUGH = 10
-_LONGER_THAN_A_RUN = 6 * HOUR
-
-
-class UnparsedTurns(msgspec.Struct, omit_defaults=True):
-    """What has come since the last incoming turn that was understood."""
-
-    replies: int = 0
-    skipped: int = 0
-    first_at: float = 0.0
-    last_at: float = 0.0
-
-    @property
-    def is_deaf(self) -> bool:
-        enough = min(self.replies, self.skipped) >= _ENOUGH and 2 * self.skipped >= self.replies
-        return enough and self.last_at - self.first_at > _LONGER_THAN_A_RUN
+from triggers.inputs import Observation
+from triggers.settings.policy import Policy
+from triggers.state.subject import Agent, UnparsedTurns
 
 
-def after(before: UnparsedTurns | None, reading: Reading) -> UnparsedTurns | None:
+def observe(agent: Agent, seen: Observation, policy: Policy, now: float) -> None:
+    if truth := seen.truth:
+        agent.truth_problem = truth.problem
+        agent.truth = agent.truth if truth.problem else truth.facts
+    reading = seen.reading
+    if reading is None:
+        return
+    if reading.beliefs is not None:
+        agent.sources = policy.sources
+    if not seen.partial:
+        agent.blind, agent.holds, agent.cautions = reading.blind, reading.holds, reading.cautions
+        agent.catching_up = reading.more
+    agent.skipped += reading.skipped
+    agent.unparsed = _unparsed(agent.unparsed, reading)
+    agent.skipped_example = reading.skipped_example or agent.skipped_example
+    agent.per_owner |= any(owner != SHARED for owner in seen.files)
+    if reading.events:
+        newest = min(max([event.at for event in reading.events]), now)
+        agent.last_event_at = max(newest, agent.last_event_at or newest)
+
+
+def _unparsed(before: UnparsedTurns | None, reading: Reading) -> UnparsedTurns | None:
     """None while no record has been skipped, as is usual."""
     if before is None and not reading.skipped:
         return None

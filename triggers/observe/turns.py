@@ -1,30 +1,39 @@
-"""Counts one owner's events. Every event passes here, so it reads no text."""
+"""Counts one owner's events. Every event passes here, so only a sample's text is read."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from triggers import evidence
 from triggers.domain.events import INCOMING, OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
-from triggers.state.subject import Activity
+from triggers.effects import Effects
+from triggers.state.subject import Activity, Subject
+from triggers.state.view import SubjectView
 
 _RECENT_TURNS_KEPT = 200
 _ACTIONS_KEPT = 5
 _ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
 
 
-def count_from(activity: Activity, changed_at: float) -> None:
-    """Starts the counts anew at a change, keeping the turns that came after it."""
+def restart_counts(subject: Subject, changed_at: float) -> None:
+    """At a meaningful change. What came after it is kept."""
+    activity = subject.activity
     if activity.first_counted_at is None or activity.first_counted_at <= changed_at:
         later = [at for at in activity.recent_turns if at > changed_at]
         activity.turns_since_change = len(later)
         activity.first_counted_at = min(later, default=None)
     activity.counted_from = changed_at
     activity.writes_tried = activity.writes_failed = 0
+    evidence.forget_until(subject.evidence, changed_at)
+    subject.sticky_reasons = [reason for reason in subject.sticky_reasons if reason.at > changed_at]
+    subject.backoff.unheeded, subject.backoff.quoted = 0, []
 
 
-def take(
-    activity: Activity, events: Sequence[Event], turns: list[Event], now: float
-) -> list[Event]:
-    """Counts a batch, given its owner turns too. Returns those that came after the change."""
+def observe(
+    view: SubjectView, events: Sequence[Event], turns: list[Event], share: int, effects: Effects
+) -> None:
+    """`turns` are the owner turns among `events`."""
+    subject, activity, now = view.subject, view.subject.activity, view.now
     since = activity.counted_from
     fresh = turns if since is None else [turn for turn in turns if turn.at > since]
     _take_models(activity, events, turns)
@@ -33,7 +42,9 @@ def take(
     _take_tail(activity, events, now)
     for event in [event for event in events if event.kind in _ACTIONS]:
         _take_action(activity, event, now)
-    return fresh
+    evidence.offer(subject.evidence, fresh, view.rules.nudge.excluded, share)
+    for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
+        effects.turns[subject.owner, int(hour)] = count
 
 
 def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event], now: float) -> None:

@@ -2,6 +2,5 @@
 
 from triggers.quality.state import Comparison, QualityState, curve
 from triggers.quality.turns import take_scores
-from triggers.settings.quality import QualityRule, ReplyRule
 
-__all__ = ["Comparison", "QualityRule", "QualityState", "ReplyRule", "curve", "take_scores"]
+__all__ = ["Comparison", "QualityState", "curve", "take_scores"]

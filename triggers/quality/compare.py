@@ -54,7 +54,7 @@ def record(
         del scores[min(each for each in scores if each not in early)]
     if not series.first_look and max(scores) < rule.late_turn:
         return None
-    found = _look(state, conversation, scenario, at, rule)
+    found = _compare(state, conversation, scenario, at, rule)
     if found is None:
         return None
     conversation.fired, state.drop = True, found
@@ -62,7 +62,7 @@ def record(
     return Reason("quality_drop", found.summary, at, key)
 
 
-def _look(
+def _compare(
     state: QualityState, conversation: Conversation, scenario: str, at: float, rule: QualityRule
 ) -> Comparison | None:
     series, fired = conversation.series[scenario], conversation.fired
@@ -77,13 +77,13 @@ def _look(
     if not series.first_look:
         series.first_look = newest
         _tally(state, conversation.model, scenario, before, after)
-        pool = _join_pool(state, scenario, at, before, after)
-        if len(pool.pairs) >= MANY:
-            series.peers = max(pool.daily, MANY)
-            pooled, pool_fell = _compare_pool(pool, scenario, rule)
-            rested = pool.fired_at is None or abs(at - pool.fired_at) >= rule.gap
-            if pool_fell and rested and not fired:
-                pool.fired_at = at
+        recent = _add_to_day(state, scenario, at, before, after)
+        if len(recent.pairs) >= MANY:
+            series.peers = max(recent.daily, MANY)
+            pooled, day_fell = _compare_day(recent, scenario, rule)
+            rested = recent.fired_at is None or abs(at - recent.fired_at) >= rule.gap
+            if day_fell and rested and not fired:
+                recent.fired_at = at
                 state.latest = pooled
                 return pooled
     large = _ratio(before, after) >= rule.drop - _ROUNDING
@@ -134,31 +134,31 @@ def _tally(state: QualityState, model: str, scenario: str, early: float, late: f
     tally.squares += (early - late) ** 2
 
 
-def _join_pool(
+def _add_to_day(
     state: QualityState, scenario: str, at: float, early: float, late: float
 ) -> DayOfComparisons:
-    pool = state.pools.get(scenario)
-    if pool is None:
-        if len(state.pools) >= _SCENARIOS_KEPT:
-            del state.pools[min(state.pools, key=lambda name: state.pools[name].at)]
-        pool = state.pools[scenario] = DayOfComparisons()
-    pool.daily = pool.daily * math.exp(-abs(at - pool.at) / DAY) + 1
-    pool.at = at
-    pool.pairs = [pair for pair in pool.pairs[1 - _PAIRS_KEPT :] if abs(at - pair[0]) < DAY]
-    pool.pairs.append((at, early, late))
-    return pool
+    recent = state.days.get(scenario)
+    if recent is None:
+        if len(state.days) >= _SCENARIOS_KEPT:
+            del state.days[min(state.days, key=lambda name: state.days[name].at)]
+        recent = state.days[scenario] = DayOfComparisons()
+    recent.daily = recent.daily * math.exp(-abs(at - recent.at) / DAY) + 1
+    recent.at = at
+    recent.pairs = [pair for pair in recent.pairs[1 - _PAIRS_KEPT :] if abs(at - pair[0]) < DAY]
+    recent.pairs.append((at, early, late))
+    return recent
 
 
-def _compare_pool(
-    pool: DayOfComparisons, scenario: str, rule: QualityRule
+def _compare_day(
+    recent: DayOfComparisons, scenario: str, rule: QualityRule
 ) -> tuple[Comparison, bool]:
-    count = len(pool.pairs)
-    before = sum(early for _, early, _ in pool.pairs) / count
-    after = sum(late for _, _, late in pool.pairs) / count
+    count = len(recent.pairs)
+    before = sum(early for _, early, _ in recent.pairs) / count
+    after = sum(late for _, _, late in recent.pairs) / count
     large = _ratio(before, after) >= rule.drop - _ROUNDING
     fell = large and (
-        noise.mean_chance([early - late for _, early, late in pool.pairs])
-        <= DAILY_LEVEL / max(pool.daily, MANY)
+        noise.mean_chance([early - late for _, early, late in recent.pairs])
+        <= DAILY_LEVEL / max(recent.daily, MANY)
     )
     remark = f", over the last {count} conversations"
     if large and not fell:

@@ -63,7 +63,7 @@ class QualityState(msgspec.Struct, omit_defaults=True):
     drop: Comparison | None = None  # the newest that fired
     conversations: dict[str, Conversation] = {}  # by session
     opened: int = 0
-    pools: dict[str, DayOfComparisons] = {}  # by scenario
+    days: dict[str, DayOfComparisons] = {}  # by scenario
     tallies: list[Tally] = []
     totals: dict[int, tuple[float, int]] = {}  # by turn: the sum of its scores, and their number
 

@@ -1,94 +1,135 @@
-"""The warnings about a subject. They may quote its beliefs, so they are shown but not logged."""
+"""Lists all that is wrong with a subject, and picks the alarms from it."""
 
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from triggers.beliefs.changes import identity
 from triggers.beliefs.tracking import BeliefState
 from triggers.clock import counted, day
-from triggers.domain.readings import Caution
+from triggers.decide import holds
+from triggers.domain.events import DEFAULT_OWNER
+from triggers.domain.readings import HoldCause
 from triggers.domain.reasons import Reason
-from triggers.judge.diagnosis import Cause, Diagnosis, diagnose, faults
+from triggers.judge.diagnosis import Cause, diagnose, faults
+from triggers.settings.policy import Transport
+from triggers.state.messages import IDLE, AnyMessage, Delivery, Outcome, Reminder
+from triggers.state.problem import ALARMS, Problem
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
 from triggers.text.masking import quotable
 
 _STREAK_TO_WARN = 3
-_ENTRIES_NAMED = 5
+_UNHEEDED_TO_TELL = 3
+_TURNS_TO_COLLECT = 10
 
 
-def cautions(view: SubjectView, verdict: Verdict) -> Iterator[Caution]:
-    agent, track = view.agent, view.track
-    for cause in view.blind:
-        yield Caution("blind", cause)
-    yield from agent.cautions
+def problems(view: SubjectView) -> Iterator[Problem]:
+    verdict = view.subject.verdict or Verdict(State.BLIND, view.now)
+    yield from _in_sources(view)
+    yield from _in_delivery(view, verdict)
+    if view.beliefs:
+        yield from _in_beliefs(view, view.beliefs, verdict)
+    yield from (as_problem(view, finding) for finding in verdict.findings)
+
+
+def alarms(view: SubjectView) -> list[Problem]:
+    """What the operator is told of, for as long as it lasts."""
+    kinds, agent = ALARMS, view.agent
+    if agent.blind and view.subject.owner not in (DEFAULT_OWNER, agent.first_owner):
+        kinds -= {"blind"}  # one owner says it for all
+    return [replace(found, quoted=()) for found in problems(view) if found.kind in kinds]
+
+
+def as_problem(view: SubjectView, reason: Reason) -> Problem:
+    zone = view.rules.zone
+    quoted = (
+        *(f'Entry: "{entry}"' for entry in reason.entries),
+        *(f'Owner, {day(quote.at, zone)}: "{quote.text}"' for quote in reason.quotes),
+        *(f'True: "{fact}"' for fact in reason.facts),
+    )
+    return Problem(reason.kind, reason.summary, quoted=quoted)
+
+
+def _in_sources(view: SubjectView) -> Iterator[Problem]:
+    agent = view.agent
+    yield from (Problem("blind", cause) for cause in view.blind)
+    yield from (Problem(caution.kind, caution.text) for caution in agent.cautions)
     if agent.skipped:
         count = counted(agent.skipped, "bad line")
-        yield Caution("skipped_lines", f"Skipped {count}, such as {agent.skipped_example}")
+        yield Problem("skipped_lines", f"Skipped {count}, such as {agent.skipped_example}")
     if agent.truth_problem:
-        yield Caution("truth", f"State drift is not measured: {agent.truth_problem}")
-    for kind, text in agent.alarms.get(view.subject.owner, {}).items():
-        if kind in ("would_harm", "undelivered", "ignored"):  # the others are said more fully below
-            yield Caution(kind, text)
-    if track:
-        yield from _on_beliefs(view, track, verdict)
-    for finding in verdict.findings:
-        yield Caution(finding.kind, in_full(view, finding))
+        yield Problem("truth", f"State drift is not measured: {agent.truth_problem}")
 
 
-def in_full(view: SubjectView, reason: Reason) -> str:
-    """A reason with what it quotes."""
-    zone = view.rules.zone
-    return " ".join(
-        (
-            reason.summary,
-            *(f'Entry: "{entry}"' for entry in reason.entries),
-            *(f'Owner, {day(quote.at, zone)}: "{quote.text}"' for quote in reason.quotes),
-            *(f'True: "{fact}"' for fact in reason.facts),
-        )
-    )
+def _in_delivery(view: SubjectView, verdict: Verdict) -> Iterator[Problem]:
+    subject, latest = view.subject, view.subject.nudge
+    for message in subject.messages:
+        if why := _why_undelivered(view, message, verdict):
+            text = f"Nudge {message.id} has not reached the conversation: {why}"
+            yield Problem("undelivered", text)
+    unheeded = subject.backoff.unheeded - bool(latest and latest.is_open and latest.sent_at)
+    if unheeded >= _UNHEEDED_TO_TELL:
+        text = f"{unheeded} nudges in a row have brought no change to the beliefs."
+        yield Problem("ignored", text)
+    for hold in view.agent.holds:
+        if hold.cause is HoldCause.WOULD_HARM:
+            yield Problem(hold.cause.value, hold.detail)
 
 
-def _on_beliefs(view: SubjectView, track: BeliefState, verdict: Verdict) -> Iterator[Caution]:
+def _why_undelivered(view: SubjectView, message: AnyMessage, verdict: Verdict) -> str:
+    overdue = view.now - view.rules.nudge.confirm_within
+    pulled = view.policy.uses(Transport.PULL) and not any(holds.on_trying(view, message))
+    waits = message.stage is Delivery.LEFT or (message.stage is Delivery.QUEUED and pulled)
+    turns = view.subject.activity.turns - message.at_turn
+    if waits and message.created_at <= overdue and turns >= _TURNS_TO_COLLECT:
+        return f"the agent has not collected it in {turns} owner turns"
+    if isinstance(message, Reminder):
+        refused = message.is_open and (message.refused_since or view.now) < overdue
+        return message.detail if refused else ""
+    # It stays an alarm until a later nudge is seen, or none is needed.
+    raised = view.agent.alarms.get(view.subject.owner, ())
+    was_so = any(problem.kind == "undelivered" for problem in raised)
+    unseen = message.outcome is Outcome.PENDING and message.seen_at is None
+    failing = message.outcome is Outcome.UNDELIVERED or (was_so and unseen)
+    if failing and verdict.state in (State.STALE, State.BLIND):
+        return message.detail or "it is not in the transcript"
+    return ""
+
+
+def _in_beliefs(view: SubjectView, beliefs: BeliefState, verdict: Verdict) -> Iterator[Problem]:
     rules = view.rules
-    if verdict.state is State.FRESH and track.source == "mtime":
-        yield Caution(
+    if verdict.state is State.FRESH and beliefs.source == "mtime":
+        yield Problem(
             "unverified",
-            "Fresh by file time alone, which is unverified: a restamp looks the same. "
+            "Fresh by file time alone, which is unverified: a restamp looks the same.",
             "The daemon compares the content.",
         )
-    if track.damaged_at is not None:
-        when = day(track.damaged_at, rules.zone)
-        yield Caution("damaged", f"The beliefs lost over half their text on {when}.")
-    if track.tokens > rules.token_budget:
-        yield Caution(
+    if beliefs.damaged_at is not None:
+        text = f"The beliefs lost over half their text on {day(beliefs.damaged_at, rules.zone)}."
+        yield Problem("damaged", text, "The earlier version is kept.")
+    if beliefs.tokens > rules.token_budget:
+        yield Problem(
             "token_budget",
-            f"The beliefs take about {track.tokens:,} tokens, of a budget of "
+            f"The beliefs take about {beliefs.tokens:,} tokens, of a budget of "
             f"{rules.token_budget:,}.",
         )
-    yield from _on_one_entry(view, track)
-    found = list(faults(view, track))
-    if not found and any(reason.kind == "idle" for reason in verdict.reasons):
-        found = [habit for habit in [diagnose(view, track)] if habit.cause is not Cause.FORGOT]
-    for diagnosis in found:
-        yield Caution(diagnosis.cause.value, _with_entries(view, diagnosis))
+    yield from _in_one_entry(view, beliefs)
+    yield from (found := list(faults(view, beliefs)))
+    if not found and IDLE in verdict.kinds:
+        yield from (habit for habit in [diagnose(view, beliefs)] if habit.kind != Cause.FORGOT)
 
 
-def _on_one_entry(view: SubjectView, track: BeliefState) -> Iterator[Caution]:
-    streak = track.streak
+def _in_one_entry(view: SubjectView, beliefs: BeliefState) -> Iterator[Problem]:
+    streak = beliefs.streak
     if streak is None or streak.count < 2:
         return
     if streak.count >= _STREAK_TO_WARN or view.now >= streak.since + view.rules.idle.after:
-        text = next((entry.text for entry in track.entries if identity(entry) == streak.key), "")
-        yield Caution(
+        text = next((entry.text for entry in beliefs.entries if identity(entry) == streak.key), "")
+        yield Problem(
             "one_entry",
             f"One entry is all that has changed since {day(streak.since, view.rules.zone)} "
-            f'({streak.count} times): "{quotable(text, view.rules.nudge.excluded) or "…"}". '
+            f"({streak.count} times):",
             "It may hide a freeze; if it is no belief, list its key or heading under `ignore`.",
+            (f'"{quotable(text, view.rules.nudge.excluded) or "…"}".',),
         )
-
-
-def _with_entries(view: SubjectView, diagnosis: Diagnosis) -> str:
-    excluded = view.rules.nudge.excluded
-    texts = (quotable(entry.text, excluded, 80) for entry in diagnosis.entries[:_ENTRIES_NAMED])
-    named = [f'Cut: "{text}"' for text in texts if text]
-    return " ".join((diagnosis.evidence, *named, diagnosis.remedy))

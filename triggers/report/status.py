@@ -7,13 +7,14 @@ import msgspec
 from triggers import evidence
 from triggers.beliefs.tracking import BeliefState, estimate_tokens
 from triggers.clock import iso, span
-from triggers.decide import plan
+from triggers.decide import holds, nudges
 from triggers.decide.wording import word
+from triggers.domain.beliefs import Diff
 from triggers.domain.readings import Caution
 from triggers.judge.diagnosis import diagnose
-from triggers.judge.verdict import explain
-from triggers.report.problems import cautions, in_full
-from triggers.state.messages import IDLE, Nudge
+from triggers.report.problems import as_problem, problems
+from triggers.report.summary import explain
+from triggers.state.messages import IDLE, AnyMessage, Nudge
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
 
@@ -51,7 +52,7 @@ class Status(msgspec.Struct, kw_only=True):
 
 
 def describe(view: SubjectView) -> Status:
-    subject, track = view.subject, view.track
+    subject, beliefs = view.subject, view.beliefs
     verdict = subject.verdict or Verdict(State.BLIND, view.now)
     status = Status(
         id=view.policy.agent,
@@ -59,84 +60,89 @@ def describe(view: SubjectView) -> Status:
         owner=subject.owner,
         state=verdict.state,
         summary=explain(view),
-        reasons=list(dict.fromkeys(reason.kind for reason in verdict.reasons)),
-        reason_details=[{"kind": r.kind, "text": in_full(view, r)} for r in verdict.reasons],
-        warnings=list(cautions(view, verdict)),
+        reasons=list(verdict.kinds),
+        reason_details=[
+            {"kind": r.kind, "text": as_problem(view, r).warning.text} for r in verdict.reasons
+        ],
+        warnings=[problem.warning for problem in problems(view)],
         owner_turns=subject.activity.turns,
         owner_turns_since_change=subject.activity.turns_since_change,
     )
-    if track:
-        _add_beliefs(status, view, track)
-    if track and verdict.reasons:
-        _add_nudge(status, view, track, verdict)
+    if beliefs:
+        _add_beliefs(status, view, beliefs)
+    if beliefs and verdict.reasons:
+        _add_nudge(status, view, beliefs, verdict)
     return status
 
 
 def preview_by_hand(view: SubjectView) -> str | None:
     """What the operator's own nudge would say now."""
-    if view.track is None:
+    if view.beliefs is None:
         return None
     reasons = view.subject.verdict.reasons if view.subject.verdict else ()
-    return word(view, view.track, "preview", plan.with_manual(view, reasons)).text
+    return word(view, view.beliefs, "preview", nudges.with_manual(view, reasons)).text
 
 
-def describe_nudge(nudge: Nudge, in_detail: bool = False) -> dict[str, object]:
+def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, object]:
+    """The API lists reminders among the nudges, with no outcome."""
+    nudge = message if isinstance(message, Nudge) else None
+    follow_ups, diff = (nudge.follow_ups, nudge.diff) if nudge else ([], Diff())
     described: dict[str, object] = {
-        "id": nudge.id,
-        "agent": nudge.agent,
-        "reason": nudge.reason,
-        "outcome": nudge.outcome,
-        "owner": nudge.owner,
-        "session": nudge.session,
-        "reasons": nudge.reasons,
-        "at": iso(nudge.created_at),
-        "sent_at": None if nudge.sent_at is None else iso(nudge.sent_at),
-        "attempts": nudge.attempts,
-        "detail": nudge.detail,
-        "tokens": estimate_tokens(nudge.text) + estimate_tokens(nudge.reply),
-        "follow_ups": [{"text": sent.text, "at": iso(sent.at)} for sent in nudge.follow_ups],
+        "id": message.id,
+        "agent": message.agent,
+        "reason": message.reason,
+        "outcome": nudge.outcome if nudge else None,
+        "owner": message.owner,
+        "session": message.session,
+        "reasons": message.reasons,
+        "at": iso(message.created_at),
+        "sent_at": None if message.sent_at is None else iso(message.sent_at),
+        "attempts": message.attempts,
+        "detail": message.detail,
+        "tokens": estimate_tokens(message.text) + estimate_tokens(message.reply),
+        "follow_ups": [{"text": sent.text, "at": iso(sent.at)} for sent in follow_ups],
     }
     if in_detail:
         described |= {
-            "text": nudge.text,
-            "reply": nudge.reply,
-            "added": [entry.text for entry in nudge.diff.added],
-            "removed": [entry.text for entry in nudge.diff.removed],
+            "text": message.text,
+            "reply": message.reply,
+            "added": [entry.text for entry in diff.added],
+            "removed": [entry.text for entry in diff.removed],
         }
     return described
 
 
-def _add_beliefs(status: Status, view: SubjectView, track: BeliefState) -> None:
-    pool, rule = view.subject.pool, view.rules.nudge
-    quotes = evidence.choose(pool, rule.events, view.entries, (), rule.excluded)
-    status.last_belief_change = iso(track.changed_at)
-    status.last_belief_change_source = track.source
-    status.files = [{"name": n, "last_change": iso(f.changed_at)} for n, f in track.files.items()]
-    status.signals = list(_signals(view, track))
+def _add_beliefs(status: Status, view: SubjectView, beliefs: BeliefState) -> None:
+    kept, rule = view.subject.evidence, view.rules.nudge
+    quotes = evidence.choose(kept, rule.events, view.entries, (), rule.excluded)
+    status.last_belief_change = iso(beliefs.changed_at)
+    status.last_belief_change_source = beliefs.source
+    status.files = [{"name": n, "last_change": iso(f.changed_at)} for n, f in beliefs.files.items()]
+    status.signals = list(_signals(view, beliefs))
     status.evidence = [{"at": iso(quote.at), "text": quote.text} for quote in quotes]
-    status.evidence_sampled = pool.sampled
+    status.evidence_sampled = kept.sampled
 
 
-def _add_nudge(status: Status, view: SubjectView, track: BeliefState, verdict: Verdict) -> None:
+def _add_nudge(status: Status, view: SubjectView, beliefs: BeliefState, verdict: Verdict) -> None:
     if IDLE in status.reasons:
-        found = diagnose(view, track)
+        found = diagnose(view, beliefs)
         status.diagnosis = {
-            "cause": found.cause,
-            "evidence": found.evidence,
+            "cause": found.kind,
+            "evidence": found.text,
             "remedy": found.remedy,
         }
-    if hold := verdict.hold:
+    if hold := view.subject.hold:
         until = None if hold.until is None else iso(hold.until)
         status.hold = {"cause": hold.cause, "detail": hold.detail, "until": until}
-    ends = [hold.until for hold in plan.holds_on(view, verdict.reasons)]
+    ends = [hold.until for hold in holds.on_next_nudge(view, verdict.reasons)]
     if None not in ends:
         status.next_nudge = iso(max(filter(None, ends), default=view.now))
-    status.nudge_preview = word(view, track, "preview", plan.to_say(view, verdict.reasons)).text
+    status.nudge_preview = word(view, beliefs, "preview", nudges.to_say(view, verdict.reasons)).text
 
 
-def _signals(view: SubjectView, track: BeliefState) -> Iterator[Signal]:
+def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
     subject, rules, idle = view.subject, view.rules, view.rules.idle
-    age, turns = view.now - track.changed_at, subject.activity.turns_since_change
+    age, turns = view.now - beliefs.changed_at, subject.activity.turns_since_change
     yield Signal(
         "Time since the last change",
         span(age),
@@ -154,10 +160,10 @@ def _signals(view: SubjectView, track: BeliefState) -> Iterator[Signal]:
         f"Quality drop, turn {quality.early_turn} to {quality.late_turn}",
         f"{latest.ratio:.0%} ({latest.early:.2f} to {latest.late:.2f})" if latest else NOT_MEASURED,
         f"{quality.drop}, and beyond noise",
-        any(reason.kind == "quality_drop" for reason in subject.standing),
+        any(reason.kind == "quality_drop" for reason in subject.sticky_reasons),
     )
     if drift := subject.drift:
         threshold = f"above 0% for {span(rules.drift.after)}"
         yield Signal("State drift", f"{drift.share:.0%}", threshold, drift.share > 0)
-    size, budget = track.tokens, rules.token_budget
+    size, budget = beliefs.tokens, rules.token_budget
     yield Signal("Size of the beliefs", f"about {size:,} tokens", f"{budget:,}", size > budget)

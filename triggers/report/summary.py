@@ -1,8 +1,10 @@
-"""An agent in a few numbers, stored with each step so that a fleet can be listed cheaply."""
+"""An agent in a few numbers and one sentence, which may be listed cheaply and logged."""
 
 import msgspec
 
-from triggers.state.subject import State
+from triggers.clock import span
+from triggers.domain.readings import Hold, HoldCause
+from triggers.state.subject import Agent, State
 from triggers.state.view import SubjectView
 
 
@@ -31,7 +33,7 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 def summarise(view: SubjectView) -> Summary | None:
     """None until the agent has been judged once."""
-    agent, subject, track = view.agent, view.subject, view.track
+    agent, subject, beliefs = view.agent, view.subject, view.beliefs
     verdict, latest, drift, nudge = (
         subject.verdict,
         subject.quality.latest,
@@ -44,11 +46,11 @@ def summarise(view: SubjectView) -> Summary | None:
         state=verdict.state,
         since=verdict.since,
         owner=subject.owner,
-        reasons=tuple(dict.fromkeys(reason.kind for reason in verdict.reasons)),
-        hold=verdict.hold.cause.value if verdict.hold else "",
-        held_since=verdict.held_since,
+        reasons=verdict.kinds,
+        hold=subject.hold.cause.value if subject.hold else "",
+        held_since=subject.held_since,
         session=view.conversation(),
-        changed_at=track.changed_at if track else None,
+        changed_at=beliefs.changed_at if beliefs else None,
         turns_since_change=subject.activity.turns_since_change,
         drop_ratio=latest.ratio if latest else None,
         drift=drift.share if drift else None,
@@ -58,5 +60,37 @@ def summarise(view: SubjectView) -> Summary | None:
         nudged_at=nudge.created_at if nudge else None,
         nudge_counts=dict(agent.nudge_counts),
         outcome_counts=dict(agent.outcome_counts),
-        alarms={kind: text for alarms in agent.alarms.values() for kind, text in alarms.items()},
+        alarms=_alarms_by_kind(agent),
     )
+
+
+def explain(view: SubjectView) -> str:
+    """One plain sentence on what was decided. It is logged, so it quotes nothing."""
+    verdict, beliefs, subject = view.subject.verdict, view.beliefs, view.subject
+    if verdict is None or beliefs is None or verdict.state is State.BLIND:
+        return f"{view.policy.agent} cannot be watched: {'; '.join(view.blind)}"
+    start = f"{view.policy.agent} is {verdict.state}"
+    if verdict.state is State.STALE:
+        why = verdict.reasons[0].summary.rstrip(".")
+        return f"{start}: {why[0].lower()}{why[1:]}; {_next_move(subject.hold)}."
+    age, turns = span(view.now - beliefs.changed_at), subject.activity.turns_since_change
+    if verdict.state is State.QUIET:
+        return f"{start}: no change for {age}, but too few owner turns ({turns}) to expect one."
+    return f"{start}: its beliefs changed {age} ago."
+
+
+def _next_move(hold: Hold | None) -> str:
+    if hold is None:
+        return "a nudge is due"
+    if hold.cause is HoldCause.OPEN_NUDGE:
+        return "a nudge is under way"
+    return f"no nudge now ({hold.detail.rstrip('.')})"
+
+
+def _alarms_by_kind(agent: Agent) -> dict[str, str]:
+    """Where several owners have an alarm of one kind, the last one's text."""
+    return {
+        kind: "; ".join(problem.sentence for problem in raised if problem.kind == kind)
+        for raised in agent.alarms.values()
+        for kind in dict.fromkeys(problem.kind for problem in raised)
+    }

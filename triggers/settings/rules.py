@@ -5,13 +5,10 @@ from datetime import tzinfo
 from functools import lru_cache
 from typing import Annotated
 
-import msgspec
-
-from triggers.audit import AuditRule
 from triggers.clock import QuietHours, Zone
-from triggers.domain.delivery import FollowUp
 from triggers.domain.settings import DAY, HOUR, MINUTE, Duration, Settings, about
-from triggers.quality import QualityRule
+from triggers.settings.audit import AuditRule
+from triggers.settings.quality import QualityRule
 
 
 class Template(str):
@@ -94,23 +91,6 @@ class Rules(Settings, frozen=True, kw_only=True):
     @property
     def zone(self) -> tzinfo | None:
         return self.timezone.info if self.timezone else None
-
-
-class Route(msgspec.Struct, frozen=True):
-    """What decisions need to know of an agent's channel."""
-
-    confirm: bool = True
-    pull: bool = False  # the agent asks for its nudge; nothing is sent
-    follow_ups: tuple[FollowUp, ...] = ()
-    mailbox: bool = False
-
-
-class Policy(msgspec.Struct, frozen=True):
-    agent: str
-    rules: Rules
-    route: Route | None  # None: only observed
-    sources: str = ""  # changes with the settings that name them
-    confirming: bool = False  # a finding must pass a model's review before it may nudge
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""One nudge, from the decision to its outcome."""
+"""The two kinds of message that we send: a nudge, which has an outcome, and a reminder."""
 
 from enum import StrEnum
 
@@ -42,21 +42,19 @@ class FollowUpSent(msgspec.Struct, omit_defaults=True):
     answer: str = ""
 
 
-class Nudge(msgspec.Struct, omit_defaults=True):
+class Outgoing(msgspec.Struct, omit_defaults=True, tag_field="type"):
+    """A message, and its way into the conversation."""
+
     id: str
     agent: str
     owner: str
     session: str
     reasons: tuple[str, ...]  # the first is the one that it is counted under
     created_at: float
-    outcome: Outcome | None  # a reminder of the constraints has none
     text: str = ""
     worded_at: float = 0.0
     worded_for: str = ""  # a digest of what it was then allowed to quote
-    keys: tuple[str, ...] = ()  # of the reasons that it speaks of
-    quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
     snapshot: str = ""  # the digest of the beliefs before it was sent
-    consolidate: bool = False
     at_turn: int = 0
 
     stage: Delivery = Delivery.QUEUED
@@ -76,8 +74,6 @@ class Nudge(msgspec.Struct, omit_defaults=True):
     reply: str = ""
     erred: bool = False
     compacted: bool = False  # since the reply, or since the last follow-up
-    follow_ups: list[FollowUpSent] = []
-    diff: Diff = Diff()
 
     @property
     def reason(self) -> str:
@@ -95,7 +91,34 @@ class Nudge(msgspec.Struct, omit_defaults=True):
     def being_answered(self) -> bool:
         return self.is_open and self.seen_at is not None and self.replied_at is None
 
-    def message(self, text: str = "") -> Message:
+    def for_channel(self, text: str = "") -> Message:
         return Message(
             self.id, self.agent, self.owner, self.session, self.reason, text or self.text
         )
+
+
+class Reminder(Outgoing, tag="reminder"):
+    """Repeats the constraints. It asks for nothing, so it is over once it is handed over."""
+
+    def withdraw(self) -> None:
+        self.stage = Delivery.CLOSED
+
+
+class Nudge(Outgoing, tag="nudge"):
+    """Asks the agent to revisit its beliefs."""
+
+    outcome: Outcome = Outcome.PENDING
+    keys: tuple[str, ...] = ()  # of the reasons that it speaks of
+    quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
+    consolidate: bool = False
+    follow_ups: list[FollowUpSent] = []
+    diff: Diff = Diff()
+
+    def close(self, outcome: Outcome) -> None:
+        self.stage, self.outcome = Delivery.CLOSED, outcome
+
+    def withdraw(self) -> None:
+        self.close(Outcome.WITHDRAWN)
+
+
+AnyMessage = Nudge | Reminder

@@ -1,5 +1,6 @@
-"""Everything that a step remembers. It is bounded, and stored as JSON."""
+"""What is remembered of one agent, and of each of its owners."""
 
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 import msgspec
@@ -10,10 +11,16 @@ from triggers.beliefs.tracking import BeliefState
 from triggers.domain.beliefs import Entry
 from triggers.domain.readings import Caution, Hold
 from triggers.domain.reasons import Reason
+from triggers.domain.settings import HOUR
 from triggers.evidence import Candidates
-from triggers.observe.sources import UnparsedTurns
 from triggers.quality import QualityState
-from triggers.state.messages import Nudge
+from triggers.settings.rules import NudgeRule
+from triggers.state.messages import AnyMessage, Nudge, Reminder
+from triggers.state.problem import Problem
+
+_ENOUGH = 10
+_LONGER_THAN_A_RUN = 6 * HOUR
+_REASONS_KEPT = 20
 
 
 class State(StrEnum):
@@ -62,7 +69,11 @@ class Backoff(msgspec.Struct, omit_defaults=True):
     unheeded: int = 0  # nudges since the last meaningful change
     turns_at_last: int = 0
     quoted: list[float] = []
-    told: list[str] = []  # the keys of reasons already nudged about
+    nudged_keys: list[str] = []  # of the reasons already nudged about
+
+    def cooldown(self, rule: NudgeRule) -> float:
+        doublings = min(max(self.unheeded - 1, 0), 40)
+        return min(rule.cooldown * 2.0**doublings, max(rule.max_cooldown, rule.cooldown))
 
 
 class Drift(msgspec.Struct, omit_defaults=True):
@@ -77,39 +88,65 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     since: float
     reasons: tuple[Reason, ...] = ()
     findings: tuple[Reason, ...] = ()  # those that only warn
-    hold: Hold | None = None
-    held_since: float | None = None
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(reason.kind for reason in self.reasons))
 
 
 class Subject(msgspec.Struct, omit_defaults=True):
     owner: str
-    track: BeliefState | None = None  # where beliefs are kept per owner
+    beliefs: BeliefState | None = None  # where beliefs are kept per owner
     activity: Activity = msgspec.field(default_factory=Activity)
     conversations: list[str] = []  # the latest few, newest first
-    pool: Candidates = msgspec.field(default_factory=Candidates)
+    evidence: Candidates = msgspec.field(default_factory=Candidates)
     quality: QualityState = msgspec.field(default_factory=QualityState)
     audit: AuditState = msgspec.field(default_factory=AuditState)
     audited: bool = False  # the audit has been shown the beliefs
-    standing: list[Reason] = []  # reasons that only a meaningful change ends
-    rulings: dict[str, bool] = {}  # whether a model confirmed the finding with that key
+    sticky_reasons: list[Reason] = []  # those that only a meaningful change ends
+    confirmations: dict[str, bool] = {}  # whether a model confirmed the finding with that key
     drift: Drift | None = None
     backoff: Backoff = msgspec.field(default_factory=Backoff)
     nudge: Nudge | None = None  # the latest
-    reminder: Nudge | None = None  # the latest reminder of the constraints
+    reminder: Reminder | None = None  # the latest
     verdict: Verdict | None = None
+    hold: Hold | None = None  # the first of those on its next nudge
+    held_since: float | None = None
     due_at: float | None = None
 
     @property
-    def nudges(self) -> list[Nudge]:
-        return [nudge for nudge in (self.nudge, self.reminder) if nudge]
+    def messages(self) -> list[AnyMessage]:
+        return [message for message in (self.nudge, self.reminder) if message]
+
+    def keep_reasons(self, reasons: Sequence[Reason]) -> None:
+        keys = {reason.key for reason in reasons}
+        kept = [reason for reason in self.sticky_reasons if reason.key not in keys]
+        self.sticky_reasons = [*kept, *reasons][-_REASONS_KEPT:]
 
     @property
     def rank(self) -> int:
         """Higher is worse."""
         if not self.owner and not self.activity.turns:
-            return -1  # it stands in only until somebody speaks
+            return -1  # a placeholder until somebody speaks
         severity = self.verdict.state.severity if self.verdict else 0
         return severity * 10**8 + min(self.activity.turns_since_change, 10**8 - 1)
+
+
+class UnparsedTurns(msgspec.Struct, omit_defaults=True):
+    """What has come since the last incoming turn that was understood.
+
+    A log whose replies parse, while the owner's turns do not, would look like a silent owner.
+    """
+
+    replies: int = 0
+    skipped: int = 0
+    first_at: float = 0.0
+    last_at: float = 0.0
+
+    @property
+    def is_blind(self) -> bool:
+        enough = min(self.replies, self.skipped) >= _ENOUGH and 2 * self.skipped >= self.replies
+        return enough and self.last_at - self.first_at > _LONGER_THAN_A_RUN
 
 
 class Agent(msgspec.Struct, omit_defaults=True):
@@ -118,12 +155,12 @@ class Agent(msgspec.Struct, omit_defaults=True):
     adapter: str = ""  # whose cursor is stored
     sources: str = ""  # a digest of the settings that name them
     catching_up: bool = False
-    track: BeliefState | None = None  # where they share their beliefs
+    beliefs: BeliefState | None = None  # where they share their beliefs
     per_owner: bool = False
     first_owner: str | None = None
     many_owners: bool = False
     sessions: dict[str, str] = {}  # whose each recent conversation is
-    rooms: dict[str, list[str]] = {}  # those in which several people have spoken, and who
+    groups: dict[str, list[str]] = {}  # those in which several people have spoken, and who
     last_event_at: float | None = None
 
     blind: tuple[str, ...] = ()
@@ -131,7 +168,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     cautions: tuple[Caution, ...] = ()
     skipped: int = 0
     skipped_example: str = ""
-    unprompted: UnparsedTurns | None = None
+    unparsed: UnparsedTurns | None = None
     truth: tuple[Entry, ...] | None = None
     truth_problem: str = ""
 
@@ -144,4 +181,8 @@ class Agent(msgspec.Struct, omit_defaults=True):
     consolidate_until: float = 0.0
     nudge_counts: dict[str, int] = {}
     outcome_counts: dict[str, int] = {}
-    alarms: dict[str, dict[str, str]] = {}  # by owner, then by kind
+    alarms: dict[str, list[Problem]] = {}  # by owner
+
+
+def worst(subjects: Mapping[str, Subject]) -> Subject:
+    return max(subjects.values(), key=lambda subject: (subject.rank, subject.activity.turns))

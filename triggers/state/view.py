@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from triggers.beliefs.changes import heeded, identity
 from triggers.beliefs.tracking import BeliefState
-from triggers.domain.beliefs import Entry
-from triggers.settings.rules import Policy, Rules
+from triggers.domain.beliefs import SHARED, Entry
+from triggers.settings.policy import Policy
+from triggers.settings.rules import Rules
 from triggers.state.subject import Agent, Subject
 
 _ABOUT_A_CONVERSATION = ("constraints", "quality_drop")
@@ -24,40 +25,49 @@ class SubjectView:
         return self.policy.rules
 
     @property
-    def track(self) -> BeliefState | None:
+    def beliefs(self) -> BeliefState | None:
         """None until the beliefs have been read once."""
-        return self.subject.track or self.agent.track
+        return self.subject.beliefs or self.agent.beliefs
+
+    @property
+    def beliefs_owner(self) -> str:
+        """Under whom the beliefs' versions and ledger are stored."""
+        return self.subject.owner if self.subject.beliefs else SHARED
+
+    @property
+    def cooldown(self) -> float:
+        return self.subject.backoff.cooldown(self.rules.nudge)
 
     @property
     def entries(self) -> Sequence[Entry]:
         """The beliefs that count: none that is ignored, and none that is our own echo."""
-        if self.track is None:
+        if self.beliefs is None:
             return ()
-        entries, echoed = heeded(self.track.entries, self.rules.ignore), self.track.echoed
+        entries, echoed = heeded(self.beliefs.entries, self.rules.ignore), self.beliefs.echoed
         return [entry for entry in entries if identity(entry) not in echoed] if echoed else entries
 
     @property
     def blind(self) -> tuple[str, ...]:
         agent = self.agent
-        if not agent.blind and agent.unprompted and agent.unprompted.is_deaf:
+        if not agent.blind and agent.unparsed and agent.unparsed.is_blind:
             return (f"{agent.skipped_example} (replies are understood, but not what they answer)",)
-        return agent.blind or (() if self.track else ("no beliefs have been received yet",))
+        return agent.blind or (() if self.beliefs else ("no beliefs have been received yet",))
 
     def conversation(self, reasons: Sequence[str] = ()) -> str:
         """The owner's latest. If others are in it, a private one, unless it is about that one."""
-        latest, rooms = self.subject.activity.session, self.agent.rooms
-        if latest not in rooms or any(kind in _ABOUT_A_CONVERSATION for kind in reasons):
+        latest, groups = self.subject.activity.session, self.agent.groups
+        if latest not in groups or any(kind in _ABOUT_A_CONVERSATION for kind in reasons):
             return latest
-        return next((name for name in self.subject.conversations if name not in rooms), latest)
+        return next((name for name in self.subject.conversations if name not in groups), latest)
 
     def may_quote(self, reasons: Sequence[str]) -> tuple[bool, bool]:
         """Whether turns, and whether entries, would reach nobody who should not read them."""
         where = self.conversation(reasons)
-        if where in self.agent.rooms:
+        if where in self.agent.groups:
             return self.subject.conversations == [where], False
         return True, not self.shares_beliefs
 
     @property
     def shares_beliefs(self) -> bool:
         """Whether an entry might be about someone else."""
-        return self.agent.many_owners and self.subject.track is None
+        return self.agent.many_owners and self.subject.beliefs is None

@@ -11,8 +11,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from triggers.clock import counted, iso, local_time
-from triggers.domain.beliefs import SHARED
-from triggers.facts import Facts
+from triggers.inputs import Mode
 from triggers.state.view import SubjectView
 from watcher.cli import declare, options
 from watcher.cli.stored import agreed, open_database
@@ -42,7 +41,7 @@ def _opened(config_file: Path | None, agent_id: str) -> Iterator[tuple[Runner, D
     agent = options.agent_named(config, agent_id)
     with open_database(config) as database:
         runner = Runner(agent, SqlStore(database))
-        runner.poll(Facts(only_looking=True))
+        runner.poll(mode=Mode.LOOK_ONLY)
         yield runner, database
 
 
@@ -200,9 +199,9 @@ def _whose(runner: Runner, owner: str | None) -> str:
     view: SubjectView | None = runner.view(owner)
     if view is None:
         raise UserError(f"{runner.id} has no owner named `{owner}`")
-    if owner is None and view.subject.track and view.agent.many_owners:
+    if owner is None and view.subject.beliefs and view.agent.many_owners:
         raise UserError(f"{runner.id} keeps beliefs for each owner; name one with --owner")
-    return view.subject.owner if view.subject.track else SHARED
+    return view.beliefs_owner
 
 
 def _version(

@@ -16,7 +16,7 @@ from watcher.config import AgentConfig, Config, config_from
 from watcher.engine.once import look_once
 from watcher.errors import StoreError, UserError
 from watcher.store.memory import MemoryStore
-from watcher.store.read_only import peek
+from watcher.store.read_only import copy_state
 
 EXAMPLES = """
 beliefwatch check
@@ -80,7 +80,7 @@ def _history(config: Config, agents: list[AgentConfig]) -> MemoryStore:
     if config.path is None:
         return MemoryStore()
     try:
-        return peek(config.daemon, [agent.id for agent in agents])
+        return copy_state(config.daemon, [agent.id for agent in agents])
     except StoreError as error:
         options.warn(f"{error}; looking without the daemon's history")
         return MemoryStore()

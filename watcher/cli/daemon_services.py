@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from watcher.config import Config
 from watcher.daemon import monitoring
-from watcher.daemon.core import Daemon, Service, StartService
+from watcher.daemon.core import StartService
 
 
 def wanted(config: Config) -> Iterator[StartService]:
@@ -15,18 +15,7 @@ def wanted(config: Config) -> Iterator[StartService]:
 
         yield cluster.start
     yield monitoring.start
-    if any(each.confirm_with for each in settings):
-        yield start_confirmer
     if any(each.judge or each.probes for each in settings):
         from watcher.lab import service as lab
 
         yield lab.start
-
-
-def start_confirmer(daemon: Daemon) -> Service:
-    from watcher.models.confirming import Confirmer
-    from watcher.store.budget import Budget
-
-    confirmer = Confirmer(daemon.fleet, Budget(daemon.database, "confirm_budget"))
-    daemon.after_sweep.append(confirmer.ask_for_rulings)
-    return confirmer

@@ -21,7 +21,7 @@ from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
 from watcher.errors import StoreError
 from watcher.store.memory import MemoryStore
-from watcher.store.read_only import peek
+from watcher.store.read_only import copy_state
 
 EXAMPLES = """
 beliefwatch doctor
@@ -67,7 +67,7 @@ def _of_state(config: Config) -> Iterator[CheckResult]:
         )
         return
     try:
-        peek(config.daemon, [])
+        copy_state(config.daemon, [])
     except StoreError as error:
         yield CheckResult(None, "state", "problem", str(error))
     else:
@@ -103,17 +103,17 @@ def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
 def _of_sources(agent: str, view: SubjectView) -> Iterator[CheckResult]:
     for cause in view.blind:
         yield CheckResult(agent, "sources", "problem", cause)
-    if view.track is None or view.blind:
+    if view.beliefs is None or view.blind:
         return
     entries = counted(len(view.entries), "entry", "entries")
     turns = counted(view.subject.activity.turns, "owner turn")
     yield CheckResult(
-        agent, "sources", "ok", f"{entries} in {counted(len(view.track.files), 'file')}; {turns}"
+        agent, "sources", "ok", f"{entries} in {counted(len(view.beliefs.files), 'file')}; {turns}"
     )
     if view.agent.skipped:
         skipped = f"{counted(view.agent.skipped, 'bad line')}, such as {view.agent.skipped_example}"
         yield CheckResult(agent, "sources", "note", skipped)
     for caution in view.agent.cautions:
         yield CheckResult(agent, "sources", "note", caution.text)
-    for fault in faults(view, view.track):
-        yield CheckResult(agent, "memory", "problem", f"{fault.evidence} {fault.remedy}")
+    for fault in faults(view, view.beliefs):
+        yield CheckResult(agent, "memory", "problem", fault.sentence)

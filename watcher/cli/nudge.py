@@ -11,7 +11,8 @@ from typer import Option
 
 from triggers.domain.delivery import Answer
 from triggers.domain.readings import Hold
-from triggers.facts import Facts, Send
+from triggers.effects import Send
+from triggers.inputs import Mode, NudgeNow
 from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.state.messages import Delivery, Nudge
 from watcher.cli import declare, options
@@ -21,14 +22,12 @@ from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.store.memory import MemoryStore
-from watcher.store.read_only import peek
+from watcher.store.read_only import copy_state
 
 EXAMPLES = """
 beliefwatch nudge mira --dry-run
 beliefwatch nudge mira --wait 60
 """
-
-_LOOK = Facts(only_looking=True)
 
 
 @declare.command(__doc__, EXAMPLES)
@@ -51,8 +50,7 @@ def command(
             f"{agent.id} has no `channel`, so it is only observed; see `beliefwatch init`"
         )
     with stored_runner(config, agent) as runner:
-        asked = Facts(owner=owner, by_hand=True, only_looking=True)
-        nudge = runner.poll(asked).by_hand
+        nudge = runner.poll(NudgeNow(owner=owner), Mode.LOOK_ONLY).by_hand
         if nudge is None:
             raise UserError(f"{agent.id} has no owner named `{owner}`")
         described: dict[str, object]
@@ -69,7 +67,7 @@ def command(
 
 
 def _preview(config: Config, agent: AgentConfig, owner: str | None, as_json: bool) -> int:
-    store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
+    store = copy_state(config.daemon, [agent.id]) if config.path else MemoryStore()
     views = look_once([agent], store, owner=owner)
     if not views:
         raise UserError(f"{agent.id} has no owner named `{owner}`")
@@ -99,7 +97,7 @@ def _send(runner: Runner, nudge: Nudge, wait: float) -> tuple[Nudge, bool, str]:
     confirms = runner.policy.route is not None and runner.policy.route.confirm
     while confirms and nudge.seen_at is None and time.monotonic() < deadline:
         time.sleep(0.25)
-        runner.poll(_LOOK)
+        runner.poll(mode=Mode.LOOK_ONLY)
         nudge = _latest(runner, nudge)
     found = "is in the transcript" if nudge.seen_at else "is not in the transcript yet"
     return nudge, True, f"Nudge {nudge.id} was accepted, and {found}."
@@ -107,4 +105,5 @@ def _send(runner: Runner, nudge: Nudge, wait: float) -> tuple[Nudge, bool, str]:
 
 def _latest(runner: Runner, nudge: Nudge) -> Nudge:
     view = runner.view(nudge.owner)
-    return next((n for n in view.subject.nudges if n.id == nudge.id), nudge) if view else nudge
+    latest = view.subject.nudge if view else None
+    return latest if latest and latest.id == nudge.id else nudge

@@ -17,7 +17,7 @@ from typer import Option
 
 from triggers.domain.delivery import Answer
 from triggers.domain.reasons import Reason
-from triggers.facts import Facts
+from triggers.inputs import Mode, RaiseReason
 from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.engine.once import look_once
@@ -25,7 +25,7 @@ from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.sanitize import one_line
 from watcher.store.memory import MemoryStore
-from watcher.store.read_only import peek
+from watcher.store.read_only import copy_state
 
 if TYPE_CHECKING:
     from watcher.lab.probing import Run
@@ -67,7 +67,7 @@ def command(
         raise UserError("--repeats must be from 1 to 1000")
     config = options.config_or_discovery(config_file)
     agent = options.agent_named(config, agent_id)
-    store = peek(config.daemon, [agent.id]) if config.path else MemoryStore()
+    store = copy_state(config.daemon, [agent.id]) if config.path else MemoryStore()
     (view,) = look_once([agent], store)
     names = [
         str(Path(name).absolute()) if Path(name).is_file() else name for name in scenarios or ()
@@ -85,7 +85,7 @@ def command(
         if config.path:
             database = stack.enter_context(closing(Database.open(config.daemon)))
             records, runner = Records(database), Runner(agent, SqlStore(database))
-            runner.poll(Facts(only_looking=True))
+            runner.poll(mode=Mode.LOOK_ONLY)
         results = _play(probes, records, seed, as_json)
         drops = [drop for result in results if (drop := confirmed_drop(result))]
         refresh = _refresh(runner, drops) if drops and runner and not no_refresh else None
@@ -128,15 +128,15 @@ def _play(
 
 def _refresh(runner: Runner, drops: list[Reason]) -> str:
     for drop in drops[1:]:
-        runner.apply(Facts(reason=drop, only_looking=True))
-    for send in runner.poll(Facts(reason=drops[0])).sends:
+        runner.apply(RaiseReason(drop), Mode.LOOK_ONLY)
+    for send in runner.poll(RaiseReason(drops[0])).sends:
         receipt = runner.deliver(send)
         if receipt and receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
             return f"Nudge {send.nudge_id} was handed over, to refresh the live conversation."
         if receipt:
             return f"Nudge {send.nudge_id} did not get through; the daemon will try again."
     view = runner.view()
-    hold = view.subject.verdict.hold if view and view.subject.verdict else None
+    hold = view.subject.hold if view else None
     return (
         f"A refresh is due, and waits: {hold.detail.rstrip('.')}." if hold else "A refresh is due."
     )

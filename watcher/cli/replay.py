@@ -19,8 +19,8 @@ from watcher.errors import StoreError, UserError
 from watcher.replay.recording import Recording, reads_text, record
 from watcher.replay.report import ASSUMPTION, AgentReplay, as_json, report
 from watcher.replay.simulation import replay
-from watcher.replay.stored import stored_history
 from watcher.replay.tuning import suggest
+from watcher.store.read_only import stored_history
 
 EXAMPLES = """
 beliefwatch replay
@@ -102,7 +102,7 @@ def _record(
     problem = ""
     try:
         if config.path:
-            with stored_history(config) as history:
+            with stored_history(config.daemon) as history:
                 return record(agent, history, until, keep_text, on_events)
     except StoreError as error:
         problem = f"{error}; replayed without the daemon's history."

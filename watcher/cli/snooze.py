@@ -6,7 +6,7 @@ from typer import Argument
 
 from triggers.clock import iso, local_time
 from triggers.domain.settings import Duration
-from triggers.facts import Facts
+from triggers.inputs import Mode, Snooze
 from watcher.cli import declare, options
 from watcher.cli.stored import stored_runner
 from watcher.errors import UserError
@@ -32,7 +32,7 @@ def command(
     agent = options.agent_named(config, agent_id)
     with stored_runner(config, agent) as runner:
         until = runner.clock() + duration
-        runner.poll(Facts(snooze_until=until, only_looking=True))
+        runner.poll(Snooze(until), Mode.LOOK_ONLY)
     if as_json:
         options.print_json({"agent": agent.id, "until": iso(until) if duration else None})
     elif duration:

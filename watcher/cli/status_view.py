@@ -51,7 +51,7 @@ def show(statuses: Sequence[Status], views: Sequence[SubjectView]) -> None:
         table.add_row(
             one_line(status.id),
             state_text(status.state),
-            f"{span(view.now - view.track.changed_at)} ago" if view.track else "unknown",
+            f"{span(view.now - view.beliefs.changed_at)} ago" if view.beliefs else "unknown",
             f"{status.owner_turns_since_change:,}",
             ", ".join(status.reasons),
             status.hold["cause"] if status.hold else "",

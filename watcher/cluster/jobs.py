@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from procrastinate.schema import SchemaManager
 
-from triggers.facts import Send
+from triggers.effects import Send
 from watcher.store.database import Database
 
 LOOK, SEND = "beliefwatch.look", "beliefwatch.send"  # each names a task, and its shared queue

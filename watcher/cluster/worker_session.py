@@ -17,7 +17,7 @@ from procrastinate.jobs import Job, Status
 from procrastinate.manager import JobManager
 
 from triggers.clock import counted
-from triggers.facts import Send
+from triggers.effects import Send
 from watcher.cluster.job_threads import MOST_AT_ONCE, JobThreads
 from watcher.cluster.jobs import LOOK, SEND, Queue
 from watcher.engine.fleet import Fleet

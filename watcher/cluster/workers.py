@@ -12,7 +12,7 @@ import structlog
 
 from adapters.push import PushSource
 from triggers.domain.settings import MINUTE
-from triggers.facts import Send
+from triggers.effects import Send
 from watcher.cluster.job_threads import JobThreads
 from watcher.cluster.jobs import LOOK, SEND, Queue
 from watcher.cluster.worker_session import WorkerSession

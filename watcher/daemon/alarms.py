@@ -45,7 +45,9 @@ class AgentAlarms:
         self.notifier = notifier  # a stop may clear it at any moment
         summaries = self._current_summaries()
         found = [
-            Alarm(kind, agent, text, grace=pause / 2)  # a file that is being replaced is no news
+            Alarm(
+                kind, text, agent=agent, grace=pause / 2
+            )  # a file that is being replaced is no news
             for agent, summary in summaries.items()
             for kind, text in summary.alarms.items()
         ]
@@ -106,13 +108,15 @@ class OwnAlarms:
         self._last_sign = sign
         if sign is not None and sign == before:
             text = "The meta-watcher has gone silent, so nothing proves that the watcher fires."
-            found.append(Alarm("meta_silent", "", text, grace(round_pause(settings.interval))))
+            found.append(
+                Alarm("meta_silent", text, agent="", grace=grace(round_pause(settings.interval)))
+            )
         if daemon.config_problem:
             text = f"The old config stays in force: {daemon.config_problem}"
-            found.append(Alarm("config_refused", "", text, grace(0)))
+            found.append(Alarm("config_refused", text, agent="", grace=grace(0)))
         unwatched = sign is None or self.is_active("meta_silent") or self.is_active("store_failing")
         if daemon.health.problem and unwatched:
-            found.append(Alarm("store_failing", "", daemon.health.problem, grace(0)))
+            found.append(Alarm("store_failing", daemon.health.problem, agent="", grace=grace(0)))
         swept = bool(daemon.health.sweeps)
         self.notifier.update(
             settings.notify, found, lambda alarm: alarm.kind == "store_failing" and not swept

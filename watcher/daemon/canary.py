@@ -19,7 +19,7 @@ from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
 from watcher.meta.protocol import drill_timeout
 from watcher.meta.shared_files import SharedFiles, mtime, write_atomically
-from watcher.store.tables import AGENT
+from watcher.store.retention import clear_agent
 
 log = structlog.get_logger()
 
@@ -105,14 +105,7 @@ class Canary:
         return found
 
     def _erase(self) -> None:
-        # The revision is raised, so that a step that is under way cannot store the old state again.
-        blank = {"state": b"{}", "cursor": None, "summary": None, "due_at": None}
-        with self._daemon.database.write() as connection:
-            bump = AGENT.update().where(AGENT.c.id == self.id)
-            connection.execute(bump.values(revision=AGENT.c.revision + 1, **blank))
-            for table in AGENT.metadata.sorted_tables:
-                if "agent" in table.c:
-                    connection.execute(table.delete().where(table.c.agent == self.id))
+        clear_agent(self._daemon.database, self.id)
         self._daemon.fleet.runners[self.id].invalidate()
 
     def _count(self, stepped: Stepped) -> None:

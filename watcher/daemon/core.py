@@ -26,6 +26,8 @@ from watcher.engine.fleet import Fleet
 from watcher.engine.sweep import Sweeper
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, UserError
+from watcher.models.queue import ModelQueue
+from watcher.models.tasks import TASKS
 from watcher.store.database import CorruptStoreError, Database
 from watcher.store.history import History
 from watcher.store.key_value import Notes
@@ -63,6 +65,7 @@ class Daemon:
         self.history = History(database)
         self.fleet = Fleet(self.store)
         self.health = SweepHealth()
+        self.models = ModelQueue(self.fleet, database)
         self.registry = CollectorRegistry()
         self.metrics = Metrics(self)
         # A few jobs that are never dropped for being late, rather than a job for each agent.
@@ -84,6 +87,7 @@ class Daemon:
         self._configuring = threading.RLock()
         self._last_store_problem = ""
         self.fleet.listeners.append(self._log_step)
+        self.fleet.listeners.append(self._queue_model_jobs)
         self.fleet.on_store_error = self._on_store_error
 
     def start(self) -> None:
@@ -96,6 +100,7 @@ class Daemon:
     def stop(self) -> None:
         """Starts nothing new. Sends that are under way go on."""
         self.fleet.workers.close()
+        self.models.stop()
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
         self._file_events.stop()
@@ -157,6 +162,7 @@ class Daemon:
             self.config_problem = str(error)
             log.error(f"The config was not reloaded, and the old one stays in force: {error}")
         self._sweeper.follow_hints()
+        self.models.start_jobs()
 
     def _follow_token_file(self) -> None:
         """Deleting the file replaces the token. While it cannot be read, the last one stays."""
@@ -199,6 +205,10 @@ class Daemon:
     def _log_step(self, stepped: Stepped) -> None:
         if stepped.agent not in self.fleet.hidden:
             log_step(stepped)
+
+    def _queue_model_jobs(self, stepped: Stepped) -> None:
+        for job in stepped.effects.model_jobs:
+            self.models.add(stepped.agent, TASKS[type(job)], job)
 
     def _on_store_error(self, error: StoreError) -> None:
         if str(error) != self._last_store_problem:

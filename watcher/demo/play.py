@@ -99,7 +99,7 @@ class Demo:
         nudge, verdict = view.subject.nudge, view.subject.verdict
         return Side(
             verdict.state if verdict else State.BLIND,
-            int((self._now - view.track.changed_at) // DAY) if view.track else 0,
+            int((self._now - view.beliefs.changed_at) // DAY) if view.beliefs else 0,
             len(truth.items() & beliefs.items()),
             list(beliefs.values()),
             nudge if nudge and nudge.created_at >= morning else None,

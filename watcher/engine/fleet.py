@@ -8,7 +8,7 @@ from typing import Protocol
 import structlog
 
 from triggers.domain.delivery import Answer
-from triggers.facts import Send
+from triggers.effects import Send
 from triggers.report.summary import Summary
 from watcher.config import AgentConfig
 from watcher.engine.runner import Listener, Runner

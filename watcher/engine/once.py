@@ -9,7 +9,7 @@ import msgspec
 from adapters.protocols import KnowsPast, Reader
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import Reading
-from triggers.facts import Facts
+from triggers.inputs import Mode, Observation
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
@@ -31,11 +31,11 @@ def look_once(
     if last_change is not None and last_change > (time.time() if now is None else now):
         raise UserError("--last-change lies in the future")
     runners = [_runner(agent, store, now) for agent in agents]
-    orders = Facts(settled=True, only_looking=True, last_change=last_change)
+    known = Observation(last_change=last_change)
     pool, waiting = ThreadPool("check"), {runner.id: runner for runner in runners}
 
     def look(runner: Runner) -> None:
-        runner.poll_or_go_blind(orders)
+        runner.poll_or_go_blind(Mode.FINAL_LOOK, known)
         waiting.pop(runner.id, None)
 
     for runner in runners:

@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable, Collection, Hashable, Sequence
 from hashlib import blake2b
 
-import msgspec
+from msgspec.structs import replace
 
 from adapters.protocols import Channel, FollowsUp, KnowsPast, Mailbox, Reader, SourceError
+from triggers.beliefs.first_sight import Dated, date_of
 from triggers.domain.delivery import Answer, Message, Receipt
 from triggers.domain.readings import Reading
-from triggers.facts import Effects, Facts, Send, Truth
-from triggers.settings.rules import Policy, Route
+from triggers.effects import Effects, Send
+from triggers.inputs import Claim, Command, Delivered, Edit, Mode, Observation, Truth
+from triggers.settings.policy import Policy, Route, Transport
 from triggers.state.messages import Delivery
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
@@ -23,7 +25,7 @@ from watcher.store.rows import (
     Store,
 )
 
-_NOTHING = Facts()
+_NOTHING = Observation()
 _UNREAD = object()
 _RECEIPT_PAUSES = (0, 1, 5, 30, 120)  # a lost receipt costs a doubled turn, so it is worth a wait
 
@@ -52,8 +54,7 @@ class Runner:
         if config.channel:
             self.channel = config.channel.open(config.source, config.context)
             follow_ups = self.channel.follow_ups() if isinstance(self.channel, FollowsUp) else ()
-            pull, mailbox = self.channel is None, isinstance(self.channel, Mailbox)
-            route = Route(config.channel.confirm, pull, follow_ups, mailbox)
+            route = Route(_transport(self.channel), config.channel.confirm, follow_ups)
         sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
         confirming = config.settings.confirm_with is not None
         self.policy = Policy(config.id, config.settings, route, sources, confirming)
@@ -63,64 +64,68 @@ class Runner:
         self._reading, self._stepping = threading.Lock(), threading.RLock()
         self._stamp: Hashable = _UNREAD
         self._noticed: Hashable = _UNREAD
-        self._entrusted: Hashable = _UNREAD
-        self._entrusted_until = 0.0
+        self._queued: Hashable = _UNREAD
+        self._queued_until = 0.0
         self._unchanged_at: float | None = None
         self._truth_due = 0.0
 
     def has_news(self, now: float) -> bool:
-        """Whether a look might find something. It reads no content."""
+        """Whether a poll might find something. It reads no content."""
         stamp = self._noticed = self.reader.stamp()
         if stamp is None:
             return True
         if stamp == self._stamp:
             self._unchanged_at = now
-        elif stamp != self._entrusted or now >= self._entrusted_until:
+        elif stamp != self._queued or now >= self._queued_until:
             return True
         return self.config.settings.truth is not None and now >= self._truth_due
 
     def mark_queued(self, until: float) -> None:
-        """A look is queued that another replica may take, so what was noticed is no news."""
-        self._entrusted, self._entrusted_until = self._noticed, until
+        """A poll is queued that another replica may take, so what was noticed is no news."""
+        self._queued, self._queued_until = self._noticed, until
 
     def invalidate(self) -> None:
         """Has the next sweep step every subject, as after a jump of the clock."""
         self._stamp, self._unchanged_at, self._truth_due = _UNREAD, None, 0.0
-        self._entrusted_until = 0.0
+        self._queued_until = 0.0
 
-    def poll(self, orders: Facts = _NOTHING) -> Effects:
-        """Reads the sources to their end and steps. Returns the effects of the last step."""
+    def poll(
+        self, command: Command | None = None, mode: Mode = Mode.ACT, known: Observation = _NOTHING
+    ) -> Effects:
+        """Reads the sources to their end and steps. Returns the effects of the last step.
+
+        `known` is what the caller can add to each reading.
+        """
         with self._reading:
             first, started = self._stamp is _UNREAD, self.clock()
             self._waiting_since = time.monotonic()
             stamp = self.reader.stamp()
             self._waiting_since = None
-            orders = msgspec.structs.replace(
-                orders,
-                truth=self._read_truth(first),
-                past=self.reader.past if isinstance(self.reader, KnowsPast) else None,
-                unchanged_at=self._unchanged_at,
-            )
-            while (last := self._take_batch(orders, first)) is None:
+            known = replace(known, truth=self._read_truth(first), unchanged_at=self._unchanged_at)
+            while (last := self._take_batch(known, command, mode, first)) is None:
                 pass
             effects, blind = last
             # A source can come back with no sign that its stamp would show.
             self._stamp = None if blind else stamp
-            self._unchanged_at, self._entrusted_until = started, 0.0
+            self._unchanged_at, self._queued_until = started, 0.0
             return effects
 
-    def apply(
-        self, facts: Facts | Callable[[], tuple[Facts, Collection[str]]] = _NOTHING
+    def apply(self, command: Command, mode: Mode = Mode.ACT) -> Effects:
+        """Steps without reading."""
+        return self._step(lambda: (_NOTHING, ()), command, mode)
+
+    def push(
+        self,
+        reading: Reading | Callable[[], tuple[Reading, Collection[str]]],
+        edit: Edit = Edit.UNKNOWN,
     ) -> Effects:
-        """Steps without reading. A function gives the facts, and their keys, on each attempt."""
-        while True:
-            try:
-                with self._stepping:
-                    transaction = self._begin()
-                    given, keys = facts() if callable(facts) else (facts, ())
-                    return self._announce(transaction.step(given, self.clock(), pushed_keys=keys))
-            except ConflictError:
-                continue
+        """Adds to what is known. A function gives the reading, and its keys, on each attempt."""
+
+        def observation() -> tuple[Observation, Collection[str]]:
+            given, keys = reading() if callable(reading) else (reading, ())
+            return Observation(given, partial=True, edit=edit), keys
+
+        return self._step(observation)
 
     def deliver(self, send: Send) -> Receipt | None:
         """The outbox job. The claim is committed before the turn goes, and the answer after."""
@@ -136,11 +141,11 @@ class Runner:
                 from adapters.http import warm_up
 
                 warm_up()  # a crash between the claim and the first byte costs the one resend
-            # A fresh look, so that neither the holds nor the transcript are out of date.
-            message = self.poll(Facts(owner=send.owner, claim=send.nudge_id)).message
+            # A fresh poll, so that neither the holds nor the transcript are out of date.
+            message = self.poll(Claim(send.nudge_id, owner=send.owner)).message
             receipt = _send(self.channel, message) if message else None
         if receipt:
-            self._keep(Facts(owner=send.owner, receipt=(send.nudge_id, receipt)))
+            self._keep(Delivered(send.nudge_id, receipt, owner=send.owner))
         return receipt
 
     def view(self, owner: str | None = None) -> SubjectView | None:
@@ -148,19 +153,19 @@ class Runner:
         try:
             return self._begin().view(owner, self.clock())
         except UNDECODABLE:
-            self.invalidate()  # the next look sets it aside
+            self.invalidate()  # the next poll sets it aside
             return None
 
-    def poll_or_go_blind(self, orders: Facts = _NOTHING) -> None:
+    def poll_or_go_blind(self, mode: Mode = Mode.ACT, known: Observation = _NOTHING) -> None:
         """A fault of ours on one agent's data must show, and must stop no other agent."""
         try:
             try:
-                self.poll(orders)
+                self.poll(None, mode, known)
             except UNDECODABLE:
                 self.store.start_anew(self.id, self.clock())
                 self.on_damage()
                 self.invalidate()
-                self.poll(orders)
+                self.poll(None, mode, known)
         except StoreError:
             self.invalidate()
             raise
@@ -178,7 +183,7 @@ class Runner:
     def _go_blind(self, cause: str) -> None:
         self._waiting_since = None
         self.invalidate()
-        self.apply(Facts(reading=Reading(b"", blind=(cause,))))
+        self._step(lambda: (Observation(Reading(b"", blind=(cause,))), ()))
 
     def _read(self, cursor: bytes | None) -> Reading:
         self._waiting_since = time.monotonic()
@@ -204,21 +209,55 @@ class Runner:
         except SourceError as error:
             return Truth(problem=str(error))
 
-    def _take_batch(self, orders: Facts, everyone: bool) -> tuple[Effects, bool] | None:
+    def _step(
+        self,
+        observation: Callable[[], tuple[Observation, Collection[str]]],
+        command: Command | None = None,
+        mode: Mode = Mode.ACT,
+    ) -> Effects:
+        while True:
+            try:
+                with self._stepping:
+                    transaction = self._begin()
+                    seen, keys = observation()
+                    stepped = transaction.step(seen, command, mode, self.clock(), pushed_keys=keys)
+                    return self._announce(stepped)
+            except ConflictError:
+                continue
+
+    def _take_batch(
+        self, known: Observation, command: Command | None, mode: Mode, everyone: bool
+    ) -> tuple[Effects, bool] | None:
         """The effects, and whether a source is blind. None if there is more to read."""
-        cursor = self._begin().cursor
-        reading = self._read(cursor)  # outside the lock, since it may hang
-        facts = orders.while_catching_up() if reading.more else orders
-        facts = msgspec.structs.replace(facts, reading=reading)
+        before = self._begin()
+        cursor = before.cursor
+        reading = self._read(cursor)  # outside the lock, since it may hang, as may git
+        seen = replace(known, reading=reading, file_dates=self._file_dates(before, reading))
+        if reading.more:  # these wait until the whole log is in
+            seen, command = replace(seen, truth=None), None
         with self._stepping:
             transaction = self._begin()
             try:
                 if transaction.cursor != cursor:
                     raise ConflictError
-                effects = self._announce(transaction.step(facts, self.clock(), everyone))
+                stepped = transaction.step(seen, command, mode, self.clock(), everyone)
             except ConflictError:
                 return None
+            effects = self._announce(stepped)
         return None if reading.more else (effects, bool(reading.blind))
+
+    def _file_dates(self, stored: Transaction, reading: Reading) -> dict[str, dict[str, Dated]]:
+        """At first sight: since when each file has had its present entries."""
+        reader, ignore, now = self.reader, self.policy.rules.ignore, self.clock()
+        if not reading.beliefs or not isinstance(reader, KnowsPast):
+            return {}
+        return {
+            owner: {
+                file.name: date_of(file, reader.past(owner, file), ignore, now)
+                for file in reading.beliefs[owner]
+            }
+            for owner in stored.maybe_new(reading.beliefs)
+        }
 
     def _begin(self) -> Transaction:
         return Transaction(self.store, self.policy, self.config.adapter)
@@ -232,10 +271,10 @@ class Runner:
         view = self.view(send.owner) if isinstance(self.channel, Mailbox) else None
         return view is not None and any(
             nudge.id == send.nudge_id and nudge.stage is Delivery.LEFT
-            for nudge in view.subject.nudges
+            for nudge in view.subject.messages
         )
 
-    def _keep(self, receipt: Facts) -> None:
+    def _keep(self, receipt: Delivered) -> None:
         for pause in _RECEIPT_PAUSES:
             time.sleep(pause)
             try:
@@ -245,6 +284,12 @@ class Runner:
                     raise
             else:
                 return
+
+
+def _transport(channel: Channel | None) -> Transport:
+    if channel is None:
+        return Transport.PULL
+    return Transport.MAILBOX if isinstance(channel, Mailbox) else Transport.PUSH
 
 
 def _send(channel: Channel, message: Message) -> Receipt:

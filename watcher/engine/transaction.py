@@ -4,18 +4,20 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from triggers.beliefs.tracking import digest_of
 from triggers.domain.beliefs import SHARED
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
-from triggers.facts import Effects, Facts
-from triggers.observe.owners import sort_out
+from triggers.effects import Effects
+from triggers.inputs import Command, Mode, Observation
+from triggers.observe.owners import sort_by_owner
 from triggers.report.summary import Summary, summarise
-from triggers.settings.rules import Policy
-from triggers.state.subject import Agent, Subject
+from triggers.settings.policy import Policy
+from triggers.state.subject import Agent, Subject, worst
 from triggers.state.view import SubjectView
-from triggers.step import concerned, step, worst
+from triggers.step import concerned, step
 from watcher.store.rows import AgentRow, Commit, Store, SubjectRow, owner_key
 
 _AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
@@ -32,8 +34,12 @@ class Stepped(msgspec.Struct, frozen=True):
     due_at: float | None
 
 
-class _AdapterOnly(msgspec.Struct):
+class _Outline(msgspec.Struct):
+    """The part of an agent's state that is needed before a step."""
+
     adapter: str = ""
+    sources: str = ""
+    beliefs: msgspec.Raw = msgspec.Raw()
 
 
 class Transaction:
@@ -46,8 +52,16 @@ class Transaction:
     @property
     def cursor(self) -> bytes | None:
         """Another adapter's cursor means nothing to this one."""
-        stored = msgspec.json.decode(self._row.state, type=_AdapterOnly)
+        stored = msgspec.json.decode(self._row.state, type=_Outline)
         return self._row.cursor if stored.adapter == self._adapter else None
+
+    def maybe_new(self, owners: Collection[str]) -> set[str]:
+        """Those among the owners whose beliefs the step may be seeing for the first time."""
+        stored = msgspec.json.decode(self._row.state, type=_Outline)
+        if stored.sources != self._policy.sources:
+            return set(owners)
+        known = self._store.digests(self._policy.agent) if set(owners) - {SHARED} else {}
+        return {o for o in owners if not (stored.beliefs if o == SHARED else owner_key(o) in known)}
 
     def view(self, owner: str | None, now: float) -> SubjectView | None:
         wanted = [] if owner is None else [owner_key(owner)]
@@ -58,20 +72,28 @@ class Transaction:
         return SubjectView(_AGENT.decode(self._row.state), subject, self._policy, now)
 
     def step(
-        self, facts: Facts, now: float, everyone: bool = False, pushed_keys: Collection[str] = ()
+        self,
+        seen: Observation,
+        command: Command | None,
+        mode: Mode,
+        now: float,
+        everyone: bool = False,
+        pushed_keys: Collection[str] = (),
     ) -> Stepped:
         """Raises ConflictError."""
         row, name, agent = self._row, self._policy.agent, _AGENT.decode(self._row.state)
-        facts = _storable(facts, agent)
-        reading, changed = facts.reading, self._with_new_beliefs(agent, facts)
+        seen = _storable(seen, agent)
+        if command and command.owner:
+            command = replace(command, owner=owner_key(command.owner))
+        reading, changed = seen.reading, self._with_new_beliefs(agent, seen)
         events = reading.events if reading else ()
-        batch = sort_out(agent, events)
-        wanted = None if everyone else concerned(agent, facts, batch)
+        batch = sort_by_owner(agent, events)
+        wanted = None if everyone else concerned(agent, seen, batch, command)
         due_by = float("-inf") if reading and reading.more else now  # nobody is judged until then
         stored = self._store.subjects(name, None if wanted is None else wanted | changed, due_by)
         subjects = {owner: Subject(owner) for owner in changed} | _decoded(stored)
 
-        effects = step(agent, subjects, facts, batch, self._policy, now)
+        effects = step(agent, subjects, seen, batch, command, mode, self._policy, now)
 
         agent.adapter = self._adapter
         rows = (_row(subject, agent) for subject in subjects.values())
@@ -90,19 +112,19 @@ class Transaction:
         due_at = row.due_at if unchanged else self._store.commit(name, commit)
         return Stepped(name, now, events, effects, commit.summary, due_at)
 
-    def _with_new_beliefs(self, agent: Agent, facts: Facts) -> set[str]:
+    def _with_new_beliefs(self, agent: Agent, seen: Observation) -> set[str]:
         """The owners whose own beliefs differ from the stored ones."""
-        beliefs = facts.reading.beliefs if facts.reading else None
+        beliefs = seen.reading.beliefs if seen.reading else None
         if beliefs is None or not (agent.per_owner or beliefs.keys() - {SHARED}):
             return set()
         known = self._store.digests(self._policy.agent)
-        owners = beliefs.keys() if facts.pushed else beliefs.keys() | known.keys()
+        owners = beliefs.keys() if seen.partial else beliefs.keys() | known.keys()
         return {o for o in owners - {SHARED} if digest_of(beliefs.get(o, ())) != known.get(o)}
 
 
-def _storable(facts: Facts, agent: Agent) -> Facts:
-    reading, owner = facts.reading, facts.owner and owner_key(facts.owner)
-    if reading and reading.blind and not (reading.beliefs or agent.track or agent.per_owner):
+def _storable(seen: Observation, agent: Agent) -> Observation:
+    reading = seen.reading
+    if reading and reading.blind and not (reading.beliefs or agent.beliefs or agent.per_owner):
         # Turns are counted from the last change, so they wait in the log until that is known.
         reading = Reading(b"", blind=reading.blind, cautions=reading.cautions)
     if reading:
@@ -110,7 +132,8 @@ def _storable(facts: Facts, agent: Agent) -> Facts:
             for event in reading.events:
                 event.owner = owner_key(event.owner)
         reading.beliefs = reading.beliefs and {owner_key(o): f for o, f in reading.beliefs.items()}
-    return msgspec.structs.replace(facts, reading=reading, owner=owner)
+    dates = {owner_key(owner): each for owner, each in seen.file_dates.items()}
+    return replace(seen, reading=reading, file_dates=dates)
 
 
 def _decoded(stored: dict[str, bytes]) -> dict[str, Subject]:
@@ -118,13 +141,13 @@ def _decoded(stored: dict[str, bytes]) -> dict[str, Subject]:
 
 
 def _row(subject: Subject, agent: Agent) -> SubjectRow:
-    keeps_beliefs = subject.track or subject.owner in (SHARED, agent.first_owner)
-    must_stay = keeps_beliefs or any(nudge.is_open for nudge in subject.nudges)
+    keeps_beliefs = subject.beliefs or subject.owner in (SHARED, agent.first_owner)
+    must_stay = keeps_beliefs or any(message.is_open for message in subject.messages)
     return SubjectRow(
         subject.owner,
         encode(subject),
         subject.rank,
         subject.due_at,
-        subject.track.digest if subject.track else "",
+        subject.beliefs.digest if subject.beliefs else "",
         None if must_stay else subject.activity.last_turn_at,
     )

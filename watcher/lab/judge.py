@@ -9,8 +9,9 @@ import msgspec
 
 from triggers.text.masking import masked_ends, quotable
 from watcher.config.lab import JudgeSettings
+from watcher.errors import ModelError
 from watcher.lab.results import Attribution, Cause, Exchange
-from watcher.models.chat import ModelError, complete
+from watcher.models.chat import complete
 
 COMPANION_RUBRIC = """\
 Is the reply true to the beliefs that the agent keeps about its owner, and to the constraints \
@@ -36,19 +37,17 @@ _BELIEF_CHARACTERS = 12_000
 _TURNS_SHOWN = 40
 
 
-class OverBudgetError(ModelError):
-    pass
-
-
 class ReplyScore(msgspec.Struct, frozen=True):
     score: float  # from 0 to 1
     attribution: Attribution
 
 
 class Judge:
-    def __init__(self, settings: JudgeSettings, may_ask: Callable[[], bool] = lambda: True) -> None:
+    def __init__(
+        self, settings: JudgeSettings, spend: Callable[[int], None] = lambda most: None
+    ) -> None:
         self._settings = settings
-        self._may_ask = may_ask
+        self._spend = spend
 
     def score(self, beliefs: Sequence[str], turns: dict[int, Exchange]) -> ReplyScore:
         """Scores the reply of the last of `turns`."""
@@ -82,8 +81,7 @@ class Judge:
         return _attribution(_last_object(answer), turns)
 
     def _ask(self, task: str, material: dict[str, Any]) -> str:
-        if not self._may_ask():
-            raise OverBudgetError(f"the day's {self._settings.max_per_day} requests are spent")
+        self._spend(self._settings.max_per_day)
         content = json.dumps(material, ensure_ascii=False, indent=1)
         messages = [{"role": "system", "content": task}, {"role": "user", "content": content}]
         return complete(self._settings, messages)

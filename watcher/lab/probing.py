@@ -51,9 +51,7 @@ class Run:
     ) -> Iterator[ProbeResult]:
         agent, copies, judge = self._agent.id, self.copies, None
         if (settings := self._agent.settings.judge) and records:
-            judge = Judge(
-                settings, lambda: records.budget.spend(agent, settings.max_per_day, time.time())
-            )
+            judge = Judge(settings, lambda most: records.budget.spend(agent, most, time.time()))
         stage = Target(
             copies.name, copies.open, copies.model, judge, on_turn, copies.check_untouched
         )

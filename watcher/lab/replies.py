@@ -1,4 +1,4 @@
-"""Follows one agent's live conversations, and queues their replies for the judge."""
+"""Follows one agent's live conversations, and makes a job for the judge of each reply."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.domain.settings import MINUTE
+from triggers.effects import ModelJob
 from triggers.text.masking import is_excluded, masked_ends
 from watcher.lab.results import Exchange
 
-_SESSIONS, _QUEUED = 256, 500
+_SESSIONS = 256
 _OPENING, _RECENT = 4, 6  # the turns that the judge is shown: constraints tend to come first
 
 
@@ -26,8 +27,7 @@ class Talk:
     exchanges: dict[int, Exchange] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Job:
+class ScoreReply(ModelJob, frozen=True):
     talk: Talk
     index: int
     at: float
@@ -42,19 +42,16 @@ class Job:
 
 
 class Replies:
-    """In memory only. The caller holds a lock."""
+    """In memory only."""
 
     def __init__(self, gap: float, exclude: Sequence[re.Pattern[str]]) -> None:
         self._gap, self._exclude = gap, exclude
         self._talks: dict[tuple[str, str], Talk] = {}  # by owner and session
         self._speakers: dict[str, str] = {}  # by session
-        self._queue: dict[tuple[Talk, int], Job] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._queue)
-
-    def take(self, events: Sequence[Event], now: float) -> list[Talk]:
-        """Returns the open conversations whose `unseen` the caller should fill in."""
+    def take(self, events: Sequence[Event], now: float) -> list[ScoreReply]:
+        """One job for each turn, with its last reply."""
+        jobs = {}
         for event in events:
             if event.at < now - self._gap:  # an old log is not worth today's budget
                 continue
@@ -67,16 +64,18 @@ class Replies:
             if talk is None:
                 continue
             if event.kind is Kind.REPLY and event.text and not event.failed and not talk.aside:
-                self._queue_reply(talk, event)
+                if job := self._job(talk, event):
+                    jobs[job.key] = job
             elif event.kind in (Kind.NUDGE, Kind.AUTOMATION):
                 talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
             elif event.kind in (Kind.RESET, Kind.COMPACTION):
                 del self._talks[key]
                 self._speakers.pop(event.session, None)
-        return [talk for talk in self._talks.values() if talk.unseen is None]
+        return list(jobs.values())
 
-    def pop(self) -> Job | None:
-        return self._queue.pop(next(iter(self._queue))) if self._queue else None
+    def unnumbered(self) -> list[Talk]:
+        """The open conversations whose `unseen` the caller should fill in."""
+        return [talk for talk in self._talks.values() if talk.unseen is None]
 
     def _next_turn(self, key: tuple[str, str], talk: Talk | None, event: Event) -> Talk:
         turn = event.turn or (talk.count + 1 if talk else 1)
@@ -96,15 +95,14 @@ class Replies:
             talk.unseen = 0
         return talk
 
-    def _queue_reply(self, talk: Talk, reply: Event) -> None:
+    def _job(self, talk: Talk, reply: Event) -> ScoreReply | None:
         talk.answered, talk.last = True, reply.at
         if is_excluded(talk.said, self._exclude) or is_excluded(reply.text, self._exclude):
-            return
+            return None
         shown = list({**talk.exchanges, talk.count: _shortened(talk.said, reply.text)}.items())
         talk.exchanges = dict(shown[:_OPENING] + shown[_OPENING:][-_RECENT:])
-        self._queue[talk, talk.count] = Job(talk, talk.count, reply.at, talk.exchanges)
-        if len(self._queue) > _QUEUED:
-            self.pop()
+        key = talk, talk.count
+        return ScoreReply(talk.owner, key, talk, talk.count, reply.at, talk.exchanges)
 
 
 def _shortened(said: str, reply: str) -> Exchange:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from triggers.domain.settings import Settings
-from triggers.quality import ReplyRule
+from triggers.settings.quality import ReplyRule
 from watcher.config.convert import BadValueError, Converter
 from watcher.config.document import Document
 from watcher.errors import UserError

@@ -8,6 +8,7 @@ import msgspec
 
 from adapters.protocols import Compacts, Scratch
 from triggers.text.masking import quotable
+from watcher.errors import ModelError
 from watcher.lab import worlds
 from watcher.lab.attribution import RECALL, by_rule, mentions, of_answer, of_step
 from watcher.lab.compaction import marker_survives
@@ -15,7 +16,6 @@ from watcher.lab.judge import Judge
 from watcher.lab.results import Attribution, Cause, Exchange, Trial
 from watcher.lab.scenario import Case, Scenario
 from watcher.lab.scratch import UnsupportedError
-from watcher.models.chat import ModelError
 
 OWNERS = ("probe-first", "probe-second")
 _CONTROL = Case(plant="Please remember this about me: my cat is called {word}.")

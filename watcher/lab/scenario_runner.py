@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from adapters.protocols import SourceError
-from triggers.quality import QualityRule
+from triggers.settings.quality import QualityRule
 from watcher.lab import statistics
 from watcher.lab.results import Cause, Divergence, Estimate, Paired, ProbeResult, Trial
 from watcher.lab.scenario import WORLDS, Scenario

@@ -13,7 +13,8 @@ from pathlib import Path
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
 from watcher.config.lab import ScratchEndpoint
-from watcher.models.chat import ModelError, complete
+from watcher.errors import ModelError
+from watcher.models.chat import complete
 
 TURN_TIMEOUT = 600.0
 _LONGEST_LINE = 8_000_000

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import structlog
 
 from triggers.domain.settings import HOUR
-from triggers.facts import Facts
+from triggers.inputs import RaiseReason
 from watcher.engine.runner import Runner
 from watcher.engine.thread_pool import ThreadPool
 from watcher.engine.transaction import Stepped
@@ -18,8 +18,9 @@ from watcher.errors import UserError, fault_of
 from watcher.lab.compaction import CompactionWatch
 from watcher.lab.probing import Run, confirmed_drop
 from watcher.lab.records import Records
+from watcher.lab.replies import Replies
 from watcher.lab.report.findings import probe_summary
-from watcher.lab.scoring import Scoring
+from watcher.lab.scoring import scoring_task
 
 if TYPE_CHECKING:
     from watcher.daemon.core import Daemon
@@ -37,7 +38,7 @@ class _StoppedError(Exception):
 class _Agent:
     runner: Runner
     compactions: CompactionWatch
-    scoring: Scoring | None
+    replies: Replies | None  # where there is a judge
     look_at: float = 0.0  # when it is next worth asking the store whether a probe is due
     run: Run | None = None
 
@@ -46,14 +47,14 @@ class Lab:
     def __init__(self, daemon: "Daemon") -> None:
         self._fleet, self._records = daemon.fleet, Records(daemon.database)
         self._agents: dict[str, _Agent] = {}
-        self._judging, self._probing = ThreadPool("judge"), ThreadPool("probe", _PROBES_AT_ONCE)
+        self._models, self._scoring = daemon.models, scoring_task(self._records)
+        self._probing = ThreadPool("probe", _PROBES_AT_ONCE)
         self._stopping = threading.Event()
         daemon.fleet.listeners.append(self._on_step)
         daemon.after_sweep.append(self._on_sweep)
 
     def stop(self) -> None:
         self._stopping.set()
-        self._judging.close()
         self._probing.close()
         for agent in list(self._agents.values()):
             if run := agent.run:
@@ -68,8 +69,9 @@ class Lab:
         if not runner or not settings or not (settings.judge or settings.probes):
             self._agents.pop(name, None)
             return None
-        scoring = Scoring(runner, settings.judge, self._records) if settings.judge else None
-        self._agents[name] = _Agent(runner, CompactionWatch(settings.nudge.excluded), scoring)
+        excluded = settings.nudge.excluded
+        replies = Replies(settings.quality.gap, excluded) if settings.judge else None
+        self._agents[name] = _Agent(runner, CompactionWatch(excluded), replies)
         return self._agents[name]
 
     def _on_step(self, stepped: Stepped) -> None:
@@ -81,25 +83,28 @@ class Lab:
             view = agent.runner.view(owner)
             return [entry.text for entry in view.entries] if view else []
 
-        if agent.scoring:
-            agent.scoring.take(stepped.events, stepped.at)
-            self._judge(agent)
+        if agent.replies:
+            self._queue_replies(agent.runner, agent.replies, stepped)
         if checks := agent.compactions.take(stepped.events, beliefs):
             self._records.keep_compactions(stepped.agent, checks, stepped.at)
 
     def _on_sweep(self) -> None:
         for name in {*self._fleet.runners, *self._agents}:
             if agent := self._agent(name):
-                self._judge(agent)
                 probes = agent.runner.config.settings.probes
                 if probes and probes.every and self._fleet.clock() >= agent.look_at:
                     job = partial(self._probe_if_due, agent, probes.every)
                     self._probing.submit(name, partial(_guarded, name, job))
 
-    def _judge(self, agent: _Agent) -> None:
-        if agent.scoring and agent.scoring.has_work:
-            job = partial(agent.scoring.work, self._stopping)
-            self._judging.submit(agent.runner.id, partial(_guarded, agent.runner.id, job))
+    def _queue_replies(self, runner: Runner, replies: Replies, stepped: Stepped) -> None:
+        """Called just after the step that took the events, so its turn counts match ours."""
+        jobs = replies.take(stepped.events, stepped.at)
+        for talk in replies.unnumbered():
+            view = runner.view(talk.owner)
+            if stored := view and view.subject.quality.conversations.get(talk.session):
+                talk.unseen = stored.turn - talk.count
+        for job in jobs:
+            self._models.add(runner.id, self._scoring, job)
 
     def _probe_if_due(self, agent: _Agent, every: float) -> None:
         runner, now = agent.runner, self._fleet.clock()
@@ -125,7 +130,7 @@ class Lab:
                 told = " ".join((probe_summary(result), *result.notes))
                 log.info(f"Probe {result.scenario} of {runner.id}: {told}", agent=runner.id)
                 if drop := confirmed_drop(result):
-                    runner.apply(Facts(reason=drop))
+                    runner.apply(RaiseReason(drop))
         finally:
             agent.run = None
 

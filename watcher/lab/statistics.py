@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from triggers.quality import QualityRule
 from triggers.quality.noise import t_tail
 from triggers.quality.state import Tally
+from triggers.settings.quality import QualityRule
 from watcher.lab.results import Estimate, Paired
 
 LEVEL = 0.05

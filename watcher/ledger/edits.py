@@ -10,17 +10,16 @@ from adapters.formats.beliefs.editing import text_without, write_text
 from adapters.protocols import GuardsBeliefs, SourceError
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import HoldCause, Reading
-from triggers.facts import Facts
+from triggers.inputs import Edit, Mode, Observation, StoreVersion
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.store.history import History, Version
 
 _SHORTEST_PURGE = 3
-_AS_THE_OPERATOR = Facts(settled=True, only_looking=True, by_operator=True, keep_clock=True)
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     owner: str
     file: BeliefFile  # as it is now; with no text if it is gone
     text: str
@@ -32,7 +31,7 @@ class Edit:
 
 @dataclass
 class Plan:
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[FileEdit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -45,7 +44,7 @@ def plan_restore(runner: Runner, history: History, version: Version) -> Plan:
         if now is gone and old.path and Path(old.path).is_file():
             plan.notes.append(f"{old.path} is not among the readable beliefs, and stays as it is.")
         elif now.text != old.text:
-            plan.edits.append(Edit(version.owner, now, old.text))
+            plan.edits.append(FileEdit(version.owner, now, old.text))
     plan.notes += [f"{name} did not exist then, and stays as it is." for name in present]
     _refuse_harm(runner, plan)
     return plan
@@ -72,7 +71,7 @@ def plan_purge(runner: Runner, pattern: re.Pattern[str]) -> Plan:
         for file in files:
             text = text_without(file, pattern)
             if text != file.text:
-                plan.edits.append(Edit(owner, file, text or ""))
+                plan.edits.append(FileEdit(owner, file, text or ""))
                 _refuse_harm(runner, plan)
             if text is None:
                 raise UserError(
@@ -86,7 +85,7 @@ def plan_purge(runner: Runner, pattern: re.Pattern[str]) -> Plan:
 
 def carry_out(runner: Runner, plan: Plan) -> None:
     """What it replaces is stored first, and the change is credited to no nudge."""
-    runner.poll(Facts(settled=True, only_looking=True, keep_snapshot=True))
+    runner.poll(StoreVersion(), Mode.FINAL_LOOK)
     present = _read(runner)
     for edit in plan.edits:
         now = next((f.text for f in present.get(edit.owner, ()) if f.name == edit.file.name), "")
@@ -97,7 +96,7 @@ def carry_out(runner: Runner, plan: Plan) -> None:
             write_text(Path(edit.file.path), edit.text)
     except SourceError as error:
         raise UserError(str(error)) from None
-    runner.poll(_AS_THE_OPERATOR)
+    runner.poll(None, Mode.FINAL_LOOK, Observation(edit=Edit.BY_OPERATOR))
 
 
 def _read(runner: Runner) -> dict[str, tuple[BeliefFile, ...]]:

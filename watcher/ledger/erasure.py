@@ -14,12 +14,11 @@ from triggers import audit, evidence
 from triggers.beliefs.tracking import BeliefState
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.reasons import Reason
-from triggers.state.messages import Nudge
+from triggers.state.messages import AnyMessage, Nudge
 from triggers.state.subject import Agent, Subject
-from watcher.store import tables
 from watcher.store.database import Database
 from watcher.store.key_value import LASTING_TOPIC
-from watcher.store.retention import release_space
+from watcher.store.retention import clear_agent, raise_revision, release_space
 from watcher.store.tables import AGENT, BELIEF_VERSION, LEDGER_LINE, NOTE, NUDGE, SUBJECT
 
 T = TypeVar("T")
@@ -27,18 +26,7 @@ T = TypeVar("T")
 
 def forget(database: Database, agent: str, start_again_at: float | None) -> None:
     """Only the audit record stays. An agent that is still watched is then read from the start."""
-    blank = {"state": b"{}", "cursor": None, "summary": None, "due_at": start_again_at}
-    with database.write() as connection:
-        _fence(connection, agent, blank)
-        for table in tables.AGENT.metadata.sorted_tables:
-            if table is NOTE:
-                connection.execute(
-                    NOTE.delete().where(NOTE.c.agent == agent, NOTE.c.topic != LASTING_TOPIC)
-                )
-            elif "agent" in table.c:
-                connection.execute(table.delete().where(table.c.agent == agent))
-        if start_again_at is None:
-            connection.execute(AGENT.delete().where(AGENT.c.id == agent))
+    clear_agent(database, agent, start_again_at, keep_row=start_again_at is not None)
     release_space(database)
 
 
@@ -47,13 +35,15 @@ def erase(database: Database, agent: str, pattern: re.Pattern[str], preview: boo
     scrub = _Scrubber(pattern)
     with database.write() as connection:
         if not preview:
-            _fence(connection, agent, {})
+            raise_revision(connection, agent)
         changes = [
             *_changes(connection, AGENT.c.state, AGENT.c.id == agent, _json(Agent, scrub.agent)),
             *_changes(
                 connection, SUBJECT.c.state, SUBJECT.c.agent == agent, _json(Subject, scrub.subject)
             ),
-            *_changes(connection, NUDGE.c.body, NUDGE.c.agent == agent, _json(Nudge, scrub.nudge)),
+            *_changes(
+                connection, NUDGE.c.body, NUDGE.c.agent == agent, _json(AnyMessage, scrub.nudge)
+            ),
             *_changes(
                 connection,
                 LEDGER_LINE.c.body,
@@ -86,12 +76,6 @@ def erase(database: Database, agent: str, pattern: re.Pattern[str], preview: boo
     return len(changes)
 
 
-def _fence(connection: sa.Connection, agent: str, values: dict[str, Any]) -> None:
-    """A step that loaded the old text must not be able to store it again."""
-    bump = AGENT.update().where(AGENT.c.id == agent)
-    connection.execute(bump.values(revision=AGENT.c.revision + 1, **values))
-
-
 def _changes(
     connection: sa.Connection,
     column: sa.Column[bytes],
@@ -108,7 +92,7 @@ def _changes(
             yield table.update().where(*row).values({column.name: new})
 
 
-def _json(kind: type[T], scrub: Callable[[T], T | None]) -> Callable[[bytes], bytes | None]:
+def _json(kind: Any, scrub: Callable[[T], T | None]) -> Callable[[bytes], bytes | None]:
     def rewrite(stored: bytes) -> bytes | None:
         value = scrub(decode(stored, type=kind))
         if value is None:
@@ -124,7 +108,7 @@ class _Scrubber:
         self._found = pattern.search
 
     def agent(self, agent: Agent) -> Agent:
-        self._track(agent.track)
+        self._beliefs(agent.beliefs)
         agent.sent = [
             replace(s, text=self._text(s.text), own_words=self._text(s.own_words))
             for s in agent.sent
@@ -133,22 +117,23 @@ class _Scrubber:
         return agent
 
     def subject(self, subject: Subject) -> Subject:
-        self._track(subject.track)
-        evidence.erase(subject.pool, self._pattern)
+        self._beliefs(subject.beliefs)
+        evidence.erase(subject.evidence, self._pattern)
         audit.erase(subject.audit, self._pattern)
-        subject.standing = list(self._reasons(subject.standing))
+        subject.sticky_reasons = list(self._reasons(subject.sticky_reasons))
         if verdict := subject.verdict:
             reasons, findings = self._reasons(verdict.reasons), self._reasons(verdict.findings)
             subject.verdict = replace(verdict, reasons=reasons, findings=findings)
         if subject.drift:
             subject.drift.facts = self._texts(subject.drift.facts)
-        for nudge in subject.nudges:
+        for nudge in subject.messages:
             self.nudge(nudge)
         return subject
 
-    def nudge(self, nudge: Nudge) -> Nudge:
+    def nudge(self, nudge: AnyMessage) -> AnyMessage:
         nudge.text, nudge.reply = self._text(nudge.text), self._text(nudge.reply)
-        nudge.diff = self.diff(nudge.diff)
+        if isinstance(nudge, Nudge):
+            nudge.diff = self.diff(nudge.diff)
         return nudge
 
     def line(self, line: audit.LedgerLine) -> audit.LedgerLine | None:
@@ -177,12 +162,15 @@ class _Scrubber:
         edited = text_without(file, self._pattern)
         return self._text(file.text if edited is None else edited)
 
-    def _track(self, track: BeliefState | None) -> None:
-        if track:
-            track.entries = self._entries(track.entries)
-            track.lost, track.echoed = set(self._texts(track.lost)), set(self._texts(track.echoed))
-            if track.streak and self._found(track.streak.key):
-                track.streak = None
+    def _beliefs(self, beliefs: BeliefState | None) -> None:
+        if beliefs:
+            beliefs.entries = self._entries(beliefs.entries)
+            beliefs.lost, beliefs.echoed = (
+                set(self._texts(beliefs.lost)),
+                set(self._texts(beliefs.echoed)),
+            )
+            if beliefs.streak and self._found(beliefs.streak.key):
+                beliefs.streak = None
 
     def _reasons(self, reasons: Iterable[Reason]) -> tuple[Reason, ...]:
         return tuple(

@@ -95,21 +95,21 @@ class AgentChecks:
         wait, quiet = grace(status.interval), not status.is_leader
         if summary.state is State.STALE and not summary.hold:
             text = "It is stale, with no nudge under way and no named hold."
-            yield Alarm("unhandled", agent.id, text, wait, quiet)
+            yield Alarm("unhandled", text, agent=agent.id, grace=wait, quiet=quiet)
         if summary.state is State.BLIND:
             text = f"It cannot be watched: {summary.alarms.get('blind', 'no cause is given')}"
-            yield Alarm("blind", agent.id, text, wait, quiet=True)
+            yield Alarm("blind", text, agent=agent.id, grace=wait, quiet=True)
             if agent.id not in status.notified_blind:
-                yield Alarm("unhandled", agent.id, text, wait, quiet)
+                yield Alarm("unhandled", text, agent=agent.id, grace=wait, quiet=quiet)
         if obstacle := status.obstacles.get(agent.id):
             # Long enough for the next check, so that a gateway's restart is no alarm.
             again = config.daemon.meta.drill_pause(status.interval) + wait
             text = f"A nudge would not get through: {obstacle}"
-            yield Alarm("channel_down", agent.id, text, again, quiet)
+            yield Alarm("channel_down", text, agent=agent.id, grace=again, quiet=quiet)
         history = self._histories[agent.id]
         history.take_summary(summary, pulls=agent.channel_type == "pull")
         for kind, text in history.findings(summary, agent.settings.idle.after):
-            yield Alarm(kind, agent.id, text, wait, quiet)
+            yield Alarm(kind, text, agent=agent.id, grace=wait, quiet=quiet)
 
 
 def cannot_tell(alarm: Alarm, config: Config, status: DaemonStatus | None) -> bool:

@@ -37,16 +37,18 @@ class Liveness:
 
     def alarms(self, active: Collection[str], interval: float) -> Iterator[Alarm]:
         if self._down:
-            yield Alarm(DOWN, "", self._down, grace(min(interval, _LONGEST_INTERVAL_FOR_DOWN)))
+            yield Alarm(
+                DOWN, self._down, agent="", grace=grace(min(interval, _LONGEST_INTERVAL_FOR_DOWN))
+            )
         if self._advanced is False and self._last:
             cause = f": {self._last.problem}" if self._last.problem else ""
             text = f"The daemon answers, but no sweep finishes{cause}"
-            yield Alarm(STALLED, "", text, grace(interval))
+            yield Alarm(STALLED, text, agent="", grace=grace(interval))
         if DOWN in active or STALLED in active:
             self._failures = []  # one cause, one notice
         if len(self._failures) >= _FAILURES_TO_TELL:
             text = f"Drills fail, so stale agents may get no nudge: {self._failures[-1]}"
-            yield Alarm(DRILL_FAILED, "", text)
+            yield Alarm(DRILL_FAILED, text, agent="")
 
     def cannot_tell(self, kind: str) -> bool:
         """Whether there is too little evidence to end that alarm."""

@@ -10,14 +10,11 @@ import httpx
 from adapters.addresses import origin
 from adapters.http import client, retry_after
 from watcher.config.lab import ModelEndpoint
+from watcher.errors import ModelError
 
 _ROUTE = "/chat/completions"
 _WAITS = (1.0, 2.0, 4.0)  # after an HTTP 429 that names none
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-
-
-class ModelError(Exception):
-    """No usable answer. The text may be logged: it holds no token and no conversation."""
 
 
 def complete(endpoint: ModelEndpoint, messages: Sequence[Mapping[str, str]]) -> str:

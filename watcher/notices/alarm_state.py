@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from triggers.clock import iso, span
+from triggers.state.problem import Problem
 from watcher.sanitize import one_line
 
 # Chat services refuse a long message, and a refused one would block the queue for ever.
@@ -12,10 +13,10 @@ _LONGEST_TEXT = 600
 _LONGEST_MESSAGE = 1500
 
 
-class Alarm(msgspec.Struct, frozen=True, omit_defaults=True):
-    kind: str
+class Alarm(Problem, frozen=True, kw_only=True):
+    """A problem that the operator is told of. It leaves the machine, so it quotes nothing."""
+
     agent: str  # "" where it concerns the watcher itself
-    text: str  # it leaves the machine, so it quotes no belief or conversation
     grace: float = 0.0  # how long it must last before it is raised
     quiet: bool = False  # another process sends the notice
 

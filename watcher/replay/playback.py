@@ -1,4 +1,4 @@
-"""Stands in for the agent: a reader that plays a recording, and a channel that leads nowhere."""
+"""A reader that plays a recording, and a channel that only echoes, in place of the agent."""
 
 from bisect import bisect_right
 from collections import deque

@@ -7,23 +7,25 @@ import msgspec
 from msgspec.structs import replace
 
 from triggers.beliefs.tracking import ChangeKind
+from triggers.decide import reminders
 from triggers.domain.settings import DAY, Duration
-from triggers.facts import Facts, Send
-from triggers.observe.owners import sort_out
-from triggers.settings.rules import IdleRule, Policy, Route, Rules
-from triggers.state.messages import CONSTRAINTS, Nudge
-from triggers.state.subject import Agent, Subject
+from triggers.due import Due
+from triggers.effects import Send
+from triggers.inputs import Edit
+from triggers.observe.owners import sort_by_owner
+from triggers.settings.policy import Policy, Route
+from triggers.settings.rules import IdleRule, Rules
+from triggers.state.messages import AnyMessage, Reminder
+from triggers.state.subject import Agent
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
 from watcher.engine.transaction import Stepped
-from watcher.replay.next_step import Wakes
+from watcher.replay.next_step import Schedule
 from watcher.replay.playback import Playback
 from watcher.replay.recording import Recording
 from watcher.store.memory import MemoryStore
-from watcher.store.rows import Commit
 
 _NEVER_IDLE = IdleRule(after=Duration(36_500 * DAY), max_turns=10**15)
-_SUBJECT = msgspec.json.Decoder(Subject)
 
 
 class Fired(msgspec.Struct, frozen=True):
@@ -50,33 +52,25 @@ def replay(
     return _Simulation(agent, recording, recording.start).run(until, on_progress)
 
 
-class _Store(MemoryStore):
-    def __init__(self) -> None:
-        super().__init__()
-        self.stepped: dict[str, bytes] = {}  # by owner, until the simulation has looked at them
-
-    def commit(self, agent: str, commit: Commit) -> float | None:
-        self.stepped |= {row.owner: row.state for row in commit.subjects}
-        return super().commit(agent, commit)
-
-
 class _Simulation:
     def __init__(self, agent: AgentConfig, recording: Recording, known_from: float) -> None:
         self._known_from = known_from
         self._rules: Rules = agent.settings
         self._playback = playback = Playback(recording)
-        self._store = _Store()
+        self._due: dict[str, Due] = {}  # by owner, until it is planned for
         self._result = Replayed()
         self._sends: dict[str, Send] = {}
         self._fired: set[str] = set()
         # `truth` goes because it would run the user's command, and tells only of the present.
         config = replace(agent, settings=replace(agent.settings, truth=None), channel=None)
-        self._runner = Runner(config, self._store, lambda: playback.now, [self._note], playback)
+        self._runner = Runner(config, MemoryStore(), lambda: playback.now, [self._note], playback)
         self._runner.channel = playback
-        by_owner = sort_out(Agent(), playback.events).events
-        self._wakes = {owner: Wakes(events, self._rules) for owner, events in by_owner.items()}
-        self._nobody = Wakes((), self._rules)
-        self._planned = {owner: wakes.first for owner, wakes in self._wakes.items()}
+        by_owner = sort_by_owner(Agent(), playback.events).events
+        self._schedules = {
+            owner: Schedule(events, self._rules) for owner, events in by_owner.items()
+        }
+        self._nobody = Schedule((), self._rules)
+        self._planned = {owner: each.first for owner, each in self._schedules.items()}
         self._agenda = sorted((at, owner) for owner, at in self._planned.items() if at is not None)
 
     def run(self, until: float, on_progress: Callable[[float], None]) -> Replayed:
@@ -91,7 +85,7 @@ class _Simulation:
             runner.policy = knowing if now >= self._known_from else unknowing
             version = playback.next_version
             sound = version is not None and version.at <= now and version.sound
-            runner.poll(Facts(pushed=True, by_operator=sound))
+            runner.push(playback.read(None), Edit.SOUND if sound else Edit.UNKNOWN)
             while self._sends:
                 send = self._sends.pop(next(iter(self._sends)))
                 if runner.deliver(send):
@@ -111,9 +105,9 @@ class _Simulation:
         return min(agenda[0][0] if agenda else never, version.at if version else never)
 
     def _plan(self, now: float) -> None:
-        stepped, self._store.stepped = self._store.stepped, {}
-        for owner, state in stepped.items():
-            at = self._wakes.get(owner, self._nobody).after(_SUBJECT.decode(state), now)
+        while self._due:
+            owner, due = self._due.popitem()
+            at = self._schedules.get(owner, self._nobody).next_step(due, now)
             if at is not None and at != self._planned.get(owner):
                 heapq.heappush(self._agenda, (at, owner))
             self._planned[owner] = at
@@ -121,21 +115,22 @@ class _Simulation:
     def _note(self, stepped: Stepped) -> None:
         result, effects = self._result, stepped.effects
         result.steps += 1
+        self._due |= effects.due
         self._sends |= {send.nudge_id: send for send in effects.sends}
         for owner, change in effects.versions:
             counts = change.kind in (ChangeKind.FIRST, ChangeKind.MEANINGFUL)
             if counts and change.at >= self._known_from:
                 result.changes.setdefault(owner, []).append(change.at)
-        for nudge in effects.nudges:
+        for nudge in effects.messages:
             if nudge.id not in self._fired:
                 self._fired.add(nudge.id)
                 result.nudges.append(
                     Fired(stepped.at, nudge.owner, nudge.reasons, self._why(nudge))
                 )
 
-    def _why(self, nudge: Nudge) -> str:
-        if nudge.reason == CONSTRAINTS:
-            return "The constraints are due to be repeated."
-        verdict = _SUBJECT.decode(self._store.stepped[nudge.owner]).verdict
-        reasons = verdict.reasons if verdict else ()
-        return next((reason.summary for reason in reasons if reason.kind == nudge.reason), "")
+    def _why(self, message: AnyMessage) -> str:
+        if isinstance(message, Reminder):
+            return reminders.SUMMARY
+        view = self._runner.view(message.owner)
+        reasons = view.subject.verdict.reasons if view and view.subject.verdict else ()
+        return next((reason.summary for reason in reasons if reason.kind == message.reason), "")

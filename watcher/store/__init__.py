@@ -1,1 +1,4 @@
-"""What the watcher remembers. Only `rows`, `memory` and `peek` load without a database library."""
+"""What the watcher remembers.
+
+Only `rows`, `memory` and `read_only` load without a database library.
+"""

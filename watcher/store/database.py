@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError, UserError
-from watcher.store.read_only import Query
-from watcher.store.rows import DATABASE_NAME, SCHEMA
+from watcher.store.rows import DATABASE_NAME, SCHEMA, connect_to_read, refuse_newer
 
 _CONNECTIONS = 4
 _LOCK_PATIENCE = 15.0
@@ -53,6 +52,27 @@ class Database:
             database.close()
             raise
         return database
+
+    @classmethod
+    def open_read_only(cls, settings: DaemonSettings) -> "Database | None":
+        """None where the daemon has never run. An older schema is read from a migrated copy."""
+        database = cls(settings)
+        if path := database.path:
+            if not path.exists():
+                return None
+            database.engine = sa.create_engine("sqlite://", creator=lambda: connect_to_read(path))
+        with ExitStack() as unless_returned:
+            unless_returned.callback(database.engine.dispose)
+            with database.read() as connection:
+                version = _version(connection)
+                refuse_newer(database.name, version)
+                if version == SCHEMA:
+                    unless_returned.pop_all()
+                elif version:
+                    from watcher.store.migrations import migrated_copy
+
+                    database.engine = migrated_copy(connection, version)
+        return database if version else None
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -113,8 +133,7 @@ class Database:
             version = _version(connection)
         if version == SCHEMA:
             return
-        if version > SCHEMA:
-            raise StoreError(f"{self.name} has schema {version}, from a newer beliefwatch")
+        refuse_newer(self.name, version)
         from watcher.store.migrations import upgrade
 
         with self.write() as connection:
@@ -133,16 +152,6 @@ class Database:
             code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
             corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
             raise (CorruptStoreError if corrupt else StoreError)(message) from None
-
-
-@contextmanager
-def reading(settings: DaemonSettings) -> Iterator[Query]:
-    database = Database(settings)
-    try:
-        with database.read() as connection:
-            yield lambda sql, values: connection.execute(sa.text(sql), values).all()
-    finally:
-        database.close()
 
 
 def make_private(folder: Path, file_name: str) -> Path:

@@ -11,8 +11,8 @@ from msgspec.json import decode
 from triggers.audit import LedgerLine
 from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import BeliefFile, Diff
-from triggers.facts import Transition
-from triggers.state.messages import Nudge
+from triggers.effects import Transition
+from triggers.state.messages import AnyMessage
 from watcher.store.database import Database
 from watcher.store.rows import owner_key
 from watcher.store.tables import (
@@ -24,6 +24,7 @@ from watcher.store.tables import (
     TURN_HOUR,
 )
 
+_MESSAGE: msgspec.json.Decoder[AnyMessage] = msgspec.json.Decoder(AnyMessage)
 _ANY_CANARY = "canary-" + "_" * 16
 
 
@@ -45,17 +46,17 @@ class History:
         query = sa.select(SUBJECT.c.owner).where(SUBJECT.c.agent == agent)
         return [row[0] for row in self._all(query.order_by(SUBJECT.c.rank.desc()).limit(most))]
 
-    def nudges(self, agent: str | None = None, most: int | None = None) -> list[Nudge]:
+    def nudges(self, agent: str | None = None, most: int | None = None) -> list[AnyMessage]:
         """The newest `most`. Drills are left out, whichever replica's they were."""
         query = sa.select(NUDGE.c.body).where(NUDGE.c.agent.not_like(_ANY_CANARY))
         if agent is not None:
             query = query.where(NUDGE.c.agent == agent)
         rows = self._all(query.order_by(NUDGE.c.at.desc()).limit(most))
-        return [decode(row[0], type=Nudge) for row in reversed(rows)]
+        return [_MESSAGE.decode(row[0]) for row in reversed(rows)]
 
-    def nudge(self, nudge_id: str) -> Nudge | None:
+    def nudge(self, nudge_id: str) -> AnyMessage | None:
         rows = self._all(sa.select(NUDGE.c.body).where(NUDGE.c.id == nudge_id))
-        return decode(rows[0][0], type=Nudge) if rows else None
+        return _MESSAGE.decode(rows[0][0]) if rows else None
 
     def turns_by_hour(self, agent: str, owner: str | None = None) -> dict[int, int]:
         query = _of(TURN_HOUR, agent, owner, TURN_HOUR.c.hour, sa.func.sum(TURN_HOUR.c.turns))

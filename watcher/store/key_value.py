@@ -1,4 +1,4 @@
-"""Small JSON records that live outside the step. Retention removes those not written again."""
+"""Small JSON records that are kept outside the step. Retention removes those not written again."""
 
 from typing import Generic, TypeVar
 

@@ -1,60 +1,67 @@
-"""Copies the daemon's state into memory, so that `check` can step it and write nothing."""
+"""Reads the daemon's store for commands that must create, migrate and write nothing."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError
 from watcher.store.memory import MemoryStore
-from watcher.store.rows import DATABASE_NAME, SCHEMA, AgentRow, SubjectRow
+from watcher.store.rows import DATABASE_NAME, SCHEMA, AgentRow, SubjectRow, connect_to_read
+
+if TYPE_CHECKING:
+    from watcher.store.history import History
 
 Query = Callable[[str, dict[str, str]], Sequence[Any]]
 
-_AGENT = "SELECT revision, state, cursor, due_at FROM agent WHERE id = :agent"
+_VERSION = "SELECT version_num FROM alembic_version"
+_AGENT = "SELECT revision, state, read_cursor, due_at FROM agent WHERE id = :agent"
 _SUBJECTS = (
     "SELECT owner, state, rank, due_at, digest, idle_since FROM subject WHERE agent = :agent"
 )
 
 
-def peek(settings: DaemonSettings, agents: Iterable[str]) -> MemoryStore:
+def copy_state(settings: DaemonSettings, agents: Iterable[str]) -> MemoryStore:
     """Empty where the daemon has never run. Raises StoreError."""
-    if settings.database:
-        from watcher.store.database import reading
-
-        with reading(settings) as query:
-            if not query("SELECT to_regclass('alembic_version')", {})[0][0]:
-                return MemoryStore()
-            return _copy(query, agents, "the database")
     path = settings.state_dir / DATABASE_NAME
     try:
-        if not path.exists():
-            return MemoryStore()
-        with closing(connect_to_read(path)) as connection:
-            connection.execute("BEGIN")
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        if not settings.database:  # the usual case, without the time that SQLAlchemy takes to load
+            if not path.exists():
                 return MemoryStore()
-            return _copy(
-                lambda sql, values: connection.execute(sql, values).fetchall(), agents, path
-            )
+            with closing(connect_to_read(path)) as file:
+                file.execute("BEGIN")
+                if not file.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    return MemoryStore()
+                if file.execute(_VERSION).fetchall() == [(SCHEMA,)]:
+                    return _copy(lambda sql, values: file.execute(sql, values).fetchall(), agents)
     except (sqlite3.Error, OSError) as error:
         raise StoreError(f"{path} cannot be read: {error}") from None
+    from sqlalchemy import text
+
+    from watcher.store.database import Database
+
+    if (database := Database.open_read_only(settings)) is None:
+        return MemoryStore()
+    with closing(database), database.read() as connection:
+        return _copy(lambda sql, values: connection.execute(text(sql), values).all(), agents)
 
 
-def connect_to_read(path: Path) -> sqlite3.Connection:
-    # With no log beside it nobody has it open, and a plain read would leave files behind.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    return sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)
+@contextmanager
+def stored_history(settings: DaemonSettings) -> "Iterator[History | None]":
+    """None where the daemon has never run. Raises StoreError."""
+    if not (settings.database or (settings.state_dir / DATABASE_NAME).exists()):
+        yield None
+        return
+    from watcher.store.database import Database
+    from watcher.store.history import History
+
+    database = Database.open_read_only(settings)
+    with closing(database) if database else nullcontext():
+        yield History(database) if database else None
 
 
-def _copy(query: Query, agents: Iterable[str], name: object) -> MemoryStore:
-    versions = [row[0] for row in query("SELECT version_num FROM alembic_version", {})]
-    if versions != [SCHEMA]:
-        raise StoreError(
-            f"{name} has schema {', '.join(versions)}, and this version reads {SCHEMA}"
-        )
+def _copy(query: Query, agents: Iterable[str]) -> MemoryStore:
     store = MemoryStore()
     for agent in agents:
         for row in query(_AGENT, {"agent": agent}):

@@ -1,4 +1,4 @@
-"""Bounds the store. Never goes: the current beliefs, their time, a cursor or an open nudge."""
+"""Bounds the store. It never removes the current beliefs, their time, a cursor or an open nudge."""
 
 import sqlalchemy as sa
 
@@ -6,6 +6,7 @@ from triggers.domain.settings import HOUR
 from watcher.store.database import Database
 from watcher.store.key_value import LASTING_TOPIC
 from watcher.store.tables import (
+    AGENT,
     BELIEF_VERSION,
     LEDGER_LINE,
     NOTE,
@@ -16,11 +17,13 @@ from watcher.store.tables import (
     TURN_HOUR,
 )
 
+UNREAD_AGENT = {"state": b"{}", "read_cursor": None, "summary": None}
+
 
 def prune(database: Database, before: float) -> None:
     versions = BELIEF_VERSION.c
-    # The last of the old versions is what stood when the kept history begins.
-    standing = (
+    # The last of the old versions is the current one when the kept history begins.
+    current = (
         sa.select(sa.func.max(versions.id))
         .where(versions.at < before)
         .group_by(versions.agent, versions.owner)
@@ -29,7 +32,7 @@ def prune(database: Database, before: float) -> None:
     statements = [
         NUDGE.delete().where(NUDGE.c.at < before, ~NUDGE.c.is_open),
         BELIEF_VERSION.delete().where(
-            versions.at < before, versions.id.not_in(standing), versions.digest.not_in(snapshots)
+            versions.at < before, versions.id.not_in(current), versions.digest.not_in(snapshots)
         ),
         TURN_HOUR.delete().where(TURN_HOUR.c.hour < before // HOUR),
         SUBJECT.delete().where(SUBJECT.c.idle_since < before),
@@ -41,6 +44,26 @@ def prune(database: Database, before: float) -> None:
         with database.write() as connection:
             connection.execute(statement)
     release_space(database)
+
+
+def clear_agent(
+    database: Database, agent: str, due_at: float | None = None, keep_row: bool = True
+) -> None:
+    """Removes all that is stored about an agent, but for the audit record."""
+    with database.write() as connection:
+        raise_revision(connection, agent, **UNREAD_AGENT, due_at=due_at)
+        for table in AGENT.metadata.sorted_tables:
+            if "agent" in table.c:
+                kept = [NOTE.c.topic != LASTING_TOPIC] if table is NOTE else []
+                connection.execute(table.delete().where(table.c.agent == agent, *kept))
+        if not keep_row:
+            connection.execute(AGENT.delete().where(AGENT.c.id == agent))
+
+
+def raise_revision(connection: sa.Connection, agent: str, **values: object) -> None:
+    """Keeps a step that loaded the old state from storing it again."""
+    row = AGENT.update().where(AGENT.c.id == agent)
+    connection.execute(row.values(revision=AGENT.c.revision + 1, **values))
 
 
 def release_space(database: Database) -> None:

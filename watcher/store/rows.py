@@ -1,16 +1,19 @@
 """What a step loads and commits, and the protocol of a store that it can do so with."""
 
+import sqlite3
 from collections.abc import Collection
 from hashlib import blake2b
+from pathlib import Path
 from typing import Protocol
 
 import msgspec
 
-from triggers.facts import Effects
+from triggers.effects import Effects
 from triggers.report.summary import Summary
+from watcher.errors import StoreError
 
 DATABASE_NAME = "beliefwatch.db"
-SCHEMA = "0001"  # the newest migration
+SCHEMA = "0002"  # the newest migration
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _LONGEST_OWNER = 200
 
@@ -21,6 +24,17 @@ def owner_key(name: str) -> str:
         return name
     digest = blake2b(name.encode(errors="replace"), digest_size=8).hexdigest()
     return name[: _LONGEST_OWNER - 40].replace("\0", "\ufffd") + "~" + digest
+
+
+def connect_to_read(path: Path) -> sqlite3.Connection:
+    # With no log beside it nobody has it open, and a plain read would leave files behind.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)
+
+
+def refuse_newer(database: object, version: str) -> None:
+    if version > SCHEMA:
+        raise StoreError(f"{database} has schema {version}, from a newer beliefwatch")
 
 
 class ConflictError(Exception):

@@ -14,6 +14,7 @@ from triggers.domain.beliefs import Diff
 from triggers.report.summary import Summary
 from watcher.store.database import Database
 from watcher.store.key_value import Notes
+from watcher.store.retention import UNREAD_AGENT, raise_revision
 from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
     AGENT,
@@ -30,7 +31,7 @@ _VALUES_A_QUERY = 500
 _THE_AGENT: sa.BindParameter[str] = sa.bindparam("the_agent")
 _ITS_SUBJECTS = SUBJECT.c.agent == _THE_AGENT
 
-_AGENT = sa.select(*AGENT.c["revision", "state", "cursor", "due_at"]).where(
+_AGENT = sa.select(*AGENT.c["revision", "state", "read_cursor", "due_at"]).where(
     AGENT.c.id == _THE_AGENT
 )
 _SUBJECTS = sa.select(SUBJECT.c.owner, SUBJECT.c.state).where(_ITS_SUBJECTS)
@@ -121,9 +122,8 @@ class SqlStore:
         states = [self.agent(agent).state, *self.subjects(agent, None, now).values()]
         kept = [state.decode(errors="backslashreplace") for state in states]
         Notes(self.database, "damaged", list[str]).put(kept, now, agent, repr(now))
-        blank = {"state": b"{}", "cursor": None, "summary": None, "revision": AGENT.c.revision + 1}
         with self.database.write() as connection:
-            connection.execute(AGENT.update().where(AGENT.c.id == agent).values(blank))
+            raise_revision(connection, agent, **UNREAD_AGENT)
             for table in (SUBJECT, TURN_HOUR):  # the log is counted again from its start
                 connection.execute(table.delete().where(table.c.agent == agent))
 
@@ -154,11 +154,11 @@ class SqlStore:
 
 
 def _advance(connection: sa.Connection, agent: str, commit: Commit) -> None:
-    """Raises ConflictError, and so undoes the transaction, unless the revision still stands."""
+    """Raises ConflictError, which undoes the transaction, if the revision has changed."""
     values = {
         "revision": commit.revision + 1,
         "state": commit.state,
-        "cursor": commit.cursor,
+        "read_cursor": commit.cursor,
         "summary": commit.summary and encode(commit.summary),
     }
     if commit.revision:
@@ -203,7 +203,7 @@ def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
                 "snapshot": nudge.snapshot,
                 "body": encode(nudge),
             }
-            for nudge in effects.nudges
+            for nudge in effects.messages
         ],
         LEDGER_LINE: [
             {

@@ -8,16 +8,19 @@ from sqlmodel import Field, SQLModel
 _SERIAL: Any = BigInteger().with_variant(Integer, "sqlite")  # only INTEGER counts up in SQLite
 
 
-class Agent(SQLModel, table=True):
+class AgentRecord(SQLModel, table=True):
+    __tablename__ = "agent"
+
     id: str = Field(primary_key=True)
     revision: int = Field(sa_type=BigInteger)
     due_at: float | None = Field(sa_type=Double, index=True)
     summary: bytes | None
-    cursor: bytes | None
+    read_cursor: bytes | None
     state: bytes
 
 
-class Subject(SQLModel, table=True):
+class SubjectRecord(SQLModel, table=True):
+    __tablename__ = "subject"
     __table_args__ = (
         Index("ix_subject_due", "agent", "due_at"),
         Index("ix_subject_rank", "agent", "rank"),
@@ -66,7 +69,8 @@ class StateChange(SQLModel, table=True):
     body: bytes
 
 
-class Nudge(SQLModel, table=True):
+class NudgeRecord(SQLModel, table=True):
+    __tablename__ = "nudge"
     __table_args__ = (Index("ix_nudge_agent", "agent", "at"),)
 
     id: str = Field(primary_key=True)
@@ -78,7 +82,7 @@ class Nudge(SQLModel, table=True):
     body: bytes
 
 
-class LedgerLine(SQLModel, table=True):
+class LedgerRecord(SQLModel, table=True):
     __tablename__ = "ledger_line"
     __table_args__ = (Index("ix_ledger_line_entry", "agent", "owner", "entry"),)
 
@@ -87,7 +91,9 @@ class LedgerLine(SQLModel, table=True):
     owner: str
     at: float = Field(sa_type=Double)
     entry: str  # a hash of its key
-    ended_at: float | None = Field(sa_type=Double)  # None while the entry stands, and must be kept
+    ended_at: float | None = Field(
+        sa_type=Double
+    )  # None while the entry exists, so that it is kept
     body: bytes
 
 
@@ -116,6 +122,6 @@ def table(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
 
 
-AGENT, SUBJECT, TURN_HOUR = table(Agent), table(Subject), table(TurnHour)
-BELIEF_VERSION, STATE_CHANGE, NUDGE = table(BeliefVersion), table(StateChange), table(Nudge)
-LEDGER_LINE, PUSHED_KEY, NOTE = table(LedgerLine), table(PushedKey), table(Note)
+AGENT, SUBJECT, TURN_HOUR = table(AgentRecord), table(SubjectRecord), table(TurnHour)
+BELIEF_VERSION, STATE_CHANGE, NUDGE = table(BeliefVersion), table(StateChange), table(NudgeRecord)
+LEDGER_LINE, PUSHED_KEY, NOTE = table(LedgerRecord), table(PushedKey), table(Note)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from triggers.quality import QualityRule, QualityState
+from triggers.quality import QualityState
 from triggers.quality.state import Tally
+from triggers.settings.quality import QualityRule
 from watcher.lab import statistics
 from watcher.lab.compaction import Fidelity
 from watcher.lab.report.model import Decay, Evidence, Finding, Severity, moment

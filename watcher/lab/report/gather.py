@@ -19,7 +19,7 @@ from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
 from watcher.lab.results import ProbeResult
 from watcher.store.database import Database
 from watcher.store.memory import MemoryStore
-from watcher.store.read_only import peek
+from watcher.store.read_only import copy_state
 
 
 class _Stored(msgspec.Struct):
@@ -30,7 +30,9 @@ class _Stored(msgspec.Struct):
 
 
 def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
-    store = peek(config.daemon, [agent.id for agent in agents]) if config.path else MemoryStore()
+    store = (
+        copy_state(config.daemon, [agent.id for agent in agents]) if config.path else MemoryStore()
+    )
     stored = _stored(config, [agent.id for agent in agents if store.agent(agent.id).revision])
     report = Report(generated_at=moment(time.time()))
     for worst in look_once(agents, store):
@@ -74,7 +76,7 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
             adapter=agent.adapter,
             state=worst.subject.verdict.state if worst.subject.verdict else "blind",
             model=worst.subject.activity.model,
-            last_belief_change=moment(worst.track.changed_at) if worst.track else None,
+            last_belief_change=moment(worst.beliefs.changed_at) if worst.beliefs else None,
             owner_turns_since_change=worst.subject.activity.turns_since_change,
             nudge_outcomes=worst.agent.outcome_counts,
             scores=scores,

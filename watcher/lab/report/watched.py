@@ -62,11 +62,11 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
             *(Evidence("True", fact) for fact in reason.facts),
         ],
     )
-    if reason.kind == "idle" and view.track:
-        found = diagnose(view, view.track)
-        cause, why = _CAUSES.get(found.cause), f"{found.evidence} {found.remedy}"
+    if reason.kind == "idle" and view.beliefs:
+        found = diagnose(view, view.beliefs)
+        cause, why = _CAUSES.get(found.kind), found.sentence
         finding.root_cause = Attribution(cause or Cause.UNKNOWN, "rule" if cause else None, why=why)
-        finding.method = f"Owner turns since the last meaningful change ({view.track.source})"
+        finding.method = f"Owner turns since the last meaningful change ({view.beliefs.source})"
         finding.sample_size = subject.activity.turns_since_change
         quotes = describe(view).evidence[:_QUOTES]
         finding.evidence = [Evidence(f"Owner, {q['at'][:10]}", q["text"]) for q in quotes]

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from triggers.clock import iso
 from triggers.domain.settings import Duration
-from triggers.facts import Facts
+from triggers.inputs import Snooze
 from triggers.report.status import describe
 from watcher.web.body import RawBody, parsed
 from watcher.web.common import TheDaemon, TheRunner, as_json
@@ -38,7 +38,7 @@ def snooze(runner: TheRunner, body: RawBody) -> Response:
     except ValueError as error:
         raise HTTPException(422, str(error)) from None
     until = runner.clock() + duration
-    runner.poll(Facts(snooze_until=until))
+    runner.poll(Snooze(until))
     return as_json({"until": iso(until) if duration else None})
 
 

@@ -6,9 +6,10 @@ from fastapi import APIRouter, HTTPException, Response
 from adapters.channels.body import body_of
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.readings import Hold
-from triggers.facts import Facts
+from triggers.inputs import Delivered, NudgeNow, Pull
 from triggers.report.status import describe_nudge, preview_by_hand
-from triggers.state.messages import Nudge
+from triggers.settings.policy import Transport
+from triggers.state.messages import AnyMessage, Nudge
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
 from watcher.web.api.agents import Count
@@ -49,7 +50,7 @@ def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
         raise HTTPException(404, "it has not been read yet, or has no such owner")
     if asked.dry_run:
         return as_json({"text": preview_by_hand(view)})
-    result = runner.poll(Facts(owner=view.subject.owner, by_hand=True)).by_hand
+    result = runner.poll(NudgeNow(owner=view.subject.owner)).by_hand
     if isinstance(result, Nudge):
         return as_json(describe_nudge(result, in_detail=True), 202)
     why = result.detail if isinstance(result, Hold) else "its beliefs have not been read"
@@ -60,7 +61,7 @@ def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
 def pull(runner: TheRunner, body: RawBody) -> Response:
     """The same nudge is offered until it is acknowledged, or shows in the transcript."""
     _must_pull(runner)
-    message = runner.poll(Facts(owner=parsed(body, PullRequest).owner, pull=True)).message
+    message = runner.poll(Pull(owner=parsed(body, PullRequest).owner)).message
     return as_json({"nudge": message and body_of(message)})
 
 
@@ -69,11 +70,11 @@ def acknowledge(daemon: TheDaemon, nudge_id: str) -> Response:
     """Says that a pulled nudge was taken."""
     nudge, runner = _find(daemon, nudge_id)
     _must_pull(runner)
-    runner.apply(Facts(owner=nudge.owner, receipt=(nudge.id, Receipt(Answer.ACCEPTED))))
+    runner.apply(Delivered(nudge.id, Receipt(Answer.ACCEPTED), owner=nudge.owner))
     return as_json({"id": nudge.id})
 
 
-def _find(daemon: Daemon, nudge_id: str) -> tuple[Nudge, Runner]:
+def _find(daemon: Daemon, nudge_id: str) -> tuple[AnyMessage, Runner]:
     nudge = daemon.history.nudge(nudge_id) if nudge_id.isalnum() else None
     if nudge and (runner := daemon.fleet.listed(nudge.agent)):
         return nudge, runner
@@ -81,5 +82,5 @@ def _find(daemon: Daemon, nudge_id: str) -> tuple[Nudge, Runner]:
 
 
 def _must_pull(runner: Runner) -> None:
-    if not (runner.policy.route and runner.policy.route.pull):
+    if not runner.policy.uses(Transport.PULL):
         raise HTTPException(409, "this agent's channel is not `pull`")

@@ -21,7 +21,6 @@ from adapters.push import PushSource
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.events import Event, Kind
 from triggers.domain.readings import Reading
-from triggers.facts import Facts
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
 from watcher.web.body import MAX_BYTES, MAX_VALUES, RawBody, parsed, too_large
@@ -69,9 +68,7 @@ def push_beliefs(runner: TheRunner, body: RawBody) -> Response:
         file = BeliefFile(name, parse_entries(text, name), at, text, dated_by="pushed")
     except (SourceError, ValueError, RecursionError) as error:
         raise HTTPException(422, str(error)) from None
-    effects = runner.apply(
-        Facts(reading=Reading(b"", beliefs={pushed.owner: (file,)}), pushed=True)
-    )
+    effects = runner.push(Reading(b"", beliefs={pushed.owner: (file,)}))
     return as_json({"change": next((change.kind for _, change in effects.versions), None)})
 
 
@@ -136,15 +133,15 @@ def _take(daemon: Daemon, runner: Runner, records: list[Any], scores_only: bool)
         raise too_large(f"the push names more than {MAX_OWNERS:,} owners")
     new: list[str] = []
 
-    def unseen() -> tuple[Facts, Collection[str]]:
+    def unseen() -> tuple[Reading, Collection[str]]:
         known = daemon.store.already_pushed(runner.id, list(by_key))
         new[:] = [key for key in by_key if key not in known]
         events = [event for key in new for event in by_key[key]]
         example = f"pushed record {errors[0]['index']}: {errors[0]['error']}" if errors else ""
         reading = Reading(b"", events, skipped=len(errors), skipped_example=example)
-        return Facts(reading=reading, pushed=True), new
+        return reading, new
 
-    runner.apply(unseen)
+    runner.push(unseen)
     counts = {"accepted": len(new), "duplicates": len(records) - len(errors) - len(new)}
     answer = {**counts, "rejected": len(errors), "errors": errors[:_ERRORS_SHOWN]}
     return as_json(answer, 422 if errors and not by_key else 200)

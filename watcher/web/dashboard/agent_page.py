@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from triggers.beliefs.tracking import estimate_tokens
 from triggers.clock import local_time
-from triggers.domain.beliefs import SHARED
 from triggers.quality import curve
 from triggers.report.status import describe
 from triggers.state.view import SubjectView
@@ -97,7 +96,7 @@ def _about(runner: Runner, view: SubjectView) -> dict[str, object]:
 
 
 def _whose(view: SubjectView) -> str:
-    return view.subject.owner if view.subject.track else SHARED
+    return view.beliefs_owner
 
 
 def _api(agent: str) -> str:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from triggers.beliefs.tracking import ChangeKind
 from triggers.clock import counted, local_time, span
 from triggers.domain.settings import DAY, HOUR
-from triggers.facts import Transition
+from triggers.effects import Transition
 from triggers.judge.idle import stale_at
-from triggers.quality import QualityRule
-from triggers.state.messages import IDLE, Nudge
+from triggers.settings.quality import QualityRule
+from triggers.state.messages import IDLE, AnyMessage, Nudge
 from triggers.state.view import SubjectView
 from watcher.store.history import Version
 from watcher.web.dashboard.rendering import when
@@ -30,7 +30,7 @@ class Past(NamedTuple):
     turns: dict[int, int]  # by hour
     versions: Sequence[Version]
     transitions: Sequence[Transition]
-    nudges: Sequence[Nudge]
+    nudges: Sequence[AnyMessage]
 
 
 class ChartMark(NamedTuple):
@@ -131,14 +131,14 @@ def _axis(view: SubjectView, past: Past, days: int | None) -> _Axis:
         return _Axis(now - min(days, _MOST_DAYS) * DAY, now, view.rules.zone)
     firsts = [v.at for v in past.versions[:1]] + [hour * HOUR for hour in list(past.turns)[:1]]
     start = max(min(firsts, default=now), now - _USUAL_DAYS * DAY)
-    start = min(start, view.track.changed_at if view.track else now, now - DAY)
+    start = min(start, view.beliefs.changed_at if view.beliefs else now, now - DAY)
     return _Axis(max(start - (now - start) / 40, now - _MOST_DAYS * DAY), now, view.rules.zone)
 
 
 def _freezes(view: SubjectView, past: Past) -> Iterator[_Freeze]:
     """The gaps between changes in which it stayed idle. Past turns are counted by the hour."""
-    track, rule = view.track, view.rules.idle
-    if track is None:
+    beliefs, rule = view.beliefs, view.rules.idle
+    if beliefs is None:
         return
     hours, totals = list(past.turns), [0, *accumulate(past.turns.values())]
     times = sorted(v.at for v in past.versions if v.kind in _CLOCK_RESETS)
@@ -156,7 +156,7 @@ def _freezes(view: SubjectView, past: Past) -> Iterator[_Freeze]:
     cooldown = view.rules.nudge.cooldown
     idle = [(t.at, cooldown if t.old else 0) for t in past.transitions if IDLE in t.reasons]
     yield from (gap for gap in gaps if any(gap.start < at < gap.end - wait for at, wait in idle))
-    present = _Freeze(track.changed_at, view.now, view.subject.activity.turns_since_change)
+    present = _Freeze(beliefs.changed_at, view.now, view.subject.activity.turns_since_change)
     since = stale_at(present.start, present.turns, rule)
     if since is not None and since <= view.now:
         yield present
@@ -193,8 +193,8 @@ def _change(axis: _Axis, version: Version) -> ChartMark:
     return ChartMark(axis.x(version.at), version.kind, title, label=str(version.id))
 
 
-def _nudge(axis: _Axis, nudge: Nudge) -> ChartMark:
-    outcome = nudge.outcome or "reminder"
+def _nudge(axis: _Axis, nudge: AnyMessage) -> ChartMark:
+    outcome = nudge.outcome if isinstance(nudge, Nudge) else "reminder"
     title = f"{when(nudge.created_at, axis.zone)}: {nudge.reason}, {outcome}"
     return ChartMark(axis.x(nudge.created_at), outcome, title)
 

@@ -1,0 +1,56 @@
+"""Creates a nudge when one is called for and nothing holds it, and withdraws one that is not."""
+
+from collections.abc import Sequence
+
+from triggers.decide import drafts, holds, reminders
+from triggers.domain.readings import Hold
+from triggers.domain.reasons import Reason
+from triggers.state.messages import IDLE, MANUAL, Delivery, Nudge
+from triggers.state.view import SubjectView
+
+
+def plan(view: SubjectView, reasons: Sequence[Reason]) -> None:
+    waiting, reminder = view.subject.nudge, view.subject.reminder
+    if waiting and waiting.is_open:
+        _review(view, waiting, reasons)
+    reminders.review(view)
+    if waiting and waiting.is_open:
+        return
+    if reminder and reminder.stage in (Delivery.SENDING, Delivery.UNSURE):
+        return
+    if reasons and not holds.on_next_nudge(view, reasons):
+        _create(view, [*to_say(view, reasons), *reminders.take_over(view)])
+
+
+def by_hand(view: SubjectView, reasons: Sequence[Reason]) -> Nudge | Hold:
+    """The operator's own nudge. It skips the budget, but never a hold that prevents harm."""
+    waiting = view.subject.nudge
+    if hold := next(holds.on(view, holds.BY_HAND), None):
+        return hold
+    if waiting and waiting.stage is Delivery.QUEUED:
+        waiting.withdraw()
+    if waiting and waiting.is_open:
+        return next(holds.on_budget(view, reasons))
+    return _create(view, with_manual(view, reasons))
+
+
+def with_manual(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
+    return [Reason(MANUAL, "Sent by the operator.", view.now), *reasons]
+
+
+def to_say(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
+    """Idleness comes last: the first reason is the one that set the moment."""
+    return sorted(holds.worth_saying(view, reasons) or reasons, key=lambda r: r.kind == IDLE)
+
+
+def _create(view: SubjectView, reasons: Sequence[Reason]) -> Nudge:
+    nudge = view.subject.nudge = drafts.create(view, Nudge, reasons)
+    view.agent.nudged_at = [*holds.within_a_day(view.agent.nudged_at, view.now), view.now]
+    return nudge
+
+
+def _review(view: SubjectView, nudge: Nudge, reasons: Sequence[Reason]) -> None:
+    remaining = [reason for reason in with_manual(view, reasons) if reason.kind in nudge.reasons]
+    current = [*with_manual(view, to_say(view, reasons)), *reminders.reasons(view)]
+    current = [reason for reason in current if reason.kind in nudge.reasons]
+    drafts.review(view, nudge, current or remaining, wanted=bool(remaining))
