@@ -133,16 +133,13 @@ def test_a_running_turn_holds_the_nudge_and_the_owner_then_sees_its_reply(
         assert "[beliefwatch n-1]" in json.dumps(owner.frames)
 
 
-def test_a_nudge_on_which_the_model_fails_is_failed(letta, model, monkeypatch, tmp_path):
+def test_the_receipt_says_that_the_model_failed(letta, model, monkeypatch):
     with letta.new_agent("Broken") as owner:
-        for text in TURNS:
-            owner.say(text)
+        owner.say("Hello.")
     monkeypatch.setattr(model, "script", lambda _: Failure())
-    agent = {"id": "broken", "adapter": "letta", "home": letta.root, "agent": "Broken"}
-    agent |= {"idle": {"after": "2s", "min_turns": 3}, "nudge": {"settle": "1s"}}
-    agent["channel"] = {"type": "letta", "url": letta.url, "token": TOKEN}
-    with Daemon(write_config(tmp_path, [agent])) as daemon:
-        wait_for(lambda: daemon.outcomes() == ["failed"], "the outcome")
+    reader, channel = parts(letta, owner)
+    wait_for(lambda: channel.send(nudge(owner)).model_failed, "the failed turn")
+    assert reader.read(None).events[-1].kind is Kind.NUDGE  # the transcript does not show it
 
 
 def test_uncommitted_edits_refused_commits_forks_and_compaction_are_read(letta):

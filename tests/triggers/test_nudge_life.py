@@ -65,6 +65,14 @@ def test_outcomes_are_read_from_the_transcript(world, reply, fields, outcome):
     assert (world.state, world.nudge.outcome) == ("stale", outcome)
 
 
+def test_a_model_error_that_only_the_channel_saw_is_failed(world):
+    world.endpoint.answers = [Receipt(Answer.ACCEPTED, model_failed=True)]
+    world.freeze()
+    world.answer(None)
+    world.wait(11 * MINUTE)
+    assert (world.nudge.outcome, len(world.sent)) == ("failed", 1)
+
+
 def test_a_reply_in_another_conversation_is_no_answer(world):
     world.freeze()
     world.answer(None)
