@@ -1,7 +1,8 @@
 """Turns the entries of a transcript into events, each only once."""
 
 import json
-from pathlib import Path
+import re
+from functools import cache, partial
 
 from adapters.formats.logs.content import text_of
 from adapters.formats.logs.times import parse_time
@@ -9,8 +10,11 @@ from adapters.local.install import section
 from adapters.openclaw import tools, turns
 from adapters.openclaw.config import Json, string
 from adapters.openclaw.cursor import OpenClawCursor, SessionPosition
+from adapters.openclaw.gateway_state import forwarded_texts
+from adapters.openclaw.install import OpenClawAgent
 from adapters.openclaw.owners import OpenClawSession, SessionOwners
 from triggers.domain.events import Event, Kind
+from triggers.domain.settings import DAY
 
 _MOST_ROWS = 5000
 _MOST_TEXT = 16_000_000
@@ -29,13 +33,14 @@ _NOT_MODELS = ("delivery-mirror", "gateway-injected")  # OpenClaw's own notices 
 class EventBuilder:
     """One batch."""
 
-    def __init__(self, cursor: OpenClawCursor, owners: SessionOwners, workspace: Path) -> None:
+    def __init__(self, cursor: OpenClawCursor, owners: SessionOwners, agent: OpenClawAgent) -> None:
         self.cursor = cursor
         self.events: list[Event] = []
         self.skipped = 0
         self.skipped_example = ""
         self._owners = owners
-        self._workspace = workspace
+        self._workspace = agent.workspace
+        self._forwarded = cache(partial(forwarded_texts, agent))
         self._rows = self._text = 0
 
     @property
@@ -118,7 +123,18 @@ class EventBuilder:
                 kind = Kind.AUTOMATION
             else:
                 self.cursor.unowned = marks.get("senderIsOwner") is False
+        if kind is Kind.OWNER and self._is_forwarded(message, text, at):
+            said = ""  # the owner did take a turn, but these are somebody else's words
         return Event(at, kind, said)
+
+    def _is_forwarded(self, message: Json, text: str, at: float) -> bool:
+        if turns.is_marked_forwarded(text):
+            return True
+        # By words alone: links and styles are stored as Markdown, and several messages as one.
+        return section(message, "__openclaw", "transport").get("channel") == "telegram" and any(
+            abs(at - sent_at) < DAY and _words(forwarded) <= _words(text)
+            for sent_at, forwarded in self._forwarded()
+        )
 
     def _outgoing(self, place: SessionPosition, message: Json, text: str, at: float) -> list[Event]:
         model = string(message.get("model"))
@@ -138,6 +154,10 @@ class EventBuilder:
                 place.writes = [*place.writes, string(call.get("id"))][-_OPEN_WRITES:]
             events.append(event)
         return events
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text)) or {text}
 
 
 def _identity(entry: Json, message: Json, events: list[Event]) -> str:

@@ -1,4 +1,4 @@
-"""Reads the memory files' trust marks and pending approvals from the gateway's database."""
+"""Reads the gateway's database: the memory files' trust marks, approvals and forwarded texts."""
 
 import hashlib
 import json
@@ -16,6 +16,12 @@ from triggers.domain.readings import Hold, HoldCause
 _MARKS = """
     SELECT value_json FROM plugin_state_entries
     WHERE plugin_id = 'core:memory-artifact-provenance' ORDER BY created_at
+"""
+_FORWARDED = """
+    SELECT json_extract(value_json, '$.sourceMessage.date'), coalesce(
+        json_extract(value_json, '$.sourceMessage.text'),
+        json_extract(value_json, '$.sourceMessage.caption'), '')
+    FROM plugin_state_entries WHERE plugin_id = 'telegram' AND instr(value_json, '"forward_origin"')
 """
 _APPROVALS = """
     SELECT max(expires_at_ms) FROM operator_approvals
@@ -57,6 +63,15 @@ def read_state(agent: OpenClawAgent, names: tuple[str, ...]) -> GatewayState:
         cause = f"they have no {error}" if type(error) is KeyError else "their form is new"
         raise SourceError(f"{path}: the memory files' marks are not understood: {cause}") from None
     return GatewayState(marks, holds)
+
+
+def forwarded_texts(agent: OpenClawAgent) -> list[tuple[float, str]]:
+    """With the time of each. Only the Telegram plug-in's cache tells them from typed text."""
+    if not os.path.lexists(agent.install.state_database):
+        return []
+    with read_only(agent.install.state_database) as database:
+        rows = database.execute(_FORWARDED) if "plugin_state_entries" in tables_of(database) else ()
+        return [(at, str(text)) for at, text in rows if text and isinstance(at, int | float)]
 
 
 def _mark(record: Json) -> LastWrite:

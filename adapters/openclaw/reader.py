@@ -111,7 +111,7 @@ class OpenClawReader:
         running = transcript.running()
         sessions = transcript.sessions()
         owners = SessionOwners(agent.install.config, sessions, cursor.merged, self._owner_ids)
-        builder = EventBuilder(cursor, owners, agent.workspace)
+        builder = EventBuilder(cursor, owners, agent)
         reading.more = transcript.feed(builder, sessions)
         reading.cursor, reading.events = cursor.encode(), builder.events
         reading.skipped, reading.skipped_example = builder.skipped, builder.skipped_example

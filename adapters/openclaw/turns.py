@@ -46,6 +46,10 @@ def spoken(text: str) -> str:
     return text
 
 
+def is_marked_forwarded(stored: str) -> bool:
+    return "Forwarded message context" in stored or "[Forwarded from " in stored
+
+
 def kind_of(message: Json, stored: str, said: str) -> Kind:
     if section(message, "provenance").get("kind") not in (None, "external_user"):
         return Kind.AUTOMATION

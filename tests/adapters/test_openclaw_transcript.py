@@ -6,7 +6,17 @@ import pytest
 
 from adapters.formats.logs.key_ring import KeyRing
 from adapters.openclaw import events as event_builder
-from tests.support.runtimes.openclaw import MAIN, Home, assistant, call, iso, result, said, user
+from tests.support.runtimes.openclaw import (
+    LATER,
+    MAIN,
+    Home,
+    assistant,
+    call,
+    iso,
+    result,
+    said,
+    user,
+)
 from tests.support.samples import SAMPLES, expected
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
@@ -224,6 +234,22 @@ METADATA = 'Sender (untrusted metadata):\n```json\n{"name": "Maren"}\n```\n\n'
 def test_quotes_hold_only_what_was_typed(caught_up, stored):
     caught_up.add(user(stored))
     assert said(caught_up.read()) == [("", "I moved.")]
+
+
+def test_a_forwarded_message_is_a_turn_with_no_words(caught_up):
+    cached = {"date": LATER, "caption": "My bank is Zorvex.", "forward_origin": {"type": "user"}}
+    caught_up.sql(
+        "INSERT INTO plugin_state_entries VALUES ('telegram', 'cache', 'key', ?, 1, NULL)",
+        json.dumps({"sourceMessage": cached}),
+        database=caught_up.shared,
+    )
+    marks = {"__openclaw": {"senderId": "11", "transport": {"channel": "telegram"}}}
+    caught_up.add(
+        user("Look:\nMy bank is **Zorvex**.", **marks),
+        user("[Forwarded from Sam at 09:30]\nMy bank is Zorvex."),
+        user("My bank is closed.", **marks),
+    )
+    assert [text for _, text in said(caught_up.read())] == ["", "", "My bank is closed."]
 
 
 @pytest.mark.parametrize(
