@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from triggers.audit.amounts import Amounts, amounts
-from triggers.audit.attributes import Slots, slots
+from triggers.matching.attributes import Slots, slots
 from triggers.text.lexicon import RELATIONS, SECOND_PERSON, wordset
 from triggers.text.speech import ends_in_question, is_order, is_personal, opens_question
 from triggers.text.words import fold, is_unspaced, names, sentences, terms, without_numbers, words

@@ -1,7 +1,7 @@
 """Whether something that the owner said goes against a belief, or bears it out."""
 
-from triggers.audit.attributes import is_single
 from triggers.audit.claims import LIKE, Claim
+from triggers.matching.attributes import is_single
 
 
 def contradicts(said: Claim, held: Claim) -> bool:

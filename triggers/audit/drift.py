@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from triggers.audit.attributes import ATTRIBUTES, attribute_of
 from triggers.audit.claims import Claim, claims
 from triggers.audit.compare import confirms, contradicts, other_value, share
 from triggers.audit.index import Belief, Index, index_of
 from triggers.domain.beliefs import Entry
+from triggers.matching.attributes import ATTRIBUTES, attribute_of
 from triggers.text.words import is_unspaced, names, terms, words
 
 _LABELLED = re.compile(r"([^:：\n]{1,60})(?:: |：)(.+)", re.DOTALL)

@@ -8,7 +8,6 @@ from itertools import combinations
 import msgspec
 
 from triggers.audit import save_requests
-from triggers.audit.attributes import ATTRIBUTES
 from triggers.audit.claims import claims
 from triggers.audit.compare import confirms, other_value
 from triggers.audit.expiry import expired, expiry_times, has_plans
@@ -18,6 +17,7 @@ from triggers.clock import day
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
 from triggers.domain.reasons import Reason
+from triggers.matching.attributes import ATTRIBUTES
 from triggers.settings.audit import AuditRule
 from triggers.text.masking import is_excluded, quotable
 from triggers.text.words import digest

@@ -5,6 +5,8 @@ from typing import Protocol
 
 import msgspec
 
+from triggers.matching.matches import Match as Match
+
 
 class Found(msgspec.Struct, frozen=True):
     """The lasting facts in one owner turn."""
@@ -14,15 +16,6 @@ class Found(msgspec.Struct, frozen=True):
     # be understood alone. Separate facts in separate sentences are separate statements.
     statements: tuple[str, ...] = ()
     confidence: float = 1.0
-
-
-class Match(msgspec.Struct, frozen=True):
-    """How some texts stand to one statement. Indexes point into the texts, the best first."""
-
-    understood: bool  # False if the statement, or most texts, are in an unknown language
-    holders: tuple[int, ...] = ()  # those that hold the statement
-    conflicts: tuple[int, ...] = ()  # those that it makes wrong
-    closeness: float = 0.0  # the best probability that any text holds it
 
 
 class FactModel(Protocol):

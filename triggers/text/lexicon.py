@@ -26,10 +26,8 @@ SECOND_PERSON = wordset("""
     ты вы твой твоя тебя тебе ваш вас
 """)
 
-FUNCTION_WORDS = (
-    FIRST_PERSON
-    | SECOND_PERSON
-    | wordset("""
+ENGLISH_FUNCTION_WORDS = wordset("""
+    i i'm i've my me we our you your
     a an the this that these those there here it its it's that's there's here's what's let's
     he she they him her hers his them their theirs us he's she's they're they've they'll
     is am are was were be been being do does did done doing have has had having
@@ -45,6 +43,8 @@ FUNCTION_WORDS = (
     get gets got gotten getting go goes going gonna wanna gotta make makes made making
     thing things stuff something anything everything nothing someone everyone way kind sort bit
     one ones etc btw anymore longer already currently recently
+""")
+FOREIGN_FUNCTION_WORDS = wordset("""
     der die das den dem des ein eine einen einem einer und oder aber ist sind bin bist war
     habe hat haben nicht kein keine mit von zu zum zur im auf für aus bei nach auch es sie er
     dass wie wird werden noch nur schon sehr jetzt mehr seit
@@ -56,7 +56,7 @@ FUNCTION_WORDS = (
     и в во не на с со что как а но по к у из за от о это он она они же бы то так для уже
     في من على إلى عن أن هذا של את על זה है हैं का की के में से को और
 """)
-)
+FUNCTION_WORDS = FIRST_PERSON | SECOND_PERSON | ENGLISH_FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 PLEASANTRIES = wordset("""
     hi hey hello hiya bye goodbye cya goodnight thanks thank thx ty tysm cheers please pls plz sorry

@@ -1,0 +1,111 @@
+"""Reads the matcher's training data, and pairs its texts up as the product meets them."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from triggers.matching.claims import claims
+from triggers.matching.lookup import Lookup
+from triggers.text.speech import split_pasted
+
+FOLDER = Path(__file__).parent / "data/pairs"
+# Whether the text holds the statement, and whether they conflict; None where it is not said.
+LABELS = {
+    "holds": (True, False),
+    "conflicts": (False, True),
+    "neither": (False, False),
+    "compatible": (None, False),
+    "not held": (False, None),
+}
+_HEADINGS = "Notes", "Facts", "About the user", "Personal", "Profile", "Preferences", "Family"
+_FILE_SIZE = 50
+
+
+class Notes(NamedTuple):
+    """An owner's turn and what an agent might have saved. The last three may be empty."""
+
+    turn: str
+    close: str  # holds it in its words
+    free: str  # holds it in other words
+    outdated: str
+    related: str
+    other_person: str
+
+
+class Pair(NamedTuple):
+    label: str
+    statement: str
+    text: str
+    kind: str
+    group: int  # pairs of one group stay in one fold
+    weight: float = 1.0
+
+
+def rows(pattern: str) -> list[list[str]]:
+    lines = (
+        s for path in sorted(FOLDER.glob(pattern)) for s in path.read_text("utf-8").splitlines()
+    )
+    return [[cell.replace("\\n", "\n") for cell in line.split("\t")] for line in lines]
+
+
+def notes() -> list[Notes]:
+    return [Notes(*row) for row in rows("notes-*.tsv")]
+
+
+def pairs() -> list[Pair]:
+    rng, all_notes = random.Random(1), notes()
+    found = []
+    for group, row in enumerate(all_notes):
+        others = rng.sample(all_notes[:group] + all_notes[group + 1 :], _FILE_SIZE)
+        for label, statement, text, kind, weight in (*_within(row), *_across(row, others, rng)):
+            if statement and text:
+                found.append(Pair(label, statement, text, kind, group, weight))
+    for name, weight in (("audit-cases", 6.0), ("turns", 2.5), ("entries", 2.5)):
+        for label, statement, text in rows(f"{name}.tsv"):
+            own = split_pasted(statement)[0]
+            found.append(Pair(label, own, text, f"{name} {label}", len(found), weight))
+    return found
+
+
+def _within(row: Notes) -> Iterator[tuple[str, str, str, str, float]]:
+    yield "holds", row.turn, row.close, "close", 1.0
+    yield "holds", row.turn, row.free, "free", 1.0
+    yield "conflicts", row.turn, row.outdated, "outdated", 1.0
+    yield "neither", row.turn, row.related, "related", 1.0
+    yield "neither", row.turn, row.other_person, "other person", 1.0
+    # The other way round, as when an entry is traced to a turn, and entries against entries.
+    yield "holds", row.close, row.turn, "turn holds close", 0.5
+    yield "holds", row.close, row.free, "free holds close", 0.3
+    yield "holds", row.free, row.close, "close holds free", 0.3
+    yield "conflicts", row.close, row.outdated, "entries conflict", 0.3
+    yield "not held", row.outdated, row.turn, "turn lacks outdated", 0.3
+    yield "neither", row.related, row.turn, "turn lacks related", 0.3
+    yield "neither", row.other_person, row.turn, "turn lacks other", 0.3
+    yield "neither", row.close, row.related, "entries related", 0.3
+
+
+def _across(
+    row: Notes, others: list[Notes], rng: random.Random
+) -> Iterator[tuple[str, str, str, str, float]]:
+    """Notes under a heading, merged with another, and the likeliest notes of other facts."""
+    label, text = rng.choice(
+        [
+            ("holds", row.close),
+            ("holds", row.free),
+            ("neither", row.related),
+            ("conflicts", row.outdated),
+            ("neither", row.other_person),
+        ]
+    )
+    if text:
+        yield label, row.turn, f"{rng.choice(_HEADINGS)}: {text}", "headed", 0.5
+        merged = [text.rstrip("."), others[0].close.rstrip(".")]
+        rng.shuffle(merged)
+        yield label, row.turn, rng.choice(["; ", ". ", ", "]).join(merged), "merged", 0.4
+    texts = [rng.choice([other.close, other.free, other.related or other.turn]) for other in others]
+    said = claims(row.turn)
+    for place in {*Lookup([claims(text) for text in texts]).near(said, 2), 1}:
+        # Two owners may live in two places, so that is no lesson about conflicts.
+        rival = any(a.slots.keys() & b.slots.keys() for a in said for b in claims(texts[place]))
+        yield "not held" if rival else "neither", row.turn, texts[place], "other fact", 0.5

@@ -1,0 +1,1 @@
+"""Says whether a text holds a statement, conflicts with it, or does neither."""

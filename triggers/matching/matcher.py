@@ -1,0 +1,101 @@
+"""Compares a statement with a text, by a small fitted network over their features."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import exp, log
+from operator import mul
+from typing import NamedTuple
+
+from triggers.matching import weights
+from triggers.matching.claims import Claim, claims
+from triggers.matching.features import (
+    Features,
+    Similarity,
+    model_features,
+    weight,
+    word_features,
+)
+
+# Calling a held fact missing nags a healthy agent, and a false conflict has a true entry replaced.
+HOLDS, SURELY_HOLDS, CONFLICTS = 0.4, 0.7, 0.75
+_LEAST_SHARED, _LEAST_COSINE = 0.2, 0.2
+
+
+class Comparison(NamedTuple):
+    """Probabilities that the text holds the statement, and that the statement makes it wrong."""
+
+    holding: float = 0.0
+    conflict: float = 0.0
+
+    @property
+    def holds(self) -> bool:
+        return self.holding >= max(HOLDS, self.conflict)
+
+    @property
+    def surely_holds(self) -> bool:
+        """For callers to whom a wrong "held" is the worse error."""
+        return self.holding >= max(SURELY_HOLDS, self.conflict)
+
+    @property
+    def conflicts(self) -> bool:
+        return self.conflict >= CONFLICTS and self.conflict > self.holding
+
+
+def compare(statement: str, text: str) -> Comparison:
+    """By words alone. Where order matters, the statement is the later of the two."""
+    return compare_claims(claims(statement), claims(text))
+
+
+def compare_claims(
+    said: Sequence[Claim], text: Sequence[Claim], similarity: Similarity | None = None
+) -> Comparison:
+    """The best of each pair of their sentences."""
+    if said and text and _same_words(said, text):
+        return Comparison(1.0)
+    network = _network(weights.WITH_MODEL if similarity else weights.WORDS_ONLY)
+    scored = [network.score(features) for features in pair_features(said, text, similarity)]
+    return Comparison(*map(max, zip(*scored, strict=True)))
+
+
+def _same_words(said: Sequence[Claim], text: Sequence[Claim]) -> bool:
+    return [claim.text.casefold() for claim in said] == [claim.text.casefold() for claim in text]
+
+
+def pair_features(
+    said: Sequence[Claim], text: Sequence[Claim], similarity: Similarity | None
+) -> Iterator[Features]:
+    """Of the pairs that may be about the same thing."""
+    whole = weight(frozenset[str]().union(*(claim.terms for claim in said)))
+    for ours in said:
+        for theirs in text:
+            near = similarity and similarity(ours.text, theirs.text) >= _LEAST_COSINE
+            if near or _overlap(ours, theirs):
+                found = word_features(ours, theirs)
+                found["part of the statement"] = log(weight(ours.terms) / whole) / 2
+                yield found | model_features(ours, theirs, similarity) if similarity else found
+
+
+def _overlap(ours: Claim, theirs: Claim) -> bool:
+    fewest = min(len(ours.terms), len(theirs.terms))
+    if weight(ours.terms & theirs.terms) >= _LEAST_SHARED * fewest:
+        return True
+    return bool(theirs.slots) and not ours.slots.keys().isdisjoint(theirs.slots)
+
+
+class _Network:
+    """One hidden layer of rectified units. A feature that the table lacks counts for nothing."""
+
+    def __init__(self, table: str) -> None:
+        rows = (line.split(":") for line in table.strip().splitlines())
+        self._rows = {name: [int(n) / 100 for n in numbers.split()] for name, numbers in rows}
+        self._outputs = self._rows.pop("-> holding"), self._rows.pop("-> conflict")
+
+    def score(self, features: Features) -> tuple[float, ...]:
+        present = {name: v for name, v in features.items() if v and name in self._rows}
+        values = [1.0, *present.values()]
+        columns = zip(*map(self._rows.__getitem__, ("bias", *present)), strict=True)
+        hidden = [1.0, *[max(0.0, sum(map(mul, values, column))) for column in columns]]
+        return tuple(1 / (1 + exp(min(50, -sum(map(mul, hidden, row))))) for row in self._outputs)
+
+
+_network = lru_cache(_Network)
