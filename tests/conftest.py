@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.fact_model import model_folder
 from tests.support.processes import scratch_env
 from watcher.cli import main
 
@@ -17,6 +18,14 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+os.environ["BELIEFWATCH_FACT_MODEL"] = "off"
+
+
+@pytest.fixture
+def real_model(monkeypatch):
+    """Gives the real fact model to this process and to those that it starts."""
+    monkeypatch.setenv("BELIEFWATCH_FACT_MODEL", str(model_folder()))
+    return model_folder()
 
 
 @pytest.fixture

@@ -27,6 +27,12 @@ class JudgeSettings(ModelEndpoint, frozen=True, kw_only=True):
     max_per_day: Annotated[int, about("The most requests in one day (UTC).", ge=1)] = 200
 
 
+class FactEndpoint(ModelEndpoint, frozen=True, kw_only=True):
+    """A model that finds and matches facts. It is sent the owner's turns and the beliefs."""
+
+    max_per_day: Annotated[int, about("The most requests in one day (UTC).", ge=1)] = 200
+
+
 class ScratchEndpoint(ModelEndpoint, frozen=True, kw_only=True):
     """A chat endpoint that keeps nothing, such as the agent's bare model."""
 

@@ -39,6 +39,9 @@ class DaemonSettings(Settings, frozen=True, kw_only=True):
     database: Annotated[str, about("A postgresql:// URL, in place of SQLite.")] = ""
     log_format: Annotated[Literal["text", "json"], about("How log lines look.")] = "text"
     notify: Annotated[tuple[str, ...], about("Apprise URLs that reach the operator.")] = ()
+    fact_model: Annotated[
+        Path | None, about("A folder with the model that finds facts, in place of a download.")
+    ] = None
     meta: MetaSettings = MetaSettings()
 
     def __post_init__(self) -> None:

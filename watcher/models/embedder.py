@@ -4,10 +4,13 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+
+from watcher.models.onnx_parts import extract
 
 Vectors = NDArray[np.float32]
 
@@ -15,24 +18,23 @@ WIDTH = 384
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # the tokenizer reads all of a text before it cuts it
 _CACHED = 2048  # 3 MiB of vectors
+_MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 
 
 class Embedder:
-    """The model in `folder`, on one thread. It writes nothing to disk."""
+    """The model in `folder`, on one thread. It writes nothing to disk.
+
+    Each run takes one text: the model picks its int8 scale from all that it is given at once,
+    so in a batch a text's vector would depend on its neighbours.
+    """
 
     def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else importing it starts reports to Microsoft
-        import onnxruntime
-
+        model = folder / "onnx/model_quantized.onnx"
+        self._first_half = _session(extract(model.read_bytes(), _MIDDLE))
+        self._second_half = _session(extract(model.read_bytes(), "last_hidden_state", [_MIDDLE]))
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")  # it cuts at _MAX_TOKENS
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        self._session = onnxruntime.InferenceSession(
-            folder / "onnx/model_quantized.onnx", options, providers=["CPUExecutionProvider"]
-        )
         self._vector = lru_cache(_CACHED)(self._mean)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -42,8 +44,13 @@ class Embedder:
 
     def token_vectors(self, text: str) -> Vectors:
         """A vector for each token of the text, with the marks of its start and end."""
-        # One text a run: the model picks its int8 scale from all that it is given at once,
-        # so in a batch a text's vector would depend on its neighbours.
+        middle = self.middle_vectors(text)[None]
+        inputs = {_MIDDLE: middle, "attention_mask": np.ones(middle.shape[:2], np.int64)}
+        vectors: Vectors = self._second_half.run(None, inputs)[0][0]
+        return vectors
+
+    def middle_vectors(self, text: str) -> Vectors:
+        """The same after three of the six layers, where tense, mood and person still show."""
         readable = text[:_MAX_CHARACTERS].encode(errors="replace").decode()  # lone surrogates
         ids = np.array([self._tokenizer.encode(readable).ids], np.int64)
         inputs = {
@@ -51,9 +58,21 @@ class Embedder:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        vectors: Vectors = self._session.run(None, inputs)[0][0]
+        vectors: Vectors = self._first_half.run(None, inputs)[0][0]
         return vectors
 
     def _mean(self, text: str) -> Vectors:
         mean: Vectors = self.token_vectors(text).mean(axis=0)
         return mean / float(np.linalg.norm(mean))
+
+
+def _session(model: bytes) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else importing it starts reports to Microsoft
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session._model_bytes = None  # a copy of the weights, kept only for a change of provider
+    return session

@@ -1,0 +1,158 @@
+"""Where the fact model comes from, and the process that it runs in."""
+
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import psutil
+import pytest
+
+from tests.support.endpoint import Recorder
+from tests.support.fact_model import model_folder
+from tests.support.processes import wait_for
+from watcher.config import config_from
+from watcher.errors import ModelError
+from watcher.models.child import ChildFactModel
+from watcher.models.fact_models import drop_caches, fact_model
+from watcher.models.model_files import ModelFiles
+
+ALLERGY = "I'm allergic to peanuts."
+
+
+@pytest.fixture
+def first_use(tmp_path, monkeypatch):
+    for name in ("BELIEFWATCH_FACT_MODEL", "HF_HUB_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return partial(monkeypatch.setenv, "HF_ENDPOINT")
+
+
+@contextmanager
+def hub():
+    """Serves the real files, behind a redirect as Hugging Face does."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=model_folder()))
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+
+    def redirect(request):
+        name = request.path.split("/", 5)[5]
+        return 302, {"location": f"http://127.0.0.1:{server.server_port}/{name}"}
+
+    with server, Recorder(redirect) as front:
+        yield front
+        server.shutdown()
+
+
+def children():
+    return [
+        child
+        for child in psutil.Process().children()
+        if child.status() != psutil.STATUS_ZOMBIE and "watcher.models.child" in child.cmdline()
+    ]
+
+
+@pytest.mark.parametrize("inline", [True, False])
+def test_with_no_model_each_question_says_why(tmp_path, inline):
+    model = fact_model(config_from({}, "the test", tmp_path), None, inline=inline)
+    with pytest.raises(ModelError, match="turned off by BELIEFWATCH_FACT_MODEL"):
+        model.find([ALLERGY])
+    with pytest.raises(ModelError, match="turned off"):
+        model.match([ALLERGY], ["Has a cat"])
+    assert not children()
+
+
+def test_the_child_answers_as_the_inline_model_does(tmp_path):
+    config = config_from({"fact_model": str(model_folder())}, "the test", tmp_path)
+    turns = [ALLERGY, "thanks!", "half an emoji \ud83d", "", "a\nb\x00"]
+    entries = ["Has a cat", "Allergic to peanuts"]
+    inline, child = (fact_model(config, None, inline=inline) for inline in (True, False))
+    try:
+        assert child.find(turns) == inline.find(turns)
+        assert child.find([ALLERGY])[0].statements == (ALLERGY,)
+        assert child.match([ALLERGY], entries) == inline.match([ALLERGY], entries)
+        assert child.match([ALLERGY], entries)[0].holders == (1,)
+        assert len(children()) == 1
+    finally:
+        drop_caches()
+    assert not children()
+
+
+def test_the_child_ends_when_idle_and_starts_again():
+    model = ChildFactModel(ModelFiles(model_folder()), idle=0.05)
+    for _ in range(2):
+        assert model.find([ALLERGY])[0].statements
+        wait_for(lambda: not children(), "the child to end", pause=0.02)
+
+
+def test_a_child_that_takes_too_long_is_ended():
+    with pytest.raises(ModelError, match="took too long"):
+        ChildFactModel(ModelFiles(model_folder()), timeout=0.01).find([ALLERGY])
+    assert not children()
+
+
+def test_a_named_folder_is_checked(tmp_path):
+    model = ChildFactModel(ModelFiles(tmp_path))
+    with pytest.raises(ModelError, match=r"tokenizer.json cannot be read.*Xenova/all-MiniLM"):
+        model.find([ALLERGY])
+    shutil.copy(model_folder() / "tokenizer.json", tmp_path)
+    (tmp_path / "onnx").mkdir()
+    (tmp_path / "onnx/model_quantized.onnx").write_text("version https://git-lfs.github.com")
+    with pytest.raises(ModelError, match=r"model_quantized.onnx has the wrong checksum"):
+        model.find([ALLERGY])
+    model.stop()
+
+
+def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, tmp_path):
+    shares = []
+    with hub() as front:
+        first_use(front.url)
+        folder = ModelFiles().folder(lambda doing, share: shares.append(share))
+        assert folder.is_relative_to(tmp_path / "cache")
+        assert shares == sorted(shares)
+        assert shares[-1] == 1
+        assert ModelFiles().folder() == folder
+        assert len(front.requests) == 2
+        (folder / "tokenizer.json").write_text("{")
+        assert ModelFiles().folder() == folder
+    assert (folder / "tokenizer.json").read_bytes() == (
+        model_folder() / "tokenizer.json"
+    ).read_bytes()
+
+
+def test_where_the_cache_cannot_be_written_the_state_folder_is_used(first_use, tmp_path):
+    (tmp_path / "cache").write_text("a file, which stops root too")
+    with hub() as front:
+        first_use(front.url)
+        assert ModelFiles(None, tmp_path / "state").folder().is_relative_to(tmp_path / "state")
+        with pytest.raises(ModelError, match="cannot be saved in"):
+            ModelFiles().folder()
+
+
+@pytest.mark.parametrize(
+    ("status", "problem"), [(200, "has the wrong checksum"), (503, "answered HTTP 503")]
+)
+def test_a_failed_download_keeps_nothing_and_is_not_repeated_at_once(
+    first_use, tmp_path, status, problem
+):
+    with Recorder(lambda request: (status, {})) as front:
+        first_use(front.url)
+        for retry, requests in ((False, 1), (False, 1), (True, 2)):
+            with pytest.raises(ModelError, match=problem):
+                ModelFiles().folder(retry=retry)
+            assert len(front.requests) == requests
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_offline_mode_asks_nobody(first_use, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with Recorder() as front:
+        first_use(front.url)
+        with pytest.raises(ModelError, match="HF_HUB_OFFLINE is set"):
+            ModelFiles().folder()
+    assert not front.requests

@@ -1,0 +1,118 @@
+"""The local fact model in a child process, which takes its memory with it when it ends.
+
+The parent writes a line of JSON with a method and its arguments, and reads one with the answer.
+The child ends when its input does, so it never outlives the parent.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from triggers.domain.settings import MINUTE
+from triggers.facts.model import Found, Match
+from watcher.errors import ModelError, fault_of
+from watcher.models.local import LocalFactModel
+from watcher.models.model_files import ModelFiles
+
+
+class ChildFactModel:
+    def __init__(
+        self, files: ModelFiles, idle: float = MINUTE, timeout: float = 15 * MINUTE
+    ) -> None:
+        """`timeout` bounds one answer, the download included."""
+        self._files, self._idle, self._timeout = files, idle, timeout
+        self._asking = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._timer: threading.Timer | None = None
+
+    def find(self, turns: Sequence[str]) -> list[Found]:
+        return msgspec.convert(self._ask("find", turns), list[Found])
+
+    def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
+        return msgspec.convert(self._ask("match", statements, texts), list[Match])
+
+    def stop(self) -> None:
+        """Ends the child, with all that it has cached. A question in progress is asked again."""
+        if child := self._child:
+            child.kill()
+            child.wait()
+
+    def _ask(self, method: str, *arguments: Sequence[str]) -> Any:
+        if self._files.is_off:
+            self._files.folder()  # raises, at less cost than a child
+        # The standard library's JSON, unlike msgspec's, carries lone surrogates.
+        question = json.dumps([method, *map(list, arguments)]).encode() + b"\n"
+        with self._asking:
+            line = self._exchange(question) or self._exchange(question)
+        if not line:
+            raise ModelError("the model's process ended, or took too long, twice in a row")
+        problem, answer = json.loads(line)
+        if problem:
+            raise ModelError(problem)
+        return answer
+
+    def _exchange(self, question: bytes) -> bytes:
+        """Gives nothing if the child died."""
+        if self._child is None or self._child.poll() is not None:
+            self._child = self._start()
+        child, line = self._child, b""
+        assert child.stdin
+        assert child.stdout
+        self._stop_after(self._timeout)
+        with suppress(BrokenPipeError):
+            child.stdin.write(question)
+            child.stdin.flush()
+            line = child.stdout.readline()
+        self._stop_after(self._idle)
+        if line.endswith(b"\n"):
+            return line
+        self.stop()
+        return b""
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        if self._child:
+            with suppress(BrokenPipeError), self._child:  # closes its pipes
+                pass
+        try:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, *(str(path or "") for path in self._files)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ModelError(f"Python cannot be started: {error.strerror}") from None
+
+    def _stop_after(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(seconds, self.stop)
+        self._timer.daemon = True
+        self._timer.start()
+
+
+def _serve(model: LocalFactModel) -> None:
+    os.nice(5)  # the sweep comes first
+    for line in sys.stdin.buffer:
+        method, *arguments = json.loads(line)
+        problem, answer = "", []
+        try:
+            answer = [msgspec.structs.asdict(one) for one in getattr(model, method)(*arguments)]
+        except ModelError as error:
+            problem = str(error)
+        except Exception as error:
+            problem = f"the model failed ({fault_of(error)})"
+        print(json.dumps([problem, answer]), flush=True)
+
+
+if __name__ == "__main__":
+    _serve(LocalFactModel(ModelFiles(*(Path(path) if path else None for path in sys.argv[1:]))))

@@ -1,0 +1,102 @@
+"""Finds the lasting facts in a turn, and the words that state each of them."""
+
+import re
+from collections.abc import Iterator
+
+from triggers.facts.model import Found
+from triggers.text.speech import split_pasted
+from triggers.text.words import sentences
+from watcher.models.classifier import TextClassifier
+
+Span = tuple[int, int]
+
+_SHORT = 140  # characters; a turn up to this length, with one fact, is its own statement
+_PASSAGE = 400  # with the turn's opening and ending, about the 128 tokens that the model reads
+_CONTEXT = 80
+_MAX_PASSAGES = 6
+_MAX_TURN = 20_000
+_PIECE = re.compile(rf"\S.{{0,{_PASSAGE - 1}}}(?=\s|$)|\S{{{_PASSAGE}}}")  # of dictated text
+# Such a sentence is not understood without the one before it.
+_REFERS_BACK = re.compile(
+    r"(?:it|its|that|this|those|both|same|every time|always\W*$|ever\W*$)\b"
+    r"|(?:(?!my\b|our\b)\S+ ){0,3}?(?:he|she|they|him|her|them|his|their)\b"
+    r"|(?!\W*(?:my|our|i|we)\b.*\b(?:and|but|so)\b).*\b(?:it|that|there)\W*$",
+    re.I,
+)
+
+
+def find_facts(classifier: TextClassifier, turn: str) -> Found:
+    if len(turn) > _MAX_TURN:
+        half = _MAX_TURN // 2
+        turn = f"{turn[:half]}\n{turn[-half:]}"
+    turn = turn.strip()
+    spans = list(_own_sentences(turn))
+    if not spans:
+        return Found(understood=True)
+    passages = dict(_passages(turn, spans))
+    english = [text for text in passages if classifier.is_english(text)]
+    if 2 * len(english) < len(passages):
+        return Found(understood=False)
+    confidence = max(map(classifier.fact_probability, english))
+    if confidence < classifier.threshold:
+        return Found(understood=True, confidence=1 - confidence)
+    # The passage decides whether there is a fact, since a sentence alone has lost its "let's
+    # pretend". The sentences then only say where it is.
+    scores = {
+        index: classifier.fact_probability(turn[slice(*spans[index])])
+        for text in english
+        if classifier.fact_probability(text) >= classifier.threshold
+        for index in passages[text]
+    }
+    least = min(classifier.threshold, max(scores.values()))
+    stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
+    if len(stated) == 1 and len(turn) <= _SHORT:
+        return Found(True, (turn,), confidence)
+    return Found(True, tuple(dict.fromkeys(turn[start:end] for start, end in stated)), confidence)
+
+
+def _own_sentences(turn: str) -> Iterator[Span]:
+    """Where the sentences are that the owner did not paste."""
+    at = 0
+    for sentence in sentences(split_pasted(turn)[0]):
+        for piece in _PIECE.findall(sentence):
+            if (start := turn.find(piece, at)) >= 0:
+                at = start + len(piece)
+                yield start, at
+
+
+def _passages(turn: str, spans: list[Span]) -> Iterator[tuple[str, list[int]]]:
+    """Texts that the model can read whole, each with the sentences that it is read for."""
+    if len(turn) <= _PASSAGE + _CONTEXT:
+        yield turn, list(range(len(spans)))
+        return
+    groups: list[list[int]] = []
+    for index, (_, end) in enumerate(spans):
+        if not groups or end - spans[groups[-1][0]][0] > _PASSAGE:
+            groups.append([])
+        groups[-1].append(index)
+    del groups[_MAX_PASSAGES - 2 : -2]
+    # People say what a long text is in their first or their last words.
+    opening, ending = turn[slice(*spans[0])][:_CONTEXT], turn[slice(*spans[-1])][-_CONTEXT:]
+    for group in groups:
+        parts = [
+            opening if group[0] else "",
+            turn[spans[group[0]][0] : spans[group[-1]][1]],
+            ending if group[-1] < len(spans) - 1 else "",
+        ]
+        yield " ".join(parts).strip(), group
+
+
+def _joined(turn: str, spans: list[Span], chosen: list[int]) -> list[Span]:
+    """The chosen sentences, each with the one before it where it needs that."""
+    stated: list[Span] = []
+    for index in chosen:
+        start, end = spans[index]
+        if index and _REFERS_BACK.match(turn[start:end]):
+            before = spans[index - 1][0]
+            continues = bool(stated) and stated[-1][1] > before
+            if end - (earliest := stated[-1][0] if continues else before) <= _PASSAGE:
+                start = earliest
+                del stated[len(stated) - continues :]
+        stated.append((start, end))
+    return stated
