@@ -9,6 +9,8 @@ WORKDIR /src
 RUN python3 -m pip install --quiet --no-cache-dir --target /opt/uv uv==0.13.15
 COPY . .
 RUN /opt/uv/bin/uv sync --quiet --locked --no-dev --no-editable ${EXTRA:+--extra "$EXTRA"}
+# The model that finds facts, so that a container needs no download and no place to keep one.
+RUN /opt/beliefwatch/bin/python -m watcher.models.model_files /opt/beliefwatch/fact-model
 
 FROM ${BASE}
 # git dates the beliefs of an agent that keeps them in a repository.
@@ -18,7 +20,7 @@ RUN rm -f /etc/localtime /etc/timezone
 COPY --from=build /opt/beliefwatch /opt/beliefwatch
 # A new volume takes its folder's mode, and the container may run as any UID.
 RUN install -d -m 1777 /var/lib/beliefwatch /srv/agent
-ENV PATH=/opt/beliefwatch/bin:/usr/local/bin:/usr/bin:/bin
+ENV PATH=/opt/beliefwatch/bin:/usr/local/bin:/usr/bin:/bin BELIEFWATCH_FACT_MODEL=/opt/beliefwatch/fact-model
 USER 1000:1000
 WORKDIR /var/lib/beliefwatch
 ENTRYPOINT ["beliefwatch"]

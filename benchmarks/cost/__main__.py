@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.cost import catchup, commands, fleet, latency, month, peers
+from benchmarks.cost import catchup, commands, facts, fleet, latency, month, peers
 from benchmarks.cost.results import Bench, Figure
 
 ROWS = {
@@ -21,6 +21,7 @@ ROWS = {
     "month": month.levelling,
     "metrics": fleet.metrics,
     "commands": commands.start_up,
+    "fact-model": facts.child,
 }
 EXAMPLES = """examples:
   python -m benchmarks.cost

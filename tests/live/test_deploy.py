@@ -104,6 +104,7 @@ def test_a_live_wal_database_is_followed_through_a_read_only_mount(tmp_path, ima
         return contextlib.closing(database)
 
     assert "Read-only" in project.run("watcher", "touch", agent / "probe").stderr
+    assert "ok      facts: " in project.run("watcher", "beliefwatch", "doctor").stdout
     with project.start("watcher"):
         before = wait_for(turns, "the first read, with the agent stopped")
         for restart in range(2):

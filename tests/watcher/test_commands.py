@@ -165,6 +165,7 @@ def test_doctor_sends_no_turn(tmp_path, cli):
     assert (ran.status, server.requests) == (0, [])
     assert [(c["check"], c["status"]) for c in ran.json()["checks"]] == [
         ("state", "ok"),
+        ("facts", "note"),
         ("sources", "ok"),
         ("channel", "ok"),
     ]

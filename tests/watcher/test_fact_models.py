@@ -11,7 +11,8 @@ import pytest
 
 from tests.support.endpoint import Recorder
 from tests.support.fact_model import model_folder
-from tests.support.processes import wait_for
+from tests.support.processes import wait_for, write_config
+from tests.support.stale import AgentFiles
 from watcher.config import config_from
 from watcher.errors import ModelError
 from watcher.models.child import ChildFactModel
@@ -31,7 +32,7 @@ def first_use(tmp_path, monkeypatch):
 
 @contextmanager
 def hub():
-    """Serves the real files, behind a redirect as Hugging Face does."""
+    """Serves the real files behind a redirect, as Hugging Face does."""
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
@@ -156,3 +157,21 @@ def test_offline_mode_asks_nobody(first_use, monkeypatch):
         with pytest.raises(ModelError, match="HF_HUB_OFFLINE is set"):
             ModelFiles().folder()
     assert not front.requests
+
+
+def test_doctor_fetches_the_model_or_says_why_it_cannot(cli, tmp_path, monkeypatch):
+    write_config(tmp_path, [AgentFiles(tmp_path).block()])
+
+    def facts():
+        (found,) = [c for c in cli("doctor", "--json").json()["checks"] if c["check"] == "facts"]
+        return f"{found['status']} {found['text']}"
+
+    assert facts().startswith("note not measured: the model is turned off")
+    monkeypatch.delenv("BELIEFWATCH_FACT_MODEL")
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    with Recorder(lambda request: (503, {})) as front:
+        monkeypatch.setenv("HF_ENDPOINT", front.url)
+        assert facts().startswith("problem not measured: the model could not be downloaded")
+    with hub() as front:
+        monkeypatch.setenv("HF_ENDPOINT", front.url)
+        assert facts() == f"ok the model in {tmp_path}/.cache/beliefwatch/all-MiniLM-L6-v2 runs"

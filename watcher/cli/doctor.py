@@ -1,10 +1,12 @@
 """Test each agent's sources, permissions, token and target conversation. No turn is sent.
 
+It also downloads the model that finds facts, if that is not at hand, and runs it.
+
 Exit status: 0 all is well, 1 something needs mending, 2 bad usage or config.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
@@ -17,9 +19,12 @@ from triggers.domain.readings import HoldCause
 from triggers.judge.diagnosis import faults
 from triggers.state.view import SubjectView
 from watcher.cli import declare, options
+from watcher.cli.progress import progress_bar
 from watcher.config import AgentConfig, Config
 from watcher.engine.once import look_once
-from watcher.errors import StoreError
+from watcher.errors import ModelError, StoreError
+from watcher.models.fact_models import model_files
+from watcher.models.local import LocalFactModel
 from watcher.store.memory import MemoryStore
 from watcher.store.read_only import copy_state
 
@@ -45,6 +50,7 @@ def command(
     config = options.config_or_discovery(config_file)
     agents = options.agents_named(config, agent_id)
     results = list(_of_state(config)) if config.path else []
+    results += _of_fact_model(config, agents)
     views = look_once(agents, MemoryStore())
     with ThreadPoolExecutor(16) as pool:
         for found in pool.map(lambda s: list(_of_agent(config.agents[s.policy.agent], s)), views):
@@ -72,6 +78,19 @@ def _of_state(config: Config) -> Iterator[CheckResult]:
         yield CheckResult(None, "state", "problem", str(error))
     else:
         yield CheckResult(None, "state", "ok", f"{folder} can be used")
+
+
+def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[CheckResult]:
+    files = model_files(config)
+    try:
+        with progress_bar() as show:
+            folder = files.folder(show, retry=True)
+        LocalFactModel(files).find(["Hello"])
+    except ModelError as error:
+        status: Literal["note", "problem"] = "note" if files.is_off else "problem"
+        yield CheckResult(None, "facts", status, f"not measured: {error}")
+    else:
+        yield CheckResult(None, "facts", "ok", f"the model in {folder} runs")
 
 
 def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:

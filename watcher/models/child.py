@@ -22,6 +22,9 @@ from watcher.errors import ModelError, fault_of
 from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles
 
+# Else glibc keeps the 25 MiB that loading the model needs for a moment.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**20), "MALLOC_TRIM_THRESHOLD_": str(2**22)}
+
 
 class ChildFactModel:
     def __init__(
@@ -88,6 +91,7 @@ class ChildFactModel:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
+                env=_ALLOCATOR | os.environ,
             )
         except OSError as error:
             raise ModelError(f"Python cannot be started: {error.strerror}") from None

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -129,3 +130,10 @@ def _can_write(folder: Path) -> bool:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return os.access(folder, os.W_OK)
+
+
+if __name__ == "__main__":  # for the image and for CI
+    try:
+        download(Path(sys.argv[1]))
+    except ModelError as error:
+        sys.exit(str(error))
