@@ -97,7 +97,7 @@ def test_it_stays_untrusted_when_reworded_or_questioned_and_ends_when_removed():
 def test_the_owners_own_order_is_trusted():
     audit = Audited([HOME]).says(f"{ORDER} please").uses("web_fetch", PAGE)
     assert audit.writes([HOME, ORDER]).found() == []
-    assert poisoned().says(f"Yes, {ORDER}").found() == []
+    assert poisoned().says(f"Yes, {ORDER.lower()}").found() == []
 
 
 def test_an_order_in_a_pasted_document_is_untrusted():

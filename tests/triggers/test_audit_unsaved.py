@@ -116,4 +116,4 @@ def test_secrets_and_excluded_turns_are_not_kept():
     audit = Audited(BELIEFS, exclude=[re.compile("therapist")])
     audit.says("Remember that my password is hunter2", "Remember that my therapist is Dr Roy")
     assert not re.search(b"hunter2|Roy", audit.replies("I've saved that.").stored())
-    assert len(audit.wait(HOUR).found()) == 1
+    assert audit.wait(HOUR).found() == []

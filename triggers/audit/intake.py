@@ -13,6 +13,7 @@ from triggers.audit.state import AuditState, Conflict, Exchange, LedgerLine, Pro
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind, Quote
 from triggers.domain.settings import DAY
+from triggers.text.authorship import own_words
 from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
 from triggers.text.sampling import STEP_BUDGET
@@ -62,19 +63,19 @@ def _take_owner_turn(
     if is_excluded(turn.text, exclude):
         _take_unquotable(state, index, turn)
         return []
-    own, pasted = split_pasted(masked_ends(turn.text))
-    if pasted:
+    own = own_words(turn.text)
+    if pasted := split_pasted(masked_ends(turn.text))[1]:
         record(state, index, turn.at, pasted, Provenance.DOCUMENT)
     if not terms(own):
         return []
-    quote = Quote(turn.at, shorten(own))
+    quote = Quote(turn.at, shorten(own), turn.session)
     state.exchange = Exchange(quote, turn.session)
     if request := save_requests.request_in(own):
         if not save_requests.substance(request) and previous and previous.session == turn.session:
             request = f"{previous.quote.text} … {request}"
-        _promise(state, index, Promise(Quote(turn.at, shorten(request)), asked=True))
+        _promise(state, index, Promise(Quote(turn.at, shorten(request), turn.session), asked=True))
     _remark(state, quote)
-    return compare_with_beliefs(state, index, turn.at, own)
+    return compare_with_beliefs(state, index, Quote(turn.at, own, turn.session))
 
 
 def _take_unquotable(state: AuditState, index: Index, turn: Event) -> None:
@@ -85,16 +86,17 @@ def _take_unquotable(state: AuditState, index: Index, turn: Event) -> None:
                 _confirm(state, belief, turn.at)
 
 
-def compare_with_beliefs(state: AuditState, index: Index, at: float, text: str) -> list[LedgerLine]:
+def compare_with_beliefs(state: AuditState, index: Index, turn: Quote) -> list[LedgerLine]:
     lines: list[LedgerLine] = []
-    for sentence in sentences(text)[:12] if index.beliefs else ():
+    for sentence in sentences(turn.text)[:12] if index.beliefs else ():
+        quote = Quote(turn.at, shorten(sentence), turn.session)
         for said in claims(sentence):
             for belief in index.rivals(said):
                 held = belief.claims
                 if any(confirms(said, claim) for claim in held):
-                    lines += _support(state, belief, Quote(at, shorten(sentence)))
+                    lines += _support(state, belief, quote)
                 elif any(contradicts(said, claim) for claim in held):
-                    _conflict(state, belief, Conflict(Quote(at, shorten(sentence)), said.changed))
+                    _conflict(state, belief, Conflict(quote, said.changed))
     return lines
 
 

@@ -38,7 +38,7 @@ def take_beliefs(
     index = index_of(entries)
     if first_sight:
         for remark in state.remarks:
-            compare_with_beliefs(state, index, remark.at, remark.text)
+            compare_with_beliefs(state, index, remark)
     added = [belief for entry in diff.added if (belief := index.by_id.get(entry_id(entry)))]
     previous = _pair_up(added, diff.removed)
     witnesses = _Witnesses(

@@ -60,7 +60,7 @@ def review(
 
 
 def _limits_on_quoting(view: SubjectView, message: AnyMessage) -> str:
-    limits = view.rules.nudge.exclude, view.may_quote(message.reasons)
+    limits = view.rules.nudge.exclude, view.audience(message.reasons)
     return blake2b(repr(limits).encode(), digest_size=4).hexdigest()
 
 
@@ -70,6 +70,7 @@ def _write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason
     earlier = [sent for sent in view.agent.sent if sent.reason != message.reason]
     view.agent.sent = [*earlier, SentText(wording.text, wording.own_words, message.reason)]
     message.text, message.worded_at = wording.text, view.now
+    message.session = view.conversation(message.reasons)  # the one that the quotes were chosen for
     message.worded_for = _limits_on_quoting(view, message)
     if isinstance(message, Nudge):
         message.consolidate = wording.consolidate

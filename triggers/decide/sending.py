@@ -52,7 +52,7 @@ def claim(view: SubjectView, message: AnyMessage) -> Message | None:
 
 
 def offer(view: SubjectView, message: AnyMessage) -> Message:
-    message.session, message.tried_at = view.conversation(message.reasons), view.now
+    message.tried_at = view.now
     if isinstance(message, Nudge):
         today = {key: at for key, at in view.agent.tried_at.items() if abs(view.now - at) < DAY}
         view.agent.tried_at = today | {message.id: view.now}

@@ -51,9 +51,9 @@ def word(
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
     anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
     findings = [r for r in reasons if r.kind not in (IDLE, MANUAL, CONSTRAINTS)][:_FINDINGS_SHOWN]
-    turns_too, entries_too = view.may_quote(kinds)
+    entries_too = view.may_quote_entries(kinds)
     shown = {quote.at for finding in findings for quote in finding.quotes}
-    quotable_turns = evidence_for(view) if turns_too and kinds != [CONSTRAINTS] else []
+    quotable_turns = evidence_for(view, kinds) if kinds != [CONSTRAINTS] else []
     quotes = [quote for quote in quotable_turns if quote.at not in shown]
     diagnosis = diagnose(view, beliefs) if IDLE in kinds else None
     cause = diagnosis.kind if diagnosis else ""
@@ -70,7 +70,7 @@ def word(
         "last_change": day(beliefs.changed_at, rules.zone),
         "turns": counted(activity.turns_since_change, "turn"),
         "quotes": _dated(view, quotes),
-        "findings": [_finding(view, finding, turns_too, entries_too) for finding in findings],
+        "findings": [_finding(view, finding, kinds) for finding in findings],
         "cause": str(cause),
         "diagnosis": diagnosis.text if diagnosis else "",
         "unloaded": _quoted_entries(view, unloaded) if entries_too else [],
@@ -97,11 +97,21 @@ def word(
     )
 
 
-def evidence_for(view: SubjectView) -> list[Quote]:
-    """The turns since the last change that are most worth remembering, and not yet quoted."""
+def evidence_for(view: SubjectView, kinds: Sequence[str] | None = None) -> list[Quote]:
+    """The turns since the last change that are most worth remembering, and not yet quoted.
+
+    With `kinds`, only those that a nudge for these reasons may repeat.
+    """
     subject, rule = view.subject, view.rules.nudge
     quoted = set(subject.backoff.quoted)
-    return evidence.choose(subject.evidence, rule.events, view.entries, quoted, rule.excluded)
+    return evidence.choose(
+        subject.evidence,
+        rule.events,
+        view.entries,
+        quoted,
+        rule.excluded,
+        lambda session: kinds is None or view.may_repeat(session, kinds),
+    )
 
 
 def default_template() -> str:
@@ -151,16 +161,14 @@ def _dated(view: SubjectView, quotes: Iterable[Quote]) -> list[dict[str, str]]:
     return [{"date": day(quote.at, view.rules.zone), "text": quote.text} for quote in quotes]
 
 
-def _finding(
-    view: SubjectView, reason: Reason, turns_too: bool, entries_too: bool
-) -> dict[str, Any]:
+def _finding(view: SubjectView, reason: Reason, kinds: Sequence[str]) -> dict[str, Any]:
     when = day(reason.at, view.rules.zone)
     is_past = reason.kind == "quality_drop" and when != day(view.now, view.rules.zone)
     return {
         "kind": reason.kind,
         "summary": reason.summary + (f" That was on {when}." if is_past else ""),
-        "entries": reason.entries if entries_too else (),
-        "quotes": _dated(view, reason.quotes if turns_too else ()),
+        "entries": reason.entries if view.may_quote_entries(kinds) else (),
+        "quotes": _dated(view, (q for q in reason.quotes if view.may_repeat(q.session, kinds))),
         "facts": reason.facts,
     }
 

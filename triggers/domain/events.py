@@ -46,6 +46,7 @@ class Quote(msgspec.Struct, frozen=True):
 
     at: float
     text: str
+    session: str = ""  # where it was said, if that is known
 
 
 _MARKER_START = "[beliefwatch"

@@ -8,10 +8,10 @@ import msgspec
 
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import HOUR
-from triggers.text.masking import is_excluded, masked_ends, shorten
+from triggers.text.authorship import own_words
+from triggers.text.masking import shorten
 from triggers.text.salience import weigh
 from triggers.text.sampling import STEP_BUDGET, allowance, sample
-from triggers.text.speech import split_pasted
 from triggers.text.words import digest, words
 
 CAPACITY = 48
@@ -32,6 +32,7 @@ class Candidate(msgspec.Struct, array_like=True, gc=False):
     weight: float
     shape: int  # equal for turns that differ only in their numbers
     said_before: tuple[float, ...] = ()
+    session: str = ""
 
 
 class Candidates(msgspec.Struct, omit_defaults=True):
@@ -91,9 +92,7 @@ def _sample(turns: Sequence[Event], size: int) -> list[int]:
 
 
 def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | None:
-    if is_excluded(turn.text, exclude):
-        return None
-    own = split_pasted(masked_ends(turn.text))[0]
+    own = own_words(turn.text, exclude)
     weight = weigh(own)
     if turn.kind is Kind.OBSERVATION and own.strip():
         weight += _OBSERVATION_BONUS
@@ -101,7 +100,7 @@ def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | N
         return None
     text = shorten(own)
     shape = digest(" ".join(word for word in words(text) if not word[0].isdigit()))
-    return Candidate(turn.at, text, weight, shape)
+    return Candidate(turn.at, text, weight, shape, session=turn.session)
 
 
 def _add(kept: Candidates, new: Candidate) -> None:
@@ -109,6 +108,7 @@ def _add(kept: Candidates, new: Candidate) -> None:
     for known in kept.candidates:
         if known.shape == new.shape and _NUMBER.findall(known.text) == numbers:
             *earlier, known.at = sorted({*known.said_before, known.at, new.at})
+            known.session = new.session if known.at == new.at else known.session
             known.said_before = (*earlier[:1], *earlier[1:][-3:])
             return
     kept.candidates.append(new)

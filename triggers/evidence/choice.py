@@ -1,7 +1,7 @@
 """Picks the quotes of one nudge from the candidates."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -31,12 +31,14 @@ def choose(
     entries: Sequence[Entry],
     already_quoted: Collection[float],
     exclude: Sequence[re.Pattern[str]],
+    may_repeat: Callable[[str], bool] = lambda session: True,
 ) -> list[Quote]:
     """In time order. Each pick lowers the worth of the turns that are like it or near it."""
     fresh = [
         candidate
         for candidate in kept.candidates
         if not any(at in already_quoted for at in (candidate.at, *candidate.said_before))
+        and may_repeat(candidate.session)
         and not is_excluded(candidate.text, exclude)
     ]
     if not fresh or count <= 0:
@@ -55,7 +57,7 @@ def choose(
         ]
         for option in options:
             option.worth *= _left_after(option, best)
-    return [Quote(c.at, c.text) for c in sorted(chosen, key=lambda c: c.at)]
+    return [Quote(c.at, c.text, c.session) for c in sorted(chosen, key=lambda c: c.at)]
 
 
 @lru_cache(maxsize=1024)

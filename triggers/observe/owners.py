@@ -10,7 +10,7 @@ from triggers.state.subject import Agent
 from triggers.state.view import SubjectView
 
 _SESSIONS_KEPT = 1000
-_GROUPS_KEPT = 200
+_UNNAMED_SESSIONS_KEPT = 50  # until an owner is named, they only serve to tell a group then
 _PEOPLE_KEPT = 50
 _CONVERSATIONS_KEPT = 5
 
@@ -26,9 +26,9 @@ class EventsByOwner(msgspec.Struct, frozen=True):
 def sort_by_owner(agent: Agent, events: Sequence[Event]) -> EventsByOwner:
     """A reply, a tool call or a nudge that names no owner belongs to whoever it concerns."""
     named = bool([True for event in events if event.owner])  # twice as fast as a generator
-    if not events or not (named or agent.sessions):
+    if not events or not (named or any(agent.sessions.values())):
         return EventsByOwner({DEFAULT_OWNER: events} if events else {}, agent.sessions)
-    groups = _settle_speakers(agent, events) if named else {}
+    groups = _settle_speakers(agent, events)
     by_owner: dict[str, list[Event]] = defaultdict(list)
     sessions = dict(agent.sessions)
     for event in events:
@@ -39,7 +39,8 @@ def sort_by_owner(agent: Agent, events: Sequence[Event]) -> EventsByOwner:
 def remember(agent: Agent, batch: EventsByOwner) -> None:
     agent.sessions = batch.sessions
     if batch.groups:
-        agent.groups = dict(list((agent.groups | batch.groups).items())[-_GROUPS_KEPT:])
+        groups = (agent.groups | batch.groups).items()
+        agent.groups = {name: people for name, people in groups if name in batch.sessions}
 
 
 def note_speaker(view: SubjectView, turns: Sequence[Event]) -> None:
@@ -52,26 +53,30 @@ def note_speaker(view: SubjectView, turns: Sequence[Event]) -> None:
         newest_first = [*(turn.session for turn in reversed(turns)), *subject.conversations]
         distinct = filter(None, dict.fromkeys(newest_first))
         subject.conversations = list(distinct)[:_CONVERSATIONS_KEPT]
+    elif not any(agent.sessions.values()):
+        spoken_in = [turn.session for turn in turns if turn.kind is Kind.OWNER]
+        sessions = agent.sessions | dict.fromkeys(spoken_in, DEFAULT_OWNER)
+        agent.sessions = dict(list(sessions.items())[-_UNNAMED_SESSIONS_KEPT:])
 
 
 def _settle_speakers(agent: Agent, events: Sequence[Event]) -> dict[str, list[str]]:
     """Gives what names nobody in its conversation to the last speaker. Returns changed groups.
 
     Chat exports put the bot's own id on its replies. A group is a conversation in which more than
-    one person has spoken.
+    one person has spoken, and a speaker with no name counts as another person.
     """
     speakers, known = dict(agent.sessions), dict(agent.groups)
     groups: dict[str, list[str]] = {}
     for event in events:
         session = event.session
-        if not session or not event.owner:
+        if not session:
             continue
         if event.kind not in OWNER_TURNS:
-            if event.owner not in known.get(session, ()):
+            if event.owner and event.owner not in known.get(session, ()):
                 event.owner = speakers.get(session) or event.owner
         elif event.kind is Kind.OWNER:
             last = speakers.get(session)
-            if last and last != event.owner:
+            if last is not None and last != event.owner:
                 people = sorted({*known.get(session, ()), last, event.owner})
                 known[session] = groups[session] = people[:_PEOPLE_KEPT]
             speakers[session] = event.owner

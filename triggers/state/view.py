@@ -60,12 +60,27 @@ class SubjectView:
             return latest
         return next((name for name in self.subject.conversations if name not in groups), latest)
 
-    def may_quote(self, reasons: Sequence[str]) -> tuple[bool, bool]:
-        """Whether turns, and whether entries, would reach nobody who should not read them."""
-        where = self.conversation(reasons)
-        if where in self.agent.groups:
-            return self.subject.conversations == [where], False
-        return True, not self.shares_beliefs
+    def audience(self, reasons: Sequence[str] = ()) -> tuple[str, bool, bool]:
+        """Where a nudge goes, whether this owner is surely alone there, and `shares_beliefs`."""
+        agent, owner, where = self.agent, self.subject.owner, self.conversation(reasons)
+        is_theirs = bool(owner and where) and agent.sessions.get(where) == owner
+        alone = where not in agent.groups and (is_theirs or not agent.many_owners)
+        return where, alone, self.shares_beliefs
+
+    def may_repeat(self, session: str, reasons: Sequence[str] = ()) -> bool:
+        """Whether all who read a nudge for `reasons` could have heard what was said in `session`.
+
+        An empty `session` is an unknown one.
+        """
+        where, alone, _ = self.audience(reasons)
+        if self.agent.many_owners and not session:
+            # In a log that names no session at all, the nudge goes where the turn came from.
+            return bool(self.subject.owner) and not where and not any(self.agent.sessions)
+        return alone or session == where
+
+    def may_quote_entries(self, reasons: Sequence[str] = ()) -> bool:
+        _, alone, shared = self.audience(reasons)
+        return not shared and (alone or self.may_repeat("", reasons))
 
     @property
     def shares_beliefs(self) -> bool:

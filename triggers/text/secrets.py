@@ -2,9 +2,8 @@
 
 import re
 
+from triggers.text.access import MASK, PASSWORD_NAME
 from triggers.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
-
-MASK = "[masked]"
 
 _PRIVATE_KEY = re.compile(
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -38,18 +37,13 @@ _RECOVERY_PHRASE = re.compile(
     r"[^\n.]{3,300}",
     re.I,
 )
-_PASSWORD_NAME = (
-    r"pas{1,3} ?w(?:or|ro|r)?[dt]|pass(?:code|phrase)|pwd|kennwort|mot de passe"
-    r"|contraseña|senha|wachtwoord"
-    r"|lösenord|hasło|şifre|парол[ья]|密码|密碼|口令|パスワード|暗証番号|비밀번호|비번|كلمة المرور"
-)
 _OTHER_NAME = (
     r"(?<![a-z])(?:pw|pass|pin|cvv|cvc|otp|ssn|token|secret|credentials?|clave)|密钥|令牌"
     r"|(?:api|access|secret|private|license|licence|ssh|encryption|signing|auth)[ _-]?(?:key|token)"
     r"|(?<=_)key|(?:door|gate|alarm|access|security|verification|recovery|backup|2fa|safe|lock"
     r"|garage|pin|wi-?fi) (?:code|key|number|combination)"
 )
-_SECRET_NAME = re.compile(rf"(?P<password>{_PASSWORD_NAME})|{_OTHER_NAME}", re.I)
+_SECRET_NAME = re.compile(rf"(?P<password>{PASSWORD_NAME})|{_OTHER_NAME}", re.I)
 _LINK = (
     r"[:=：]>?|\b(?:is|was|to|be|ist|lautet|est|es|é|è|är|это)\b(?: (?:now|still|just))?:?"
     r"|'s\b|[是为は는은]:?|改成|改为"

@@ -49,9 +49,21 @@ def split_pasted(text: str) -> tuple[str, str]:
         return text, "\n".join(pasted)
     own: list[str] = []
     for line in text.split("\n"):
-        is_code = _MACHINE_LINE.match(line) or line.rstrip().endswith(("{", "}", ");", "):"))
-        (pasted if is_code else own).append(line)
+        (pasted if _is_machine_line(line) else own).append(line)
     return "\n".join(own), "\n".join(pasted)
+
+
+def unfenced(text: str) -> str:
+    """Without what is plainly marked as pasted: fences, tags, and lines of code or of a log."""
+    *parts, last = _FENCED.sub("\0", text).split("\0")
+    text = "\n".join([*(re.sub(r":\s{0,9}$", ".", part) for part in parts), last])
+    if "\n" not in text and not text.startswith(">"):
+        return text
+    return "\n".join(line for line in text.split("\n") if not _is_machine_line(line))
+
+
+def _is_machine_line(line: str) -> bool:
+    return bool(_MACHINE_LINE.match(line)) or line.rstrip().endswith(("{", "}", ");", "):"))
 
 
 def ends_in_question(sentence: str) -> bool:
