@@ -7,6 +7,7 @@ from tests.support.audited import START, Audited
 from triggers.audit import next_due
 from triggers.audit.findings import MOST_OF_A_KIND
 from triggers.domain.beliefs import Entry
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import DAY, HOUR, Duration
 from triggers.settings.audit import AuditRule, TimeToLive
 
@@ -76,7 +77,7 @@ def test_a_time_to_live_runs_from_the_last_change_or_confirmation():
     rule = AuditRule(
         ttl=(
             TimeToLive(after=Duration(10 * DAY), section="projects"),
-            TimeToLive(after=Duration(30 * DAY), pattern=re.compile("Leeds")),
+            TimeToLive(after=Duration(30 * DAY), pattern=UserPattern("Leeds")),
         )
     )
     audit = Audited(

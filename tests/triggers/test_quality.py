@@ -1,7 +1,6 @@
 import itertools
 import math
 import random
-import re
 
 import msgspec
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.quality import busy_days, firing_rate, graded, pass_fail, scored
 from triggers.domain.events import Event, Kind
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import DAY, HOUR, Share
 from triggers.quality import QualityState, curve, noise, take_scores
 from triggers.settings.quality import QualityRule, ReplyRule
@@ -176,7 +176,7 @@ def test_any_batching_gives_the_same_result(events):
     [
         ({"contains": "Captain"}, "Aye, captain", "Aye"),
         ({"not_contains": "as an AI"}, "Hello", "As an AI, I"),
-        ({"pattern": re.compile(r"\d$")}, "at 5", "5 at"),
+        ({"pattern": UserPattern(r"\d$")}, "at 5", "5 at"),
         ({"min_length": 2, "max_length": 3}, "abc", "abcd"),
         ({"json": True}, '```json\n{"a": 1}\n```', '{"a": NaN}'),
         pytest.param({"json": True}, "[]", "[" * 5000, id="nested"),

@@ -1,6 +1,5 @@
 """The findings that hold now."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from itertools import combinations
@@ -16,6 +15,7 @@ from triggers.audit.state import AuditState
 from triggers.clock import day
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
+from triggers.domain.patterns import Exclusions
 from triggers.domain.reasons import Reason
 from triggers.matching.attributes import ATTRIBUTES
 from triggers.settings.audit import AuditRule
@@ -49,7 +49,7 @@ def list_findings(
     state: AuditState,
     entries: Sequence[Entry],
     rule: AuditRule,
-    exclude: Sequence[re.Pattern[str]],
+    exclude: Exclusions,
     now: float,
     zone: tzinfo | None,
 ) -> list[Reason]:
@@ -106,7 +106,7 @@ def _outline(entries: Sequence[Entry]) -> _Outline:
     return outline
 
 
-def _may_show(finding: _Finding, state: AuditState, exclude: Sequence[re.Pattern[str]]) -> bool:
+def _may_show(finding: _Finding, state: AuditState, exclude: Exclusions) -> bool:
     if state.untrusted and any(belief.entry.key in state.untrusted for belief in finding.beliefs):
         return False
     texts = [*(b.entry.text for b in finding.beliefs), *(quote.text for quote in finding.quotes)]

@@ -12,6 +12,7 @@ from triggers.audit.selection import worth_reading
 from triggers.audit.state import AuditState, Conflict, Exchange, LedgerLine, Promise, Provenance
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind, Quote
+from triggers.domain.patterns import Exclusions
 from triggers.domain.settings import DAY
 from triggers.text.authorship import own_words
 from triggers.text.masking import is_excluded, masked_ends, shorten
@@ -29,7 +30,7 @@ def take_turns(
     state: AuditState,
     events: Sequence[Event],
     entries: Sequence[Entry],
-    exclude: Sequence[re.Pattern[str]],
+    exclude: Exclusions,
     share: int = STEP_BUDGET,
 ) -> list[LedgerLine]:
     """Returns a `confirmed` line for each entry that the owner bore out, at most one a day."""
@@ -57,7 +58,7 @@ def take_turns(
 
 
 def _take_owner_turn(
-    state: AuditState, index: Index, turn: Event, exclude: Sequence[re.Pattern[str]]
+    state: AuditState, index: Index, turn: Event, exclude: Exclusions
 ) -> list[LedgerLine]:
     previous, state.exchange, state.reading_beliefs = state.exchange, None, 0
     if is_excluded(turn.text, exclude):

@@ -25,7 +25,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """A block of the config file. `__post_init__` may raise ValueError to refuse a value.
 
     Fields may be plain types, nested Settings, tuples, dicts, `pathlib.Path` (resolved against
-    the config file), `re.Pattern[str]`, or any class with a `parse` class method.
+    the config file), or any class with a `parse` class method.
     """
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import msgspec
 
 from triggers.domain.events import Event, Kind
+from triggers.domain.patterns import Exclusions
 from triggers.domain.settings import HOUR
 from triggers.text.authorship import own_words
 from triggers.text.masking import shorten
@@ -45,7 +46,7 @@ class Candidates(msgspec.Struct, omit_defaults=True):
 def offer(
     kept: Candidates,
     turns: Sequence[Event],
-    exclude: Sequence[re.Pattern[str]],
+    exclude: Exclusions,
     share: int = STEP_BUDGET,
 ) -> None:
     if not turns:
@@ -91,7 +92,7 @@ def _sample(turns: Sequence[Event], size: int) -> list[int]:
     return sorted(places)
 
 
-def _candidate(turn: Event, exclude: Sequence[re.Pattern[str]]) -> Candidate | None:
+def _candidate(turn: Event, exclude: Exclusions) -> Candidate | None:
     own = own_words(turn.text, exclude)
     weight = weigh(own)
     if turn.kind is Kind.OBSERVATION and own.strip():

@@ -1,6 +1,5 @@
 """Picks the quotes of one nudge from the candidates."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
@@ -8,6 +7,7 @@ import msgspec
 
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
+from triggers.domain.patterns import Exclusions
 from triggers.evidence.candidates import Candidate, Candidates, stretches
 from triggers.text.masking import is_excluded
 from triggers.text.salience import is_correction
@@ -30,7 +30,7 @@ def choose(
     count: int,
     entries: Sequence[Entry],
     already_quoted: Collection[float],
-    exclude: Sequence[re.Pattern[str]],
+    exclude: Exclusions,
     may_repeat: Callable[[str], bool] = lambda session: True,
 ) -> list[Quote]:
     """In time order. Each pick lowers the worth of the turns that are like it or near it."""

@@ -1,16 +1,16 @@
 """The `audit:` block of the config."""
 
-import re
 from typing import Annotated, Literal
 
 from triggers.domain.beliefs import Entry
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import Duration, Settings, about
 
 
 class TimeToLive(Settings, frozen=True, kw_only=True):
     after: Annotated[Duration, about("How long an entry holds without a change or confirmation.")]
     section: Annotated[str, about("A heading or key above the entry, in any case.")] = ""
-    pattern: Annotated[re.Pattern[str] | None, about("Searched for in the entry's text.")] = None
+    pattern: Annotated[UserPattern | None, about("Searched for in the entry's text.")] = None
 
     def __post_init__(self) -> None:
         if self.after <= 0:
@@ -20,7 +20,7 @@ class TimeToLive(Settings, frozen=True, kw_only=True):
         wanted = self.section.strip("# ").casefold()
         if wanted and wanted not in (heading.casefold() for heading in entry.section):
             return False
-        return self.pattern is None or self.pattern.search(entry.text) is not None
+        return self.pattern is None or self.pattern.search(entry.text, if_too_slow=False)
 
 
 class AuditRule(Settings, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import msgspec
 
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import HOUR, Duration, Settings, Share, about
 
 _FENCED = re.compile(r"```(?:json)?\s(.*)```", re.DOTALL | re.IGNORECASE)
@@ -17,7 +18,7 @@ class ReplyRule(Settings, frozen=True, kw_only=True):
 
     contains: Annotated[str | None, about("Text that it must contain, in any case.")] = None
     not_contains: Annotated[str | None, about("Text that it must not contain.")] = None
-    pattern: Annotated[re.Pattern[str] | None, about("A regular expression to find in it.")] = None
+    pattern: Annotated[UserPattern | None, about("A regular expression to find in it.")] = None
     min_length: Annotated[int | None, about("The fewest characters.")] = None
     max_length: Annotated[int | None, about("The most characters.")] = None
     json: Annotated[bool, about("Whether it must be valid JSON, bare or in a code fence.")] = False
@@ -37,7 +38,7 @@ class ReplyRule(Settings, frozen=True, kw_only=True):
         return (
             (self.contains is None or self.contains.casefold() in reply.casefold())
             and (self.not_contains is None or self.not_contains.casefold() not in reply.casefold())
-            and (self.pattern is None or self.pattern.search(reply) is not None)
+            and (self.pattern is None or self.pattern.search(reply))
             and (self.min_length is None or len(reply) >= self.min_length)
             and (self.max_length is None or len(reply) <= self.max_length)
             and (not self.json or _is_json(reply))

@@ -1,11 +1,11 @@
 """The thresholds and limits that decide for one agent."""
 
-import re
 from datetime import tzinfo
 from functools import lru_cache
 from typing import Annotated
 
 from triggers.clock import QuietHours, Zone
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import DAY, HOUR, MINUTE, Duration, Settings, about
 from triggers.settings.audit import AuditRule
 from triggers.settings.quality import QualityRule
@@ -48,12 +48,12 @@ class NudgeRule(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         for pattern in self.exclude:
             try:
-                re.compile(pattern)
-            except re.error as error:
+                UserPattern(pattern)
+            except ValueError as error:
                 raise ValueError(f"`exclude` has a bad pattern, {pattern!r}: {error}") from None
 
     @property
-    def excluded(self) -> tuple[re.Pattern[str], ...]:
+    def excluded(self) -> tuple[UserPattern, ...]:
         return _compiled(self.exclude)
 
 
@@ -94,5 +94,5 @@ class Rules(Settings, frozen=True, kw_only=True):
 
 
 @lru_cache(maxsize=256)
-def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], ...]:
-    return tuple(re.compile(pattern, re.IGNORECASE) for pattern in patterns)
+def _compiled(patterns: tuple[str, ...]) -> tuple[UserPattern, ...]:
+    return tuple(UserPattern(pattern, ignore_case=True) for pattern in patterns)

@@ -5,8 +5,8 @@ doubt: a second voice begins, the turn points at a text, or it is laid out as a 
 """
 
 import re
-from collections.abc import Sequence
 
+from triggers.domain.patterns import Exclusions
 from triggers.text.access import is_about_access
 from triggers.text.lexicon import FIRST_PERSON, SECOND_PERSON, wordset
 from triggers.text.masking import is_excluded, masked_ends
@@ -103,7 +103,7 @@ _REPORTS = re.compile(rf"(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )\b(?:{_SA
 _STARTS_AGAIN = re.compile(r"[a-z,;] (?:From|Always|Never|Remember|Please|My|You|Do|Send)\b")
 
 
-def own_words(text: str, exclude: Sequence[re.Pattern[str]] = ()) -> str:
+def own_words(text: str, exclude: Exclusions = ()) -> str:
     """What may be stored and quoted of an owner's turn, masked. Empty if nothing may."""
     if is_excluded(text, exclude):
         return ""

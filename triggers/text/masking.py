@@ -1,8 +1,8 @@
 """Makes a person's text safe to store, show and send."""
 
 import re
-from collections.abc import Sequence
 
+from triggers.domain.patterns import Exclusions
 from triggers.text.salience import weigh
 from triggers.text.secrets import hide
 from triggers.text.speech import TAGGED, split_pasted
@@ -24,14 +24,14 @@ def mask(text: str) -> str:
     return _defuse(hide(_visible(text)))
 
 
-def is_excluded(text: str, exclude: Sequence[re.Pattern[str]]) -> bool:
+def is_excluded(text: str, exclude: Exclusions) -> bool:
     if not exclude:
         return False
     as_shown = " ".join(_visible(text).split())
     return any(pattern.search(text) or pattern.search(as_shown) for pattern in exclude)
 
 
-def quotable(text: str, exclude: Sequence[re.Pattern[str]] = (), limit: int = 280) -> str | None:
+def quotable(text: str, exclude: Exclusions = (), limit: int = 280) -> str | None:
     """One masked line of at most `limit` characters, or None if any part of it is excluded."""
     if is_excluded(text, exclude):
         return None

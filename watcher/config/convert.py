@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_origin
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import inspect
@@ -59,11 +59,6 @@ class Converter:
             return Paths(map(self._path, value if isinstance(value, list) and value else [value]))
         if kind is Template:
             return self._template(value)
-        if re.Pattern in (kind, get_origin(kind)):
-            try:
-                return re.compile(value)
-            except (re.error, TypeError) as error:
-                raise ValueError(f"not a regular expression: {error}") from None
         return kind.parse(value)
 
     def _path(self, value: Any) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import msgspec
 
 from triggers.domain.events import Event, Kind
+from triggers.domain.patterns import Exclusions
 from triggers.text.masking import quotable
 from triggers.text.words import fold, sentences, terms
 from watcher.lab.attribution import mentions
@@ -47,7 +48,7 @@ def marker_survives(marker: str, kind: str, text: str) -> bool:
 class CompactionWatch:
     """Keeps recent owner turns in memory, and analyses them only when a compaction comes."""
 
-    def __init__(self, exclude: Sequence[re.Pattern[str]] = ()) -> None:
+    def __init__(self, exclude: Exclusions = ()) -> None:
         self._exclude = exclude
         self._said: dict[tuple[str, str], deque[tuple[float, str]]] = {}
 

@@ -1,10 +1,10 @@
 """Follows one agent's live conversations, and makes a job for the judge of each reply."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from triggers.domain.events import OWNER_TURNS, Event, Kind
+from triggers.domain.patterns import Exclusions
 from triggers.domain.settings import MINUTE
 from triggers.effects import ModelJob
 from triggers.text.masking import is_excluded, masked_ends
@@ -44,7 +44,7 @@ class ScoreReply(ModelJob, frozen=True):
 class Replies:
     """In memory only."""
 
-    def __init__(self, gap: float, exclude: Sequence[re.Pattern[str]]) -> None:
+    def __init__(self, gap: float, exclude: Exclusions) -> None:
         self._gap, self._exclude = gap, exclude
         self._talks: dict[tuple[str, str], Talk] = {}  # by owner and session
         self._speakers: dict[str, str] = {}  # by session

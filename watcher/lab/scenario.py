@@ -3,12 +3,12 @@
 import difflib
 import os
 import random
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
+from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import Settings
 from triggers.settings.quality import ReplyRule
 from watcher.config.convert import BadValueError, Converter
@@ -98,8 +98,8 @@ def _fill(value: Any, values: dict[str, str]) -> Any:
         for name, filling in values.items():
             value = value.replace(name, filling)
         return value
-    if isinstance(value, re.Pattern):
-        return re.compile(_fill(value.pattern, values))
+    if isinstance(value, UserPattern):
+        return UserPattern(_fill(value.pattern, values))
     if isinstance(value, tuple):
         return tuple(_fill(item, values) for item in value)
     if isinstance(value, msgspec.Struct):
