@@ -4,7 +4,8 @@
 Calls may block: each runs on a thread that delays no other agent.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import tzinfo
 from pathlib import Path
@@ -32,6 +33,10 @@ class Context(msgspec.Struct, frozen=True):
     agent: str
     timezone: tzinfo | None = None  # of times that name no zone; None is this machine's
     folder: Path = Path()  # of the config file
+    clock: Callable[[], float] | None = None  # for dating turns that have no time
+
+    def now(self) -> float:
+        return self.clock() if self.clock else time.time()
 
 
 class Reader(Protocol):

@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 
 from adapters.files.patterns import OWNER, Pattern
-from adapters.formats.beliefs.documents import read_belief_file
+from adapters.formats.beliefs.documents import read_belief_file, skipped_lines
+from adapters.formats.beliefs.structured import well_formed
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile
+from triggers.domain.readings import Caution
 
 _MAX_CAUSES = 5
 _DAILY = re.compile(
@@ -42,6 +44,18 @@ def read_beliefs(
     if blind:
         return None, tuple(blind[:_MAX_CAUSES])
     return {owner: tuple(own) for owner, own in files.items()}, ()
+
+
+def belief_cautions(files: Sequence[BeliefFile]) -> tuple[Caution, ...]:
+    return tuple(
+        Caution(
+            "unloaded_lines",
+            f"{well_formed(file.path)}, line {', '.join(map(str, lines[:_MAX_CAUSES]))}: is not "
+            "one valid record, so the memory server skips it, and drops it at its next save",
+        )
+        for file in files
+        if (lines := skipped_lines(file))
+    )[:_MAX_CAUSES]
 
 
 def _belief_paths(pattern: Pattern) -> dict[str, str]:

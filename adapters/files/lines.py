@@ -1,6 +1,7 @@
-"""Parses a batch of lines. Plain turns, nearly all of a log, take a typed short cut.
+"""Parses a batch of log lines into events.
 
-The short cut is learnt from the records that went the long way, and gives the same events.
+Plain turns, nearly all of a log, take a typed fast path. It is built from the keys of the records
+that the general parser has read, and gives the same events.
 """
 
 from datetime import datetime
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from adapters.formats.json_text import MAX_VALUES
 from adapters.formats.logs.events import MAX_TURN, EventParser
 from adapters.formats.logs.fields import Named, locate
 from adapters.formats.logs.records import decode_line
@@ -22,8 +24,9 @@ class _TextPart(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     text: str
 
 
+_UNUSED = ("tool", "prompt", "reply")  # by a plain turn
 _MAX_KEYS = 64
-_MAX_LESSONS = 16  # in one batch; each builds a class
+_MAX_REBUILDS = 16  # in one batch; each builds a class
 _PLAIN_PARTS: dict[str, tuple[Any, ...]] = {
     "ts": (str | float,),
     "role": (str,),
@@ -58,7 +61,7 @@ class _BatchParser:
         self._keys: dict[str, None] = {}
         self._kinds: dict[str, Kind] = {}
         self._decode = _decoder((), ()).decode
-        self._lessons = 0
+        self._rebuilds = 0
         self._events_at_last_skip = 0
 
     def parse(self) -> Parsed:
@@ -67,6 +70,8 @@ class _BatchParser:
         reply = Kind.REPLY
         for number, line in enumerate(self._batch.lines, self._batch.first_line):
             try:
+                if len(line) > MAX_VALUES:  # it may hold too many
+                    raise ValueError
                 turn = decode(line)
                 kind, at, text = kinds[turn.role], turn.ts, turn.text
                 if type(text) is list:
@@ -87,7 +92,7 @@ class _BatchParser:
                 ):
                     raise ValueError
             except (ValueError, LookupError, RecursionError, OverflowError, OSError):
-                self._the_long_way(line, number)
+                self._parse_in_general(line, number)
                 decode = self._decode
                 continue
             append(
@@ -110,7 +115,7 @@ class _BatchParser:
             parsed.understood, parsed.unknown_run = True, 0
         return parsed
 
-    def _the_long_way(self, line: bytes, number: int) -> None:
+    def _parse_in_general(self, line: bytes, number: int) -> None:
         records, problem = decode_line(line)
         if problem:
             self._skip(f"{self._batch.place(number)}: {problem}")
@@ -132,11 +137,11 @@ class _BatchParser:
         parsed.example = problem
 
     def _learn(self, record: dict[str, Any]) -> None:
-        if len(self._batch.lines) < 50 or self._lessons >= _MAX_LESSONS:
+        if len(self._batch.lines) < 50 or self._rebuilds >= _MAX_REBUILDS:
             return
         if not self._keys.keys() >= record.keys() and len(self._keys) + len(record) <= _MAX_KEYS:
             self._keys |= dict.fromkeys(record)
-            self._lessons += 1
+            self._rebuilds += 1
             self._decode = _decoder(tuple(self._keys), self._parser.named).decode
         for key in locate(tuple(self._keys), self._parser.named).get("role", ())[:1]:
             role = record.get(key)
@@ -152,9 +157,10 @@ def _decoder(keys: tuple[str, ...], named: Named) -> "msgspec.json.Decoder[Any]"
     chosen = {part: located[part][0] for part in _PLAIN_PARTS if part in located}
     fields: list[Any] = [(part, *declared) for part, declared in _PLAIN_PARTS.items()]
     names = {part: chosen.get(part, f"(no {part})") for part in _PLAIN_PARTS}
-    # Only tool results use `tool`, and a lesser spelling of a required part is never looked at.
+    # A lesser spelling of a required part is never looked at.
     unused = {key for part in ("ts", "role", "text") for key in located.get(part, ())[1:]}
-    telling = {key for part, found in located.items() if part != "tool" for key in found} - unused
+    telling = {key for part, found in located.items() if part not in _UNUSED for key in found}
+    telling -= unused
     telling |= {path.partition(".")[0] for _, path in named}
     for number, key in enumerate(key for key in keys if key not in chosen.values()):
         declared = (None, None) if key in telling else (msgspec.Raw, msgspec.Raw())

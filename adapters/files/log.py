@@ -1,9 +1,10 @@
-"""One read of an agent's event logs: the cursor, what is new, and whether we still understand."""
+"""Reads the new events of an agent's logs, and tells when a log is no longer understood."""
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from operator import attrgetter
 from zlib import crc32
 
 import msgspec
@@ -12,6 +13,8 @@ from msgspec.structs import replace
 from adapters.files.lines import Parsed, parse_batch
 from adapters.files.patterns import Pattern
 from adapters.files.rotation import families
+from adapters.formats.beliefs.structured import well_formed
+from adapters.formats.logs import undated
 from adapters.formats.logs.dedupe import WINDOW, Seen
 from adapters.formats.logs.events import EventParser
 from adapters.formats.logs.fields import FieldMap
@@ -25,10 +28,12 @@ _UNKNOWN_FILE = 3  # the same, where they are all that a new file holds
 _ROTATION_SECONDS = 10.0  # how long a log may be missing after it was renamed
 _REWRITE_SECONDS = 60.0  # how long a rewrite in place may take
 _MAX_CAUSES = 5
+_MAX_ORDERS = 64
 _CATCH_UP_BYTES = 3 * BATCH_BYTES  # a reading costs a step and a commit, and is held in memory
+_at = attrgetter("at")
 
 
-class _Grasp(msgspec.Struct, array_like=True):
+class _Health(msgspec.Struct, array_like=True):
     """How well one path of `events` is understood."""
 
     patience: int = 1  # the run of unknown records that makes it blind
@@ -39,10 +44,11 @@ class _Grasp(msgspec.Struct, array_like=True):
 class _Cursor(msgspec.Struct, omit_defaults=True):
     position: Position = Position()
     seen: Seen = Seen()
-    grasps: dict[int, _Grasp] = {}  # by the checksum of the path as it is configured
+    grasps: dict[int, _Health] = {}  # by the checksum of the path as it is configured
     fields: int = 0  # the checksum of the field map
     rewound: int = 0  # the checksum of the path for which `seen` was rewound
     rewound_at: float = 0.0
+    orders: dict[int, undated.Order] = {}  # of logs with undated events, by the path's checksum
 
 
 class LogReading:
@@ -52,7 +58,10 @@ class LogReading:
         parser: EventParser,
         fields: FieldMap,
         cursor: bytes | None,
+        seen_at: Callable[[str], float],
     ) -> None:
+        """`seen_at` gives the time for the undated events of a file."""
+        self._seen_at = seen_at
         self._patterns = patterns
         self._parser = parser
         self._cursor = _load(cursor, crc32(msgspec.json.encode(fields)))
@@ -60,7 +69,7 @@ class LogReading:
         self._blind: list[str] = []
         self._sources: dict[str, Pattern] = {}  # of each live log
         self._archives: dict[str, Pattern] = {}
-        self._strangers: list[str] = []
+        self._lookalikes: list[str] = []
         self._just_rotated: set[str] = set()
         self.still_written: tuple[str, ...] = ()  # renamed files that may yet grow
         self.awaits_new_file = False
@@ -68,23 +77,25 @@ class LogReading:
     def read(self) -> Reading:
         reading, cursor = self._reading, self._cursor
         self._find_files()
-        paths = [*self._archives, *self._strangers, *self._sources]
+        paths = [*self._archives, *self._lookalikes, *self._sources]
         behind = not all(mark.finished for mark in cursor.position.marks)
         taken, most = 0, _CATCH_UP_BYTES if behind else BATCH_BYTES
-        with closing(batches(paths, cursor.position, self._archives, self._strangers)) as found:
+        with closing(batches(paths, cursor.position, self._archives, self._lookalikes)) as found:
             for batch in found:
                 self._take(batch)
                 taken += batch.size
                 if batch.more and taken >= most:
                     reading.more = True
                     break
-        grasps = {_checksum(each.text): self._grasp(each) for each in self._patterns}
+        grasps = {_checksum(each.text): self._health(each) for each in self._patterns}
         cursor.grasps = grasps
         self._blind += [
-            f"{grasp.example} (no record is understood: {grasp.run:,} skipped in a row)"
-            for grasp in grasps.values()
-            if grasp.run >= grasp.patience
+            f"{health.example} (no record is understood: {health.run:,} skipped in a row)"
+            for health in grasps.values()
+            if health.run >= health.patience
         ]
+        if orders := [path for path in self._sources if _checksum(path) in cursor.orders]:
+            reading.cautions += (undated.caution(well_formed(orders[0])),)
         reading.blind = tuple(self._blind[:_MAX_CAUSES])
         reading.cursor = msgspec.msgpack.encode(cursor)
         return reading
@@ -101,16 +112,16 @@ class LogReading:
             self._sources |= {path: pattern for path, _ in matches}
         for log, family in families(self._sources).items():
             self._archives |= dict.fromkeys(family.archives, self._sources[log])
-            self._strangers += family.strangers
+            self._lookalikes += family.lookalikes
             if not self._sources[log].is_glob:
-                self.still_written += (*family.archives[-2:], *family.strangers[-1:])
+                self.still_written += (*family.archives[-2:], *family.lookalikes[-1:])
             if (
                 family.archives
                 and self._cursor.position.marks
                 and _is_rotating(log, family.archives)
             ):
                 self._just_rotated.add(log)
-        self._strangers = [path for path in self._strangers if path not in self._sources]
+        self._lookalikes = [path for path in self._lookalikes if path not in self._sources]
         self._sources = {
             path: pattern for path, pattern in self._sources.items() if path not in self._archives
         }
@@ -125,7 +136,7 @@ class LogReading:
         self._reading.skipped += parsed.skipped
         self._reading.skipped_example = parsed.example or self._reading.skipped_example
         if pattern := self._sources.get(batch.path) or self._archives.get(batch.path):
-            self._judge(self._grasp(pattern), batch, parsed)
+            self._judge(self._health(pattern), batch, parsed)
 
     def _report(self, batch: Batch) -> None:
         if batch.path in self._just_rotated:
@@ -136,19 +147,46 @@ class LogReading:
             caution = Caution("unreadable_archive", f"{batch.error}; its turns are not counted")
             self._reading.cautions = (*self._reading.cautions, caution)[:_MAX_CAUSES]
 
-    def _grasp(self, pattern: Pattern) -> _Grasp:
-        return self._cursor.grasps.setdefault(_checksum(pattern.text), _Grasp())
+    def _health(self, pattern: Pattern) -> _Health:
+        return self._cursor.grasps.setdefault(_checksum(pattern.text), _Health())
 
-    def _judge(self, grasp: _Grasp, batch: Batch, parsed: Parsed) -> None:
+    def _judge(self, health: _Health, batch: Batch, parsed: Parsed) -> None:
         if parsed.understood:
-            grasp.patience, grasp.run, grasp.example = UNKNOWN_RUN, 0, ""
+            health.patience, health.run, health.example = UNKNOWN_RUN, 0, ""
         elif batch.restarted:
-            grasp.patience = min(grasp.patience, _UNKNOWN_FILE)
+            health.patience = min(health.patience, _UNKNOWN_FILE)
         if parsed.unknown_run and batch.path in self._sources:
-            grasp.run += parsed.unknown_run
-            grasp.example = parsed.example
+            health.run += parsed.unknown_run
+            health.example = parsed.example
 
     def _new(self, batch: Batch, events: list[Event]) -> list[Event]:
+        orders, name = self._cursor.orders, _checksum(batch.path)
+        if name not in orders and all(map(_at, events)):
+            return self._new_dated(batch, events)
+        order = orders[name] = orders.pop(name, undated.Order())
+        if len(orders) > _MAX_ORDERS:
+            del orders[next(iter(orders))]
+        if order.count and (batch.restarted or order.old is None):
+            order.old = None
+            order.line_up(*self._undated_keys(batch))
+        dated = set(map(id, self._new_dated(batch, list(filter(_at, events)))))
+        if batch.restarted and events and all(map(_at, events)):  # its writer now logs times
+            del orders[name]
+        events = [each for each in events if (id(each) in dated if each.at else order.is_new(each))]
+        undated.date(events, self._seen_at(batch.path))
+        return events
+
+    def _undated_keys(self, batch: Batch) -> tuple[list[int], int]:
+        """Those of the batch's whole file, and how many of them stand before the batch."""
+        keys: list[int] = []
+        before = 0
+        for part in batches([batch.path], Position()):
+            earlier = replace(part, lines=part.lines[: max(0, batch.first_line - part.first_line)])
+            before += len(undated.keys_of(parse_batch(earlier, self._parser).events))
+            keys += undated.keys_of(parse_batch(part, self._parser).events)
+        return keys, before
+
+    def _new_dated(self, batch: Batch, events: list[Event]) -> list[Event]:
         cursor, now = self._cursor, time.time()
         if batch.restarted and self._repeats(batch, events):
             cursor.seen = cursor.seen.rewind()
@@ -177,7 +215,7 @@ class LogReading:
         """Whether a file that we read from its start holds events that were counted before."""
         seen = self._cursor.seen
         beginning = replace(batch, lines=batch.lines[: batch.known_lines])
-        if parse_batch(beginning, self._parser).events:  # more than a header that all files have
+        if any(map(_at, parse_batch(beginning, self._parser).events)):  # more than a shared header
             return True
         # One equal event may be chance, unless the file that held it is gone.
         needed = 1 if batch.replaced else 2
@@ -198,7 +236,7 @@ def _load(stored: bytes | None, fields: int) -> _Cursor:
         cursor = msgspec.msgpack.decode(stored, type=_Cursor) if stored else _Cursor()
     except msgspec.DecodeError:  # another adapter's
         cursor = _Cursor()
-    was_blind = any(grasp.run >= grasp.patience for grasp in cursor.grasps.values())
+    was_blind = any(health.run >= health.patience for health in cursor.grasps.values())
     if cursor.fields != fields and was_blind:  # the new field map is for what we had to skip
         cursor = _Cursor(seen=cursor.seen.rewind())
     cursor.fields = fields

@@ -14,7 +14,7 @@ _INFIXED = r"(?:\.\d+|[._-]\d{4}-?\d\d-?\d\d[\dTZ_.:-]*)"  # events.2026-04-07.j
 
 class Family(msgspec.Struct):
     archives: list[str] = []  # named as rotation names them; oldest first
-    strangers: list[str] = []  # named alike; only their content can show that they were the log
+    lookalikes: list[str] = []  # named alike; only their content can show that they were the log
 
 
 def families(logs: Iterable[str]) -> dict[str, Family]:
@@ -37,17 +37,17 @@ def _names(folder: str) -> list[str]:
 
 def _family(folder: str, name: str, names: list[str]) -> Family:
     stem, suffix = os.path.splitext(name)
-    archives, strangers = [], []
+    archives, lookalikes = [], []
     for other in _starting_with(stem, names):
         path = os.path.join(folder, other)
         if other.startswith(name):
             if rotated := _ROTATED.fullmatch(other, len(name)):
                 archives.append((_age(rotated), path))
             elif other[len(name) :][:1] in tuple("._-~"):
-                strangers.append(path)
+                lookalikes.append(path)
         elif re.fullmatch(_INFIXED + re.escape(suffix) + _PACKED, other[len(stem) :]):
-            strangers.append(path)
-    return Family([path for _, path in sorted(archives)], strangers)
+            lookalikes.append(path)
+    return Family([path for _, path in sorted(archives)], lookalikes)
 
 
 def _starting_with(stem: str, names: list[str]) -> Iterator[str]:

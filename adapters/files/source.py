@@ -1,15 +1,18 @@
-"""The adapter's settings, and the reader that joins its beliefs and its logs."""
+"""The settings of the `files` adapter, and its reader."""
 
 import os
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from adapters.files.beliefs import read_beliefs
+from adapters.files.beliefs import belief_cautions, read_beliefs
 from adapters.files.log import LogReading
 from adapters.files.patterns import OWNER, Pattern
 from adapters.formats.logs.events import EventParser
 from adapters.formats.logs.fields import FieldMap
+from adapters.formats.logs.times import EARLIEST
 from adapters.formats.text import file_stamp
 from adapters.protocols import Context, Paths, Source
 from triggers.domain.beliefs import BeliefFile
@@ -23,7 +26,7 @@ class FilesSource(Source, frozen=True, kw_only=True):
     beliefs: Annotated[
         Paths, about("A path, a glob or a list. With {owner} in it, beliefs are kept per owner.")
     ]
-    events: Annotated[Paths, about("The JSON Lines log of turns: a path, a glob or a list.")]
+    events: Annotated[Paths, about("The log of turns, as JSON or CSV: a path, a glob or a list.")]
     fields: FieldMap = FieldMap()
 
     def __post_init__(self) -> None:
@@ -59,18 +62,27 @@ class FilesReader:
 
     def read(self, cursor: bytes | None) -> Reading:
         beliefs, blind = read_beliefs(self._beliefs)
-        names = {
-            os.path.basename(file.name) for files in (beliefs or {}).values() for file in files
-        }
-        parser = EventParser(self._fields, self._context.timezone, sorted(names)[:50])
-        log = LogReading(self._events, parser, self._fields, cursor)
+        files = [file for own in (beliefs or {}).values() for file in own]
+        names = sorted({os.path.basename(file.name) for file in files})[:50]
+        parser = EventParser(self._fields, self._context.timezone, names, takes_undated=True)
+        log = LogReading(self._events, parser, self._fields, cursor, partial(self._seen_at, files))
         reading = log.read()
         # A writer that was not told of a rotation goes on writing to the renamed file.
         self._plain = self._plain_paths() + log.still_written
         self._unsettled = log.awaits_new_file
         reading.beliefs = beliefs
         reading.blind = blind + reading.blind
+        reading.cautions += belief_cautions(files)
         return reading
+
+    def _seen_at(self, beliefs: Sequence[BeliefFile], log: str) -> float:
+        """Now, unless the log was last written before the beliefs: its turns are no later."""
+        now = self._context.now()
+        with suppress(OSError):
+            written = os.stat(log).st_mtime
+            if any(EARLIEST < written < file.modified_at for file in beliefs):
+                return min(now, written)
+        return now
 
     def folders(self) -> Sequence[Path]:
         bases = dict.fromkeys(pattern.base for pattern in self._beliefs + self._events)

@@ -1,7 +1,8 @@
-"""Opens and decodes files as people really save them, and never blocks on one that is none."""
+"""Opens files without blocking, and turns their bytes into text."""
 
-import codecs
+import math
 import os
+import re
 import stat
 from collections.abc import Hashable
 from pathlib import Path
@@ -12,46 +13,63 @@ from adapters.protocols import SourceError
 MIB = 1024 * 1024
 MAX_TEXT_BYTES = 8 * MIB
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # starts like the UTF-16 one, so it comes first
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Left to try every code page, the library misreads short Windows-1252 texts.
+_ENCODINGS = ["ascii", "utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need a BOM
+_WITHOUT_BOM = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_PADDED = re.compile(rb"[^\0]\0{1,3}[^\0]")
 _NOT_FILES = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe (FIFO)", stat.S_IFSOCK: "a socket"}
-_AS_CP1252 = "beliefwatch-cp1252"
+_SQLITE = b"SQLite format 3\0"
 
 
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def is_padded(data: bytes) -> bool:
+    """Whether NULs stand between the first characters, as they do in UTF-16 and UTF-32."""
+    return _PADDED.search(data, 0, 4096) is not None
 
 
-codecs.register_error(_AS_CP1252, _as_cp1252)
+def encoding_of(data: bytes) -> str | None:
+    """The codec that `decode` reads these bytes in, or None if none fits them all.
 
+    Decoding and encoding with it gives the same bytes again; a BOM is the character U+FEFF.
+    """
+    from charset_normalizer import from_bytes
 
-def wide_encoding(start: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec that a file's first bytes call for, if any."""
-    for bom, encoding in _BOMS:
-        if start.startswith(bom):
-            return encoding
-    sample = start[:1024].strip(b"\0")  # a crash or a truncation leaves runs of NUL
-    if b"\0" not in sample:
+    padded = is_padded(data)
+    matches = from_bytes(
+        data,
+        steps=1,
+        threshold=math.inf,  # beliefs may look like noise and still be text
+        cp_isolation=_ENCODINGS + _WITHOUT_BOM * padded,
+        preemptive_behaviour=False,
+    )
+    best = matches.best()
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    if best is None:
         return None
-    shift = start[:1024].find(sample) % 2
-    even, odd = sample[shift::2].count(0), sample[1 - shift :: 2].count(0)
-    if max(even, odd) < max(4 * min(even, odd), len(sample) / 40):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
+    if best.encoding == "ascii" or ("utf_8" in fitting and not padded):
+        return "utf_8"
+    if best.encoding in ("utf_16", "utf_32"):
+        return best.encoding + ("_le" if data.startswith(b"\xff") else "_be")
+    return best.encoding
 
 
 def decode(data: bytes) -> str:
-    """The text, with no BOM and with "\\n" for line ends. Bytes that are no UTF-8 are cp1252."""
-    encoding = wide_encoding(data)
-    text = data.decode(encoding, "replace") if encoding else data.decode("utf-8", _AS_CP1252)
+    """The text, with no BOM and with "\\n" for line ends. A byte that is no text is U+FFFD."""
+    text = data.decode(encoding_of(data) or "utf_8", "replace")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "").strip("\0").removesuffix("\x1a")
+
+
+def is_sqlite(start: bytes) -> bool:
+    return start.startswith(_SQLITE)
+
+
+def refuse_sqlite(path: str | Path, start: bytes) -> None:
+    if is_sqlite(start):
+        raise SourceError(
+            f"{path}: holds binary data: it is a SQLite database. Read it with `adapter: sqlite`, "
+            "whose queries `beliefwatch init --events FILE` drafts"
+        )
 
 
 def open_file(path: str | Path) -> BinaryIO:
@@ -99,6 +117,7 @@ def read_dated_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[str,
             raise unreadable(path, error) from error
     if too_large:
         raise SourceError(f"{path}: is larger than the limit of {limit / MIB:g} MiB")
+    refuse_sqlite(path, data)
     text = decode(data)
     if text.count("\0", 0, 8192) > 8:
         raise SourceError(f"{path}: holds binary data, not text")

@@ -8,23 +8,44 @@ from hypothesis import strategies as st
 
 from adapters.formats.logs.content import text_of
 from adapters.formats.logs.times import parse_time
-from adapters.formats.text import decode, file_stamp, read_text
+from adapters.formats.text import decode, encoding_of, file_stamp, read_text
 from adapters.protocols import SourceError
 
 TEXT = "- Lives in São Paulo\n- It’s “home”\n"
 MOMENT = datetime(2026, 4, 17, 9, 30, tzinfo=UTC).timestamp()
 
 
+WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", *WIDE])
 def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode(TEXT.replace("\n", line_end).encode(encoding)) == TEXT
 
 
-def test_one_stray_byte_does_not_garble_the_rest():
-    assert decode("São ".encode() + b"caf\xe9") == "São café"
+@pytest.mark.parametrize("text", ["- São\n", "- €40\n", "```\n", "- ½ ° ± §\n", "café"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_short_text_is_not_taken_for_another_encoding(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@given(st.lists(st.sampled_from([*"a-\n `?é€住Ж😀\u200d\u200b\xa0\x1b\x07"])).map("".join))
+def test_utf8_is_always_read_as_utf8(text):
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("text", [TEXT, "- 住在北京\n- 喜欢喝茶\n", "- Живёт в Москве\n"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", *WIDE])
+def test_the_encoding_that_was_read_gives_the_same_bytes_again(text, mark, encoding):
+    data = (mark + text).encode(encoding)
+    assert (mark + decode(data)).encode(encoding_of(data)) == data
+
+
+def test_a_file_that_ends_in_mid_character_keeps_the_rest():
+    cut = "- 住在北京\n- 喜欢喝茶".encode()[:-1]
+    assert (decode(cut), encoding_of(cut)) == ("- 住在北京\n- 喜欢喝\ufffd", None)
 
 
 def test_the_nul_run_that_a_crash_leaves_is_not_utf16():

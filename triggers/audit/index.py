@@ -103,7 +103,7 @@ def _belief(entry: Entry, owner: re.Pattern[str] | None) -> Belief:
         plain = owner.sub(lambda found: "my" if found[1] else "I", plain)
     headings = " ".join(entry.section)
     above = terms(headings)
-    of_others = bool(relations(headings) or above & _ABOUT_OTHERS)
+    of_others = entry.of_others or bool(relations(headings) or above & _ABOUT_OTHERS)
     return Belief(entry, entry_id(entry), terms(plain), plain, of_others, bool(above & _HISTORY))
 
 

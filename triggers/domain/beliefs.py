@@ -16,6 +16,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     line: int = 0  # from 1; 0 where the format has no lines
     anchor: str = ""  # tells equal texts apart, such as "confidence: 0.8" in two records
     loaded: bool = True  # False where it lies past what the runtime puts in the prompt
+    of_others: bool = False  # its format says that it is about someone else than the owner
 
     @property
     def key(self) -> str:

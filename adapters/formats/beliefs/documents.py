@@ -3,18 +3,23 @@
 import os
 import threading
 from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
-from itertools import islice
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from adapters.formats.beliefs import prose, structured
+from adapters.formats.beliefs import prose, stores, structured
 from adapters.formats.text import MIB, read_dated_text
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
 
-MAX_ENTRIES = 200_000
+MAX_ENTRIES = 40_000
+# Each entry is stored with its headings or keys, so a small file can expand to a vast one.
+MAX_EXPANDED_BYTES = 4 * MIB
+MAX_EXPANSION = 100
+_ALWAYS_ALLOWED = MIB // 4
 
 _PARSERS = {
     ".json": structured.json_entries,
@@ -81,14 +86,37 @@ def read_belief_file(path: str | Path, name: str) -> BeliefFile:
     return BeliefFile(name, entries, modified_at, text, os.path.abspath(path))
 
 
+def skipped_lines(file: BeliefFile) -> list[int]:
+    """The lines of an MCP memory server's file that the server passes over."""
+    is_json = _parser_of(file.name) in (structured.json_entries, structured.json_lines_entries)
+    graph = stores.graph_records(file.text) if is_json else None
+    return graph[1] if graph else []
+
+
+def _parser_of(name: str) -> Callable[[str, str], Iterator[Entry]]:
+    return _PARSERS.get(os.path.splitext(name)[1].lower(), prose.markdown_entries)
+
+
 def _parse(text: str, name: str, shown_as: str) -> tuple[Entry, ...]:
-    parse = _PARSERS.get(os.path.splitext(name)[1].lower(), prose.markdown_entries)
     try:
-        entries = tuple(islice(parse(text, name), MAX_ENTRIES + 1))
+        return tuple(within_limits(_parser_of(name)(text, name), len(text)))
     except RecursionError:
         raise SourceError(f"{shown_as}: {structured.TOO_DEEP}") from None
     except ValueError as error:
         raise SourceError(f"{shown_as}: {error}") from None
-    if len(entries) > MAX_ENTRIES:
-        raise SourceError(f"{shown_as}: has more than the limit of {MAX_ENTRIES:,} entries")
-    return entries
+
+
+def within_limits(entries: Iterable[Entry], length: int) -> Iterator[Entry]:
+    """Raises ValueError as soon as the entries of a text of that length pass a limit."""
+    allowed = min(MAX_EXPANDED_BYTES, max(_ALWAYS_ALLOWED, MAX_EXPANSION * length))
+    size = 0
+    for number, entry in enumerate(entries, 1):
+        size += len(msgspec.json.encode(replace(entry, file=""))) + len(entry.file)
+        if number > MAX_ENTRIES:
+            raise ValueError(f"has more than the limit of {MAX_ENTRIES:,} entries")
+        if size > allowed:
+            raise ValueError(
+                "expands too far: its entries, each with its headings or keys, pass the limit of "
+                f"{MAX_EXPANDED_BYTES // MIB} MiB or of {MAX_EXPANSION} times the file's size"
+            )
+        yield entry

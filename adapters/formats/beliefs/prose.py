@@ -1,6 +1,7 @@
 """The entries of Markdown and plain text: list items, table rows and paragraphs."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_LINES = 200_000
+_MAX_TOKENS = 8 * MAX_LINES  # a short row of a wide table is filled up with cells
 
 _MAX_NESTING = 2 * MAX_DEPTH + 2  # a list and its item are a level each
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(?=[\w\"'#])(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
@@ -47,7 +49,7 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING, "html": False}).enable("table")
     # Indented text is not code here, and a link's definition is content.
-    parser.disable(["code", "reference", "inline", "text_join"])
+    parser.disable(["code", "reference"])
     parser.parse("a\n")  # builds its rule tables, which threads must not race to do
     return parser
 
@@ -59,7 +61,8 @@ def _entries(text: str, name: str, plain: bool) -> Iterator[Entry]:
     comments, text = _comments(text, name)
     headings: list[Entry] = []
     above: dict[str, str] = {}
-    for tag, lines in _blocks(_parser().parse(text.replace("\xa0", " "))):
+    for tag, first, content in _blocks(text.replace("\xa0", " ")):
+        lines = _numbered(content, first)
         if tag.startswith("h"):
             title = _joined(lines)
             above = {level: kept for level, kept in above.items() if level < tag}
@@ -101,37 +104,66 @@ def _comments(text: str, name: str) -> tuple[list[Entry], str]:
     return comments, _COMMENT.sub(take, text)
 
 
-def _blocks(tokens: "list[Token]") -> Iterator[tuple[str, list[_Line]]]:
-    """Headings (h1 to h6), paragraphs (p), list items (li), rows and code, with their lines."""
-    cells: list[str] = []
-    headers: list[str] = []
-    for index, token in enumerate(tokens):
+def _blocks(text: str) -> list[tuple[str, int, str]]:
+    """Headings (h1 to h6), paragraphs (p), list items (li), rows and code, by their first line."""
+    parser, collector = _parser(), _BlockCollector()
+    parser.block.parse(text.replace("\r", "\n").replace("\0", "\ufffd"), parser, {}, collector)
+    collector.finish_token()
+    return collector.blocks
+
+
+class _BlockCollector(list["Token"]):
+    """Stands in for the parser's list of tokens, which would take 2 KiB for each list item."""
+
+    def __init__(self) -> None:
+        self.blocks: list[tuple[str, int, str]] = []
+        self._recent: deque[Token] = deque(maxlen=3)
+        self._cells: list[str] = []
+        self._headers: list[str] = []
+        self._row_line = self._count = 0
+
+    def append(self, token: "Token") -> None:
+        self._count += 1
         if token.level >= _MAX_NESTING - 1:
             raise ValueError(TOO_DEEP)
+        if self._count > _MAX_TOKENS:
+            raise ValueError("has more blocks and table cells than the limit of about 500,000")
+        self.finish_token()
+        self._recent.append(token)
+
+    def finish_token(self) -> None:
+        """The parser fills a token in after it has appended it."""
+        if not self._recent:
+            return
+        token = self._recent[-1]
         first = token.map[0] + 1 if token.map else 0
         if token.type == "fence":
-            yield "code", _numbered(token.content, first + 1)
-        elif token.type == "inline" and (opener := tokens[index - 1]).tag in ("td", "th"):
-            cells.append(token.content)
-            if tokens[index + 2].type == "tr_close":
-                if opener.tag == "td":
-                    columns = zip(headers, cells, strict=False)
-                    kept = [cell for title, cell in columns if not _is_stamp_column(title, cell)]
-                    yield "row", [(first, " | ".join(kept).rstrip(" |"))]
-                else:
-                    headers = cells
-                cells = []
+            self.blocks.append(("code", first + 1, token.content))
+        elif token.type == "tr_close":
+            self._finish_row(is_header=self._recent[-2].tag == "th")
+        elif token.type == "inline" and (opener := self._recent[-2]).tag in ("td", "th"):
+            self._cells.append(token.content)
+            self._row_line = first
         elif token.type == "inline":
             tag = opener.tag
             if opener.markup == "-" and not _is_title(token.content):
                 tag = "p"  # a belief above a rule, which Markdown takes for a heading
-            elif tag == "p" and tokens[index - 2].type == "list_item_open":
+            elif tag == "p" and self._recent[0].type == "list_item_open":
                 tag = "li"
-            yield tag, _numbered(token.content, first)
+            self.blocks.append((tag, first, token.content))
+
+    def _finish_row(self, is_header: bool) -> None:
+        if is_header:
+            self._headers = self._cells
+        else:
+            columns = zip(self._headers, self._cells, strict=False)
+            kept = [cell for title, cell in columns if not _is_stamp_column(title, cell)]
+            self.blocks.append(("row", self._row_line, " | ".join(kept).rstrip(" |")))
+        self._cells = []
 
 
 def _is_stamp_column(title: str, cell: str) -> bool:
-    return is_stamp(f"{title}:") and is_stamp(f"{title}: {cell}")
+    return len(title) < 200 and is_stamp(f"{title}:") and is_stamp(f"{title}: {cell}")
 
 
 def _is_title(text: str) -> bool:

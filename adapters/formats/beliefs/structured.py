@@ -8,19 +8,24 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from adapters.formats.beliefs import stores
+from adapters.formats.json_text import (
+    MAX_VALUES,
+    TOO_MANY_VALUES,
+    has_too_many_values,
+    without_comments,
+    without_fences,
+)
 from triggers.domain.beliefs import Entry
 
 MAX_DEPTH = 64
 TOO_DEEP = f"is nested more than the limit of {MAX_DEPTH} levels deep"
-_MAX_VALUES = 1_000_000  # YAML aliases can make billions from a few lines
 
 # The keys that say what a record is about, best first.
 _SUBJECTS = ("text", "content", "belief", "fact", "memory", "statement", "key", "name", "title")
 _WORDS = re.compile(r"[^\W\d_]{2}")
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
-_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _SPACE = re.compile(r"[\s,]*")
 _FRACTION = re.compile(r"-?\d{1,15}\.\d{1,15}")
 _YAML_WORDS = {"null": None, "~": None, "true": True, "false": False}
@@ -41,6 +46,10 @@ def json_lines_entries(text: str, name: str) -> Iterator[Entry]:
 
 
 def _forgiven_json_values(text: str) -> list[tuple[int, object]]:
+    if has_too_many_values(text.encode(errors="replace")):
+        raise ValueError(TOO_MANY_VALUES)
+    if graph := stores.graph_records(text):
+        return graph[0]
     try:
         return _json_values(text)
     except json.JSONDecodeError:
@@ -51,20 +60,6 @@ def _forgiven_json_values(text: str) -> list[tuple[int, object]]:
             raise ValueError(f"{place}: not valid JSON: {error.msg.lower()}") from None
 
 
-def without_fences(text: str) -> str:
-    """Without the Markdown fence that a model puts round what it writes. Lines stay in place."""
-    return _FENCE.sub("", text) if text.lstrip().startswith("```") else text
-
-
-def without_comments(text: str) -> str:
-    """JSON as editors allow it, made strict. Places stay as they were."""
-
-    def blank(found: re.Match[str]) -> str:
-        return found[1] or re.sub(r"[^\n]", " ", found[0])
-
-    return _TRAILING_COMMA.sub(blank, _COMMENT.sub(blank, text))
-
-
 def _json_values(text: str) -> list[tuple[int, object]]:
     """Each top-level value, with the line on which it starts."""
     values = []
@@ -73,7 +68,7 @@ def _json_values(text: str) -> list[tuple[int, object]]:
         line += text.count("\n", counted, start)
         counted = start
         value, end = _DECODER.raw_decode(text, start)
-        values.append((line, value))
+        values.append((line, stores.without_paging(value)))
     return values
 
 
@@ -97,6 +92,7 @@ def _compose(events: Iterable[Any]) -> list[object]:
     """Builds from parser events, which keeps lines, runs no tag and never recurses."""
     stack: list[tuple[str | None, list[object]]] = [(None, [])]
     anchors: dict[str | None, object] = {}
+    built = 0
     for event in events:
         value: object
         match type(event).__name__:
@@ -108,6 +104,7 @@ def _compose(events: Iterable[Any]) -> list[object]:
             case "MappingEndEvent":
                 anchor, items = stack.pop()
                 value = _mapping(items)
+                built += max(0, len(value) - len(items))  # what `<<` copied
             case "SequenceEndEvent":
                 anchor, value = stack.pop()
             case "ScalarEvent":
@@ -116,6 +113,8 @@ def _compose(events: Iterable[Any]) -> list[object]:
                 anchor, value = None, anchors.get(event.anchor, f"*{event.anchor}")
             case _:
                 continue
+        if (built := built + 1) > MAX_VALUES:
+            raise ValueError(TOO_MANY_VALUES)
         anchors[anchor] = value
         stack[-1][1].append(value)
     return stack[0][1]
@@ -131,14 +130,15 @@ def _yaml_scalar(event: Any) -> _Scalar:
 
 
 def _mapping(items: list[object]) -> dict[str, object]:
-    merged: dict[str, object] = {}
+    merges: dict[int, dict[str, object]] = {}
     repeated: dict[str, list[object]] = {}  # an agent that appends a key again has still written
     for key, value in zip(items[::2], items[1::2], strict=True):
         name = _spelled(key)
         if name == "<<" and isinstance(value, dict):
-            merged = value | merged
+            merges[id(value)] = value
         else:
             repeated.setdefault(name, []).append(value)
+    merged = {key: value for each in reversed(merges.values()) for key, value in each.items()}
     return merged | {name: each if each[1:] else each[0] for name, each in repeated.items()}
 
 
@@ -192,12 +192,19 @@ class _Leaves:
         self._visited += 1
         if depth > MAX_DEPTH:
             raise ValueError(TOO_DEEP)
-        if self._visited > _MAX_VALUES:
-            raise ValueError(f"has more than the limit of {_MAX_VALUES:,} values")
-        if isinstance(value, dict):
+        if self._visited > MAX_VALUES:  # YAML aliases can make billions from a few lines
+            raise ValueError(TOO_MANY_VALUES)
+        if isinstance(value, dict) and (known := stores.entries_of_record(value)):
+            for entry in known:
+                if text := _spelled(entry.text):
+                    yield replace(
+                        entry, text=text, anchor=_spelled(entry.anchor), file=self._file, line=line
+                    )
+        elif isinstance(value, dict):
             own = (listed and _subject(value)) or "".join(keys[-1:])
             anchor = f"{anchor}/{own}"[-300:] if own else anchor
             for key, child in value.items():
+                self._visited += 1 + len(key) // 100
                 yield from self._walk(child, (*keys, _spelled(key)), anchor, line, depth + 1, False)
         elif isinstance(value, list):
             for child in value:

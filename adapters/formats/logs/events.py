@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from adapters.formats.logs.content import text_of
 from adapters.formats.logs.fields import ROLES, FieldMap, named_in, parts_of, simplified
 from adapters.formats.logs.times import parse_time
+from adapters.formats.logs.undated import UNDATED
 from triggers.domain.events import Event, Kind, is_nudge
 
 __all__ = ["EventParser", "FieldMap"]
@@ -29,26 +30,37 @@ _KINDS = {
     "compaction": Kind.COMPACTION,
 }
 _NEED_TEXT = (Kind.OWNER, Kind.OBSERVATION, Kind.REPLY)
+_OF_A_TURN = ("session", "owner", "id", "turn", "scenario", "origin")
+_NAME = re.compile(r"[\w.-]{1,24}")  # short enough to be shown, as it holds no conversation
 _AUTOMATED = ("heartbeat", "cron", "system")
 _COMMAND = re.compile(r"\s*/([a-z][\w-]*)(?:@\w+)?(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 _RESETS = ("new", "reset", "clear")
 _NEVER_PROMPTS = ("compact", "config", "help", "model", "set", "settings", "status", "stop")
+_NOT_SET = ("false", "0", "no", "none", "null")
 _VERDICTS = {"pass": 1.0, "passed": 1.0, "true": 1.0, "fail": 0.0, "failed": 0.0, "false": 0.0}
 _WRITES = re.compile("write|edit|append|save|update|add|replace|patch|store|remember", re.I)
 _MEMORY = re.compile("memor|belief|remember", re.I)
 
 
 class EventParser:
-    """`belief_files` are file names: a tool that writes one of them writes the beliefs."""
+    """`belief_files` are file names: a tool that writes one of them writes the beliefs.
+
+    With `takes_undated`, a record with no time gives events that the caller has to date.
+    """
 
     def __init__(
-        self, fields: FieldMap | None, zone: tzinfo | None, belief_files: Sequence[str] = ()
+        self,
+        fields: FieldMap | None,
+        zone: tzinfo | None,
+        belief_files: Sequence[str] = (),
+        takes_undated: bool = False,
     ) -> None:
         fields = fields or FieldMap()
         self.named = named_in(fields)
         self.zone = zone
         self._roles = ROLES | {simplified(name): role for name, role in fields.roles.items()}
         self._belief_files = belief_files
+        self._takes_undated = takes_undated and not fields.ts
 
     def kind_of(self, role: object) -> Kind | None:
         """What a role's turns are, unless their text or origin says otherwise."""
@@ -59,14 +71,43 @@ class EventParser:
 
     def parse(self, record: dict[str, Any]) -> list[Event]:
         """Usually one event. Raises ValueError, whose text holds none of the conversation."""
+        if not isinstance(record, dict):
+            raise ValueError("not a JSON object")
+        record = _without_langchain_wrapper(record)
         parts = self._parts(record)
         role = parts.get("role")
         if role is not None and self._role(role) == "ignore":
             return []
-        if parts.get("ts") is None:
+        at = self._time(record, parts)
+        if "reply" in parts and not self._role(role) and parts.keys() & {"prompt", "text"}:
+            return self._turn_and_reply(at, parts)
+        return self._events(at, parts)
+
+    def _time(self, record: dict[str, Any], parts: dict[str, object]) -> float:
+        if parts.get("ts") not in (None, ""):
+            return parse_time(parts["ts"], self.zone)
+        if not self._takes_undated:
             raise ValueError("no time: expected `ts`, `timestamp` or the key named in fields.ts")
+        for key, value in record.items():
+            if _is_recent_time(value) and value not in parts.values() and "id" not in key.lower():
+                shown = f"`{key}`" if _NAME.fullmatch(key) else "a key"
+                raise ValueError(f"no time, though {shown} seems to hold one: name it in fields.ts")
+        return UNDATED
+
+    def _turn_and_reply(self, at: float, parts: dict[str, object]) -> list[Event]:
+        """Both are in one record. Its score, model and error are the reply's."""
+        said = parts["text"] if "text" in parts else parts["prompt"]
+        if isinstance(said, dict | list) and not text_of(said):
+            raise ValueError("no text: name the turn's key in fields.text")
+        own = {part: parts[part] for part in _OF_A_TURN if part in parts}
+        events = self._events(at, own | {"role": "user", "text": said}) if said else []
+        if parts["reply"] or _is_set(parts.get("error")):
+            events += self._events(at, parts | {"role": "assistant", "text": parts["reply"]})
+        return events
+
+    def _events(self, at: float, parts: dict[str, object]) -> list[Event]:
         event = Event(
-            at=parse_time(parts["ts"], self.zone),
+            at=at,
             kind=Kind.SCORE,
             text=text_of(parts.get("text")),
             session=_label(parts.get("session")),
@@ -82,14 +123,12 @@ class EventParser:
         if event.kind is Kind.REPLY:
             return self._reply(event, parts)
         if event.kind is Kind.TOOL_RESULT:
-            event.tool, event.failed = _label(parts.get("tool")), bool(parts.get("error"))
+            event.tool, event.failed = _label(parts.get("tool")), _is_set(parts.get("error"))
         if event.kind is Kind.OWNER and (results := _blocks(parts.get("text"), "tool_result")):
             return [_result(event, block) for block in results] + [event] * bool(event.text)
         return [event]
 
-    def _parts(self, record: object) -> dict[str, object]:
-        if not isinstance(record, dict):
-            raise ValueError("not a JSON object")
+    def _parts(self, record: dict[str, Any]) -> dict[str, object]:
         parts = parts_of(record, self.named)
         message = parts.get("text")
         if isinstance(message, dict) and "text" in (inner := parts_of(message, ())):
@@ -115,7 +154,7 @@ class EventParser:
         if kind is None:
             if role is None:
                 raise ValueError("no role: expected `role` or the key named in fields.role")
-            shown = f" {role!r}" if re.fullmatch(r"[\w.-]{1,24}", str(role)) else ""
+            shown = f" {role!r}" if _NAME.fullmatch(str(role)) else ""
             raise ValueError(f"unknown role{shown}: say what it means in fields.roles")
         if kind in _NEED_TEXT and not has_content and event.score is None:
             raise ValueError("no text: expected `text`, `content` or the key named in fields.text")
@@ -126,7 +165,7 @@ class EventParser:
         return kind
 
     def _reply(self, event: Event, parts: dict[str, object]) -> list[Event]:
-        event.model, event.failed = _label(parts.get("model")), bool(parts.get("error"))
+        event.model, event.failed = _label(parts.get("model")), _is_set(parts.get("error"))
         listed = parts.get("tool_calls")
         calls = [*(listed if isinstance(listed, list) else [listed])]
         calls += _blocks(parts.get("text"), "tool_use")
@@ -165,6 +204,29 @@ def kind_of_owners_text(text: str) -> Kind:
     if name in _RESETS:
         return Kind.RESET
     return Kind.AUTOMATION if name in _NEVER_PROMPTS or len(arguments) < 2 else Kind.OWNER
+
+
+def _without_langchain_wrapper(record: dict[str, Any]) -> dict[str, Any]:
+    """`messages_to_dict` puts a message under `data`, and `dumpd` under `kwargs`."""
+    message = record.get("kwargs" if "lc" in record else "data")
+    if not (isinstance(message, dict) and "content" in message) or "text" in parts_of(record, ()):
+        return record
+    if "lc" in record:
+        path = record.get("id")
+        record = {"type": path[-1]} if isinstance(path, list) and path else {}
+    return record | {key: value for key, value in message.items() if value is not None}
+
+
+def _is_recent_time(value: object) -> bool:
+    try:
+        return 1.4e9 < parse_time(value, None) < 2.5e9
+    except ValueError:
+        return False
+
+
+def _is_set(value: object) -> bool:
+    """A table spells "no" as text."""
+    return bool(value) and not (isinstance(value, str) and value.lower() in _NOT_SET)
 
 
 def _blocks(content: object, type_: str) -> list[dict[str, Any]]:

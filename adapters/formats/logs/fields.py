@@ -20,6 +20,7 @@ class FieldMap(Settings, frozen=True, kw_only=True):
     ts: _Key = ""
     role: _Key = ""
     text: _Key = ""
+    reply: _Key = ""
     session: _Key = ""
     owner: _Key = ""
     id: _Key = ""
@@ -39,6 +40,9 @@ _SPELLINGS = {
     "ts": "ts timestamp time createdat created datetime at sentat createtime date",
     "role": "role speaker sender author from type",
     "text": "text content message msg body parts",
+    "prompt": "user human usermessage usertext userinput prompt question query input request",
+    "reply": "assistant ai bot assistantmessage assistanttext assistantresponse airesponse"
+    " botresponse botmessage botreply reply response answer output completion",
     "session": "session sessionid conversationid threadid chatid conversation",
     "owner": "owner ownerid userid",
     "id": "id messageid eventid uuid",
@@ -53,9 +57,10 @@ _SPELLINGS = {
 }
 _ROLE_NAMES: dict[Role, str] = {
     "user": "user human owner person customer humanmessage usermessage",
-    "assistant": "assistant ai bot agent model chatbot gpt aimessage assistantmessage",
+    "assistant": "assistant ai bot agent model chatbot gpt aimessage assistantmessage"
+    " aimessagechunk",
     "system": "system developer heartbeat cron systemmessage",
-    "tool": "tool function toolresult functionresult toolmessage",
+    "tool": "tool function toolresult functionresult toolmessage functionmessage",
     "observation": "observation",
     "score": "score eval judge",
     "reset": "reset",

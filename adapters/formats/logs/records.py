@@ -2,16 +2,21 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
 
-from adapters.formats.beliefs.structured import well_formed, without_comments
-from adapters.formats.text import decode
+from adapters.formats.beliefs.structured import well_formed
+from adapters.formats.json_text import TOO_MANY_VALUES, has_too_many_values, without_comments
+from adapters.formats.text import MIB, decode
 
 Record = dict[str, Any]
 
-_PADDING = " \t\n\0\x1e,"
+MAX_LINE_BYTES = 32 * MIB
+RAGGED_ROW = "(ragged row)"  # stands for a row of a table that could not be made into a record
+
+_PADDING = " \t\r\n\0\x1a\x1e,"
 _OPENING = re.compile(r'\{\s*"\w+"\s*:')
 _STRICT = msgspec.json.Decoder(Record)
 _LENIENT = json.JSONDecoder(strict=False)
@@ -22,13 +27,19 @@ def decode_line(line: bytes) -> tuple[list[Record], str]:
 
     A line holds several where a writer left out a line end, or died before it.
     """
+    if has_too_many_values(line):
+        return [], TOO_MANY_VALUES
     try:
         return [_STRICT.decode(line)], ""
     except (ValueError, RecursionError):
         pass
-    text = decode(line.strip(b"\0")).strip(_PADDING)
+    line = line.strip(b"\0").removeprefix(BOM_UTF8)
+    # Without a brace it holds no record, and its encoding does not matter.
+    text = (decode(line) if b"{" in line else line.decode("latin-1")).strip(_PADDING)
     if not text or text.startswith(("#", "//", "```")):
         return [], ""
+    if text == RAGGED_ROW:
+        return [], "more cells than the header has: put quotes round a text with the separator"
     try:
         return _objects(text), ""
     except RecursionError:

@@ -23,13 +23,12 @@ import msgspec
 from msgspec.structs import replace
 
 from adapters.formats.beliefs.structured import well_formed
-from adapters.formats.logs.records import Record, decode_line, is_finished
+from adapters.formats.logs.records import MAX_LINE_BYTES, Record, decode_line, is_finished
 from adapters.formats.logs.streams import Stream, as_lines
 from adapters.formats.text import MIB, open_file, unreadable
 from adapters.protocols import SourceError
 
 BATCH_BYTES = 2 * MIB
-MAX_LINE_BYTES = 32 * MIB
 
 _SAMPLE_BYTES = 4096
 _HEAD_LINES = 6
@@ -105,12 +104,12 @@ def batches(
     paths: Sequence[str],
     position: Position,
     rotated: Collection[str] = (),
-    strangers: Collection[str] = (),
+    lookalikes: Collection[str] = (),
     limit: int = BATCH_BYTES,
 ) -> Generator[Batch, None, None]:
     """What is new in these files, in their order. Stop at any batch, and keep its position.
 
-    `rotated` names those of `paths` that are archives of the others, and `strangers` those to
+    `rotated` names those of `paths` that are archives of the others, and `lookalikes` those to
     read only if they continue a known file. One that cannot be read gives a batch with an `error`.
     """
     signatures = {}
@@ -126,7 +125,7 @@ def batches(
     for path in changed:
         try:
             with open_file(path) as file:
-                if path not in strangers or follower.knows(file, path):
+                if path not in lookalikes or follower.knows(file, path):
                     yield from follower.read(file, path, path in rotated, last=path == changed[-1])
         except (SourceError, OSError) as error:
             yield _failure(path, Position(tuple(follower.marks)), error)
@@ -142,6 +141,7 @@ class _Follower:
         self.marks = list(position.marks)
         self._present = present
         self._limit = limit
+        self._is_first_read = not any(mark.offset for mark in self.marks)
 
     def knows(self, file: BinaryIO, path: str) -> bool:
         lines = as_lines(file, path).file
@@ -223,8 +223,8 @@ class _Follower:
     def _take(self, stream: Stream, mark: Mark, batch: Batch) -> tuple[Mark, bytes]:
         """Fills the batch. Returns the mark after it, and the last bytes up to there."""
         stream.file.seek(mark.offset)
-        data = stream.file.read(-1 if stream.whole else self._limit)
-        cut = len(data) == self._limit and not stream.whole
+        data = stream.file.read(self._limit)
+        cut = len(data) == self._limit
         lines = io.BytesIO(data).readlines()
         earlier = max(0, len(data) - len(lines[-1]) - _SAMPLE_BYTES) if lines else 0
         data = data[earlier:]  # only its end is needed now, and a whole one is dear to copy
@@ -235,7 +235,14 @@ class _Follower:
         line, skipping = mark.line + len(lines), mark.skipping
         if skipping and lines:
             lines[0], skipping = b"\n", False
-        if skipping:
+        if stream.is_table and rest:
+            # The row may be whole, or may grow. A writer that has ended its rows so far will end
+            # this one too. Of any other we take it now, and skip it when its line end comes.
+            data, cut = data[: -len(rest)], False
+            if not skipping and (mark.skipping or self._is_first_read):
+                lines.append(rest)
+                skipping = True
+        elif skipping:
             pass
         elif len(rest) >= MAX_LINE_BYTES:
             batch.too_long, skipping = line, True
