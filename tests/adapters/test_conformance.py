@@ -38,6 +38,22 @@ def of_files(home, request):
     return Subject(files.block(), lambda text: files.log("user", text))
 
 
+def of_sqlite(home, request):
+    def run(statement, *values):
+        with closing(sqlite3.connect(home / "mira.db")) as db, db:
+            db.execute(statement, values)
+
+    run("CREATE TABLE facts AS SELECT 'Lives in Porto' AS text")
+    run("CREATE TABLE messages (ts, role, text)")
+    settings = {
+        "database": home / "mira.db",
+        "turns_query": "SELECT rowid AS id, * FROM messages",
+        "beliefs_query": "SELECT text FROM facts",
+    }
+    insert = "INSERT INTO messages VALUES (?, 'user', ?)"
+    return Subject(settings, lambda text: run(insert, time.time(), text))
+
+
 def of_openclaw(home, request):
     claw = openclaw.Home(home)
     return Subject({"home": claw.state}, lambda text: claw.add(openclaw.user(text)))

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
+from msgspec.structs import replace
 from typer import Option
 
-from adapters.protocols import Found
+from adapters.protocols import Found, SourceError
+from triggers.clock import counted
 from watcher.cli import declare, options
 from watcher.config.discovery import discover
 from watcher.config.loader import CONFIG_NAME
@@ -19,6 +21,7 @@ from watcher.errors import UserError
 EXAMPLES = """
 beliefwatch init
 beliefwatch init --beliefs mira/beliefs.md --events mira/events.jsonl
+beliefwatch init --events mira/chat.db
 beliefwatch init --schema > beliefwatch.schema.json
 """
 
@@ -81,10 +84,23 @@ def command(
 
 
 def _find(belief_files: list[str] | None, event_files: list[str] | None) -> list[tuple[str, Found]]:
-    if bool(belief_files) != bool(event_files):
+    from adapters.sqlite.draft import is_database
+
+    beliefs, events = (
+        [Path(name).expanduser().absolute() for name in names or ()]
+        for names in (belief_files, event_files)
+    )
+    if databases := {path for path in (*events, *beliefs) if is_database(path)}:
+        if len(databases.union(events)) > 1:
+            raise UserError(
+                f"{min(databases)} is a SQLite database; the sqlite adapter reads the turns from "
+                "one database, and the beliefs from that one or from files"
+            )
+        return [_of_database(min(databases), [path for path in beliefs if path not in databases])]
+    if bool(beliefs) != bool(events):
         raise UserError("give both --beliefs and --events")
-    if belief_files and event_files:
-        return [_of_files(list(map(Path, belief_files)), list(map(Path, event_files)))]
+    if beliefs:
+        return [_of_files(beliefs, events)]
     found = discover(Path.home())
     for problem in found.problems:
         options.warn(problem)
@@ -106,6 +122,30 @@ def _of_files(beliefs: list[Path], events: list[Path]) -> tuple[str, Found]:
     name = beliefs[0].expanduser().absolute().parent.name or "my-agent"
     paths = [[str(path.expanduser().absolute()) for path in paths] for paths in (beliefs, events)]
     return "files", _own_loop(name, *paths)
+
+
+def _of_database(database: Path, beliefs: list[Path]) -> tuple[str, Found]:
+    from adapters.sqlite import draft
+
+    try:
+        drafted = draft.draft_queries(database)
+    except SourceError as error:
+        raise UserError(str(error)) from None
+    options.say(f"{database} is a SQLite database with {counted(len(drafted.tables), 'table')}:")
+    for table in drafted.tables:
+        options.say(f"  {table.name} ({counted(table.rows, 'row')}): {', '.join(table.columns)}")
+    found = _own_loop(database.parent.name or "my-agent", list(map(str, beliefs)), [str(database)])
+    settings = {"database": str(database)}
+    queries = [("turns_query", drafted.turns, draft.EXAMPLE_TURNS)]
+    if beliefs:
+        settings["beliefs"] = found.settings["beliefs"]
+    else:
+        queries.append(("beliefs_query", drafted.beliefs, draft.EXAMPLE_BELIEFS))
+    for key, query, example in queries:
+        settings[key] = query or example
+        advice = "Check this draft of" if query else "No table seems to fit, so rewrite this"
+        options.say(f"{advice} {key}:\n  {settings[key]}")
+    return "sqlite", replace(found, settings=settings)
 
 
 def _own_loop(name: str, beliefs: list[str], events: list[str]) -> Found:
