@@ -40,6 +40,10 @@ def _source(name: str) -> type[Source]:
             from adapters.files import FilesSource
 
             return FilesSource
+        case "sqlite":
+            from adapters.sqlite import SqliteSource
+
+            return SqliteSource
         case "openclaw":
             from adapters.openclaw import OpenClawSource
 
@@ -124,6 +128,7 @@ SOURCES = Registry(
     "beliefwatch.adapters",
     [
         "files",
+        "sqlite",
         "openclaw",
         "nanobot",
         "hermes",

@@ -166,9 +166,10 @@ class LogReading:
         order = orders[name] = orders.pop(name, undated.Order())
         if len(orders) > _MAX_ORDERS:
             del orders[next(iter(orders))]
-        if order.count and (batch.restarted or order.old is None):
+        if order.count and (batch.restarted or batch.first_line != order.line or order.old is None):
             order.old = None
             order.line_up(*self._undated_keys(batch))
+        order.line = batch.position.marks[-1].line
         dated = set(map(id, self._new_dated(batch, list(filter(_at, events)))))
         if batch.restarted and events and all(map(_at, events)):  # its writer now logs times
             del orders[name]

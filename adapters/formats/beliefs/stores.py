@@ -69,7 +69,7 @@ def _observations(entity: dict[str, Any]) -> Iterator[Entry]:
     name = entity["name"]
     of_others = not (_is_owner(name) or _is_owner(entity["entityType"]))
     for said in entity["observations"] or [entity["entityType"]]:
-        text = said if is_stamp(said) else f"{name}: {said}"
+        text = said if is_stamp(said) or _is_owner(name) else f"{name}: {said}"
         yield Entry(text, ("observations",), of_others=of_others)
 
 

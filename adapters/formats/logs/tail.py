@@ -178,7 +178,9 @@ class _Follower:
             mark = replace(mark, signature=signature, head=head, anchor=crc32(before))
             batch.continues = not mark.finished
             batch.more = batch.continues or not last
-            kept = Mark(signature) if is_copy and mark.finished else mark
+            # Any file may continue a blank start, such as a table's header leaves.
+            is_blank = not (head or mark.skipping) and mark.offset < _SAMPLE_BYTES
+            kept = Mark(signature) if (is_copy or is_blank) and mark.finished else mark
             batch.position = self._keep(kept, known, prune=not batch.more)
             del taken
             yield batch

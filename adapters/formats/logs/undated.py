@@ -27,6 +27,7 @@ class Order(msgspec.Struct, array_like=True):
     last: list[int] = []
     count: int = 0
     old: int | None = 0  # events that will come again before a new one; None until lined up
+    line: int = 1  # where reading goes on, unless an earlier version of the log comes back
 
     def line_up(self, keys: list[int], passed: int) -> None:
         """Takes the keys of the whole rewritten log, of which `passed` have already come by."""
