@@ -174,7 +174,7 @@ def test_a_database_given_as_a_log_is_called_one_and_init_makes_it_read(check, c
     with closing(sqlite3.connect(tmp_path / "chat.db")) as db, db:
         db.execute("CREATE TABLE messages (timestamp TEXT, role TEXT, content TEXT)")
         db.executemany("INSERT INTO messages VALUES (?, ?, ?)", TURNS)
-    assert "is a SQLite database" in check(log="chat.db")["blind"][0]
+    assert "is a SQLite database" in check(log="chat.db")["summary"]
     ran = cli("init", "--force", "--beliefs", "beliefs.md", "--events", "chat.db")
     assert "is a SQLite database" in ran.out
     assert is_read(cli("check", "--json", "--now", "2026-12-20T12:00:00Z").json()["agents"][0])
