@@ -173,7 +173,7 @@ def test_init_shows_the_tables_and_drafts_queries_that_work(cli, tmp_path, schem
     ran = cli("init", "--events", "chat.db")
     assert (ran.status, "memories (1 row): memory, updated_at" in ran.out) == (0, True)
     [status] = cli("check", "--json", "--now", "2026-12-20T12:00:00Z").json()["agents"]
-    assert (status["owner_turns_since_change"], status["state"]) == (1, "quiet")
+    assert (status["owner_turns_since_change"], status["state"]) == (1, "stale")
 
 
 def test_a_time_that_sqlite_wrote_is_drafted_as_utc(cli, tmp_path):

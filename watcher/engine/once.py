@@ -52,7 +52,7 @@ def look_once(
 def _runner(agent: AgentConfig, store: MemoryStore, now: float | None) -> Runner:
     if now is None:
         return Runner(agent, store, time.time)
-    reader = agent.source.open(replace(agent.context, clock=lambda: now))
+    reader = agent.source.open(msgspec.structs.replace(agent.context, clock=lambda: now))
     runner = Runner(agent, store, lambda: now, reader=_Until(reader, now))
     if (view := runner.view()) and (view.agent.last_event_at or 0) > now:
         store.start_anew(agent.id, now)  # the daemon's history knows too much
