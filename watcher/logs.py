@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from watcher.sanitize import one_line
+from watcher.sanitize import printable
 
 
 def import_structlog_without_rich() -> None:
@@ -51,4 +51,6 @@ class _Stderr:
 
 
 def _on_one_line(_: object, __: str, event: Mapping[str, Any]) -> dict[str, Any]:
-    return {k: one_line(v) if isinstance(v, str) else v for k, v in event.items()}
+    return {
+        k: printable(" ".join(v.split())) if isinstance(v, str) else v for k, v in event.items()
+    }

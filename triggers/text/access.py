@@ -66,6 +66,10 @@ _NAME_AND_SECRET = re.compile(r"\b(?:admin|root|\S{1,40}@\S{1,40}) ?/ ?\S")
 _ONLY_A_VALUE = re.compile(r"\W*(?:(?:ok|sure|yes|it's|its|it is|that's|try|use)\W+){0,3}\0\W*")
 
 
+def names_a_credential(text: str) -> bool:
+    return _CREDENTIAL.search(fold(text)) is not None
+
+
 def is_about_access(masked: str) -> bool:
     folded = fold(masked)
     if _CREDENTIAL.search(folded) or ("/" in folded and _NAME_AND_SECRET.search(folded)):

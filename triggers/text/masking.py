@@ -4,7 +4,7 @@ import re
 
 from triggers.domain.patterns import Exclusions
 from triggers.text.salience import weigh
-from triggers.text.secrets import hide
+from triggers.text.secrets import conceal, hide
 from triggers.text.speech import TAGGED, split_pasted
 from triggers.text.words import sentences
 
@@ -35,7 +35,7 @@ def quotable(text: str, exclude: Exclusions = (), limit: int = 280) -> str | Non
     """One masked line of at most `limit` characters, or None if any part of it is excluded."""
     if is_excluded(text, exclude):
         return None
-    masked = masked_ends(TAGGED.sub(" ", text))
+    masked = conceal(masked_ends(TAGGED.sub(" ", text)))
     if len(masked) > limit or "```" in masked:
         masked = split_pasted(masked)[0].strip() or masked
     return shorten(masked, limit)

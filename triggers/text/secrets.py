@@ -2,7 +2,7 @@
 
 import re
 
-from triggers.text.access import MASK, PASSWORD_NAME
+from triggers.text.access import MASK, PASSWORD_NAME, POSSIBLE_SECRET, names_a_credential
 from triggers.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
 
 _PRIVATE_KEY = re.compile(
@@ -87,6 +87,21 @@ _LABEL_PARTS = (
     *("bearer", "curl", "mysql", "phrase", "words"),
 )
 _ACCENTED = re.compile("[\x80-\u1fff\u3040-\ud7ff]")
+_LAST_WORDS = re.compile(r"(?:\b(?:is|with|using)|:) ((?:[^\s:]{1,40} ){0,3}[^\s:]{1,40}?)\W{0,3}$")
+
+
+def conceal(text: str) -> str:
+    """For text that is shown whatever it is about: also hides a secret said in plain words."""
+    lines = hide(text).split("\n")
+    return "\n".join(_hide_any_value(line) if names_a_credential(line) else line for line in lines)
+
+
+def _hide_any_value(line: str) -> str:
+    line = POSSIBLE_SECRET.sub(MASK, line)
+    last = None if MASK in line else _LAST_WORDS.search(line)
+    if last is None or _NO_PASSWORD.fullmatch(last[1].partition(" ")[0]):
+        return line
+    return line[: last.start(1)] + MASK + line[last.end(1) :]
 
 
 def hide(text: str) -> str:

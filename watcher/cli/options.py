@@ -11,7 +11,7 @@ from adapters.formats.logs.times import parse_time
 from watcher.config import AgentConfig, Config, config_from, find_config, load_config
 from watcher.config.convert import unknown
 from watcher.errors import UserError
-from watcher.sanitize import printable
+from watcher.sanitize import masked_json, shown
 
 ConfigFile = Annotated[
     Path | None,
@@ -97,12 +97,12 @@ def agents_named(config: Config, name: str | None) -> list[AgentConfig]:
 
 def print_json(value: Any) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    sys.stdout.buffer.write(msgspec.json.format(masked_json(value)) + b"\n")
 
 
 def say(text: str) -> None:
-    print(printable(text))
+    print(shown(text))
 
 
 def warn(text: str) -> None:
-    print(f"beliefwatch: {printable(text)}", file=sys.stderr)
+    print(f"beliefwatch: {shown(text)}", file=sys.stderr)

@@ -35,7 +35,7 @@ def create_app(daemon: Daemon) -> FastAPI:
     def openapi() -> Response:
         from watcher.web.openapi import describe_api
 
-        return as_json(describe_api(app))
+        return as_json(describe_api(app), verbatim=True)
 
     @app.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:

@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
+from watcher.sanitize import masked_json
 
 
 def _daemon(request: Request) -> Daemon:
@@ -26,6 +27,8 @@ def _runner(agent: str, daemon: TheDaemon) -> Runner:
 TheRunner = Annotated[Runner, Depends(_runner)]
 
 
-def as_json(value: Any, status: int = 200) -> Response:
+def as_json(value: Any, status: int = 200, verbatim: bool = False) -> Response:
+    """`verbatim` is for what holds no user's text, or was masked when it was worded."""
+    body = msgspec.json.encode(value) if verbatim else masked_json(value)
     headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
-    return Response(msgspec.json.encode(value), status, headers, "application/json")
+    return Response(body, status, headers, "application/json")

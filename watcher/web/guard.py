@@ -82,4 +82,4 @@ def _is_token(given: bytes, token: str) -> bool:
 
 
 def _refuse(status: int, why: str) -> Response:
-    return as_json({"detail": why}, status)
+    return as_json({"detail": why}, status, verbatim=True)

@@ -8,6 +8,7 @@ import msgspec
 from watcher.errors import UserError
 from watcher.lab.report.model import SEVERITIES, VERSION, Report
 from watcher.lab.report.page import render
+from watcher.sanitize import masked_json, masked_page
 
 
 def last(folder: Path) -> Report | None:
@@ -50,14 +51,14 @@ def mark_changes(report: Report, previous: Report) -> None:
 
 def write(report: Report, folder: Path) -> Path:
     """Returns the page's path. The files quote owners, so only this user may read them."""
-    data = msgspec.json.format(msgspec.json.encode(report)) + b"\n"
+    data = msgspec.json.format(masked_json(report)) + b"\n"
     page = folder / "report.html"
     try:
         (folder / "history").mkdir(parents=True, exist_ok=True)
         _replace(
             folder / "history" / f"{report.generated_at:%Y%m%dT%H%M%SZ}-{report.number}.json", data
         )
-        _replace(page, render(report).encode("utf-8", "replace"))
+        _replace(page, masked_page(render(report)).encode("utf-8", "replace"))
         _replace(folder / "report.json", data)
     except OSError as error:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from None

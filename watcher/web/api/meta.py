@@ -21,14 +21,14 @@ TheMonitoring = Annotated[Monitoring, Depends(_monitoring)]
 
 @router.get("/oversight")
 def status(monitoring: TheMonitoring) -> Response:
-    return as_json(monitoring.status())
+    return as_json(monitoring.status(), verbatim=True)
 
 
 @router.post("/oversight")
 def check_in(monitoring: TheMonitoring) -> Response:
-    return as_json(monitoring.check_in())
+    return as_json(monitoring.check_in(), verbatim=True)
 
 
 @router.get("/oversight/sources")
 def sources(monitoring: TheMonitoring, runner: TheRunner) -> Response:
-    return as_json(monitoring.sources(runner))
+    return as_json(monitoring.sources(runner), verbatim=True)

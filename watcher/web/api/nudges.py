@@ -62,7 +62,7 @@ def pull(runner: TheRunner, body: RawBody) -> Response:
     """The same nudge is offered until it is acknowledged, or shows in the transcript."""
     _must_pull(runner)
     message = runner.poll(Pull(owner=parsed(body, PullRequest).owner)).message
-    return as_json({"nudge": message and body_of(message)})
+    return as_json({"nudge": message and body_of(message)}, verbatim=True)
 
 
 @router.post("/nudges/{nudge_id}/ack")

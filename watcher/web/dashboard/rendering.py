@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 from fastapi import Response
 
 from triggers.clock import counted, local_time, span
-from triggers.text.masking import mask
-from watcher.sanitize import printable
+from triggers.text.secrets import conceal
+from watcher.sanitize import masked_page, printable
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -68,7 +68,7 @@ def when(at: float, zone: tzinfo | None = None) -> str:
 def render(page: Page, status: int = 200) -> Response:
     template = _environment().get_template(f"{page.template}.html")
     html = printable(template.render(now=time.time(), **page.values).replace("\r\n", "\n"))
-    return Response(html, status, HEADERS, "text/html")
+    return Response(masked_page(html), status, HEADERS, "text/html")
 
 
 @cache
@@ -87,7 +87,7 @@ def _environment() -> "Environment":
         "when": when,
         "span": span,
         "counted": counted,
-        "mask": mask,
+        "mask": conceal,  # before a text is cut; the whole page is masked after
         "number": "{:,}".format,
         "percent": "{:.2f}%".format,
         "words": lambda name: str(name).replace("_", " "),
