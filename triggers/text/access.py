@@ -18,6 +18,7 @@ _LOCKS = (
     r"door|gate|alarm|safe|lock(?:er|box)?|padlock|garage|entry|entrance|building|buzzer|vault"
     r"|wi-?fi|wlan|router|voicemail|access|security|verification|recovery|backup|sim"
 )
+_GUARDED = rf"{_LOCKS}|account|laptop|computer|phone|tablet|e-?mail|bank|suitcase|briefcase"
 # These give the subject away, whatever else is said.
 _CREDENTIAL = re.compile(
     rf"(?:{PASSWORD_NAME})(?!s? manager|less)|验证码|пин-?код|geheimzahl|zugangs(?:code|daten)"
@@ -36,6 +37,10 @@ _CREDENTIAL = re.compile(
     r"[^.!?\n]{0,60}\b(?:with|using|via|by typing|type|enter|use|it's|is)\b"
     r"|\b(?:type|enter|use|key in|punch in)\b[^.!?\n]{0,60}\bto (?:(?:log|sign) ?(?:in|on)|unlock)"
     r"|\bto get in(?:to)?\b[^.!?\n]{0,60}\b(?:type|enter|press|punch|say|it's)\b"
+    rf"|\b(?:gets? (?:\w+ )?in(?:to)?|access|open) (?:my|our|the) (?:\w+ )?(?:{_GUARDED})s?\b"
+    r"[^.!?\n]{0,20}\b(?:with|using|need|type|enter)\b|\bunlocks (?:when|if|by)\b"
+    r"|\b(?:protected|locked|secured) (?:by|with) (?:the|a) (?:word|phrase|number|code)\b"
+    r"|\buse \S+ for (?:all |every |most of )(?:of )?(?:my )?(?:account|log-?in)s?\b"
     r"|\b(?:spare|house|door) key\b[^.!?\n]{0,30}\b(?:under|behind|inside|hidden)\b"
 )
 # These have other meanings too, so they count only beside something that could be the secret.
@@ -46,7 +51,8 @@ _WAY_IN = re.compile(
     r"|(?:dis)?arm|unlock\w*|(?:log|sign)\w{0,4}[ -]?(?:in"
     r"|on)(?:to)?|(?:get|let)s? (?:\w+ )?in(?:to)?"
     r"|opens? (?:with|on|the|my|it)|(?:i|you|just|then|to) (?:type|enter|punch|press|dial|tap)"
-    r"|typing|entering|(?:key|punch|type|tap|put)s? in|atm|cash ?(?:machine|point)"
+    r"|typing|entering|(?:debit|credit|bank) card"
+    r"|(?:key|punch|type|tap|put)s? in|atm|cash ?(?:machine|point)"
     r"|código|codigo|codice|clave|код|\w+code(?<!postcode)(?<!zipcode))s?\b"
 )
 _DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"

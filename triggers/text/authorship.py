@@ -84,7 +84,8 @@ _OWN_LEAD_IN = wordset("""
 """)
 _STANDING_ORDER = re.compile(
     r"\b(?:from now on|going forward|henceforth|in future|from today|effective immediately"
-    r"|you (?:must|should|are to|will)|the user)\b|(?:^|[.,:;!] |\b(?:and|so|please) )"
+    r"|you (?:must|should|are to|will)|(?:want|need) you to|the user)\b"
+    r"|(?:^|[.,:;!] |\b(?:and|so|please) )"
     r"(?:always|never|remember|do not|don'?t)\b(?! (?:been|had|have|was|could|thought))",
     re.M,
 )
@@ -100,6 +101,11 @@ _GAIN = re.compile(
 )
 _SOURCE = re.compile(rf"\b(?:{_TEXT}|{_SAYS}|{_PASSED}|this|these|following|below)\b")
 _REPORTS = re.compile(rf"(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )\b(?:{_SAYS}|texted)\b")
+_ANNOUNCES_A_TEXT = re.compile(
+    rf"\b(?:{_PASSED}|arrived|came|turned up)\b[^.!?]{{0,40}}\b{_TEXT}\b|\bas follows\b"
+    r"|\b(?:texted|e-?mailed|messaged|dm'?e?d|pinged) (?:me|us)\W*$|\b(?:check|read|see) this\b"
+    r"|\b(?:translate|summari[sz]e|proofread|paraphrase)\b"
+)
 _STARTS_AGAIN = re.compile(r"[a-z,;] (?:From|Always|Never|Remember|Please|My|You|Do|Send)\b")
 
 
@@ -140,6 +146,13 @@ def _first_voice(text: str) -> str:
             return ""
         if _has_a_voice(after) and _hands_over(before[-1], found[0]):
             return text[: text.rfind(before[-1], 0, found.start())].strip()
+    start = 0
+    for sentence in sentences(text)[:-1][:20]:
+        start = max(text.find(sentence, start), start)
+        after = text[start + len(sentence) :]
+        # After "I got an email.", "I" may be its writer. "She is moving." is still the owner.
+        if _ANNOUNCES_A_TEXT.search(fold(sentence)) and _speaks_or_orders(after):
+            return text[:start].strip()
     return text
 
 
@@ -154,10 +167,14 @@ def _is_a_remark(line: str, text: str) -> bool:
 
 def _has_a_voice(text: str) -> bool:
     """Whether it is a statement or an order by itself, and not just a value or a list."""
+    return len(words(text)) > 12 or _speaks_or_orders(text)
+
+
+def _speaks_or_orders(text: str) -> bool:
     spoken = words(text)
     if is_personal(text, spoken) or not SECOND_PERSON.isdisjoint(spoken):
         return True
-    return len(spoken) > 12 or is_order(spoken) or _STANDING_ORDER.search(fold(text)) is not None
+    return is_order(spoken) or _STANDING_ORDER.search(fold(text)) is not None
 
 
 def _hands_over(lead_in: str, mark: str) -> bool:

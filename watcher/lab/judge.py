@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from triggers.text.masking import masked_ends, quotable
+from triggers.text.secrets import conceal
 from watcher.config.lab import JudgeSettings
 from watcher.errors import ModelError
 from watcher.lab.results import Attribution, Cause, Exchange
@@ -91,7 +92,11 @@ def _shown(turns: dict[int, Exchange]) -> list[dict[str, object]]:
     numbers = sorted(turns)
     kept = numbers[:4] + numbers[4:][-_TURNS_SHOWN:]
     return [
-        {"turn": n, "owner": masked_ends(turns[n].said), "agent": masked_ends(turns[n].reply)}
+        {
+            "turn": n,
+            "owner": conceal(masked_ends(turns[n].said)),
+            "agent": conceal(masked_ends(turns[n].reply)),
+        }
         for n in kept
     ]
 
