@@ -1,8 +1,10 @@
 """Claude Code's memory files: what of them loads, and their versions in the transcripts."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -13,11 +15,21 @@ from adapters.formats.logs.times import parse_time
 from adapters.formats.logs.transcripts import text_at
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
+from triggers.domain.readings import Caution
 
 INDEX = "MEMORY.md"
 _LOADED_LINES = 200
 _LOADED_BYTES = 25_000
 _STAMPS = ("modified", "originSessionId")  # front matter that Claude Code sets on every write
+# Front matter and block comments are stripped before the index loads, but not from code blocks.
+_STRIPPED = re.compile(
+    r"\A---[ \t]*\n.*?^---[ \t]*$|^[ ]{0,3}(?P<fence>```|~~~).*?(?:^[ ]{0,3}(?P=fence)|\Z)|"
+    r"^[ ]{0,3}<!--.*?(?:-->|(?P<unclosed>\Z))",
+    re.DOTALL | re.MULTILINE,
+)
+_GONE = "\0"
+_REFERENCE = re.compile(r"\]\(<?([^()<>#\n]+)|\[\[([^\[\]|#\n]+)|(?<![\w.-])([\w.-]+\.md)\b")
+_FILES_NAMED = 5
 
 
 def entries_of(text: str, name: str) -> tuple[Entry, ...]:
@@ -31,10 +43,42 @@ def entries_of(text: str, name: str) -> tuple[Entry, ...]:
     )
 
 
+def unlinked(files: Sequence[BeliefFile]) -> tuple[Caution, ...]:
+    """Only the index loads at the start, so Claude does not know of a file that it omits."""
+    unseen = {file.name: file for file in files if file.name != INDEX and file.entries}
+    texts = [file.text for file in files if file.name == INDEX]
+    while texts and unseen:
+        named = {_stem("".join(found)) for found in _REFERENCE.findall(texts.pop())}
+        texts += [unseen.pop(name).text for name in list(unseen) if _stem(name) in named]
+    if not unseen:
+        return ()
+    names = ", ".join(list(unseen)[:_FILES_NAMED])
+    more = f" and {len(unseen) - _FILES_NAMED} more" if len(unseen) > _FILES_NAMED else ""
+    text = f"{INDEX} does not link {names}{more}, so Claude may never read what is saved there"
+    return (Caution("unlinked", text),)
+
+
+def _stem(reference: str) -> str:
+    return unquote(reference).rpartition("/")[2].strip().removesuffix(".md")
+
+
 def _last_loaded_line(text: str) -> int:
-    data = text.encode()
-    fitting = data.count(b"\n", 0, _LOADED_BYTES) + (len(data) <= _LOADED_BYTES)
-    return min(_LOADED_LINES, fitting)
+    lines = _STRIPPED.sub(_blanked, text).split("\n")
+    count = size = 0
+    for number, line in enumerate(lines):
+        kept = line.replace(_GONE, "")
+        if kept.strip() or (count and kept == line):
+            count, size = count + 1, size + len(kept.encode()) + bool(count)
+        if count > _LOADED_LINES or size > _LOADED_BYTES:
+            return number
+    return len(lines)
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """Leaves a mark on each stripped line, so that the others keep their numbers."""
+    if found["fence"] or found["unclosed"] is not None:
+        return found[0]
+    return "\n".join(_GONE * (found[0].count("\n") + 1))
 
 
 def written_versions(file: BeliefFile, transcripts: Iterable[Path]) -> Iterator[BeliefFile]:

@@ -1,8 +1,7 @@
-"""Where Claude Code keeps a project's memory and transcripts, and the reader of both."""
+"""The `claude-code` adapter: its settings, its discovery and its reader."""
 
 import json
 import os
-import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from heapq import merge
@@ -11,20 +10,28 @@ from typing import Annotated, NoReturn
 
 from msgspec.structs import replace
 
-from adapters.claude_code.memory import INDEX, entries_of, written_versions
-from adapters.claude_code.records import Records
+from adapters.claude_code.memory import INDEX, entries_of, unlinked, written_versions
+from adapters.claude_code.projects import (
+    ProjectFiles,
+    all_projects,
+    folder_name,
+    one_project,
+    project_folders,
+    projects_with_memory,
+)
+from adapters.claude_code.records import ClaudeCodeDialect
+from adapters.claude_code.settings import MemorySettings
 from adapters.files.beliefs import read_beliefs
 from adapters.files.patterns import Pattern
 from adapters.formats.beliefs.git import git_versions
-from adapters.formats.logs.transcripts import busy, follow, lapsed, listing, stamp_of, text_at
-from adapters.formats.text import read_dated_text, read_text
+from adapters.formats.logs.transcripts import busy, follow, lapsed, listing, stamp_of
+from adapters.formats.repositories import real_folder
+from adapters.formats.text import read_dated_text
 from adapters.protocols import Context, Found, Paths, Source, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.readings import Hold, Reading
 from triggers.domain.settings import about
 
-_LONGEST_TURN = 1800.0
-_WORKTREES = "--claude-worktrees-"
 _HOOK = {"type": "command", "command": "beliefwatch hook --config CONFIG || true", "timeout": 10}
 
 
@@ -42,7 +49,7 @@ class ClaudeCodeSource(Source, frozen=True, kw_only=True):
     def discover(cls, home: Path, env: Mapping[str, str]) -> Sequence[Found]:
         root = _default_root(home, env)
         try:
-            projects = _projects(root)
+            projects = project_folders(root)
         except SourceError:
             return []
         hooks = json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [_HOOK]}]}})
@@ -51,9 +58,9 @@ class ClaudeCodeSource(Source, frozen=True, kw_only=True):
             f"for CONFIG: {hooks}",
             "Start a new Claude Code session, and check that /hooks lists it.",
         )
-        if projects and _moved_memory(root):
+        if projects and MemorySettings(root).directory():
             return [Found("claude-code", {"home": str(root)}, {"type": "pull"}, steps)]
-        chosen = _with_memory(projects)
+        chosen = list(projects_with_memory(root))
         return [
             Found(name, {"home": str(root), "project": str(project)}, {"type": "pull"}, steps)
             for name, project in zip(_ids(chosen, home), chosen, strict=True)
@@ -61,10 +68,12 @@ class ClaudeCodeSource(Source, frozen=True, kw_only=True):
 
     def holds_conversation(self, transcript: Path, folder: Path) -> bool:
         """Whether the session that a hook was called from is one of this agent's."""
-        return any(
-            os.path.realpath(project) == os.path.realpath(transcript.parent)
-            for project in ClaudeCodeReader(self).locate()[0]
-        )
+        project = ClaudeCodeReader(self).locate()
+        filed = os.path.realpath(transcript.parent)
+        if filed in map(os.path.realpath, project.own):
+            return True
+        is_filed_here = Path(filed).parent == real_folder(str(project.root / "projects"))
+        return is_filed_here and project.includes(real_folder(str(folder)))
 
     def scratch(self, context: Context) -> NoReturn:
         raise SourceError(
@@ -79,46 +88,41 @@ class ClaudeCodeReader:
         self._patterns = [Pattern(str(path)) for path in source.beliefs or ()]
         self._holds: tuple[Hold, ...] = ()
         self._root = source.home or _default_root(Path.home(), os.environ)
-        self._located: tuple[list[Path], Path] | None = None
+        self._located: ProjectFiles | None = None
 
-    def locate(self) -> tuple[list[Path], Path]:
-        """The folders that hold the transcripts, and the one that holds the memory."""
-        projects, moved = _projects(self._root), _moved_memory(self._root)
-        if (project := self._source.project) is not None:
-            if project.parent != self._root / "projects":
-                project = self._root / "projects" / _folder_name(project)
-            listing(project)
-        elif moved or self._source.beliefs:
-            return projects, moved or self._root / "memory"
-        elif len(candidates := _with_memory(projects)) == 1:
-            project = candidates[0]
-        else:
+    def locate(self) -> ProjectFiles:
+        root = self._root
+        if self._source.project is not None:
+            return one_project(root, self._source.project, project_folders(root))
+        if self._source.beliefs or MemorySettings(root).directory():
+            return all_projects(root)
+        candidates = list(projects_with_memory(root).values())
+        if len(candidates) != 1:
             raise SourceError(
-                f"{self._root / 'projects'}: {len(candidates)} projects have a memory; set "
+                f"{root / 'projects'}: {len(candidates)} projects have a memory; set "
                 "`project` to the folder that you work in, or run `beliefwatch init`"
             )
-        worktrees = [
-            other for other in projects if other.name.startswith(project.name + _WORKTREES)
-        ]
-        return [project, *worktrees], moved or project / "memory"
+        return candidates[0]
 
     def stamp(self) -> Hashable:
         with suppress(SourceError):
-            if self._located:
-                projects, memory = self._located
-                layout = (self._root / "projects", self._root / "settings.json")
-                files = (*layout, *_transcripts(projects).values(), *memory.rglob("*.md"))
+            if project := self._located:
+                layout = (self._root / "projects", self._root / "history.jsonl")
+                memory = project.memory.rglob("*.md")
+                files = (*layout, *project.settings.files, *project.entries(), *memory)
                 return stamp_of(files), lapsed(self._holds), *map(Pattern.stamp, self._patterns)
         return None
 
     def folders(self) -> Sequence[Path]:
         with suppress(SourceError):
-            projects, memory = self._located or self.locate()
-            return [folder for folder in (memory, *projects[:4]) if folder.is_dir()]
+            project = self._located or self.locate()
+            folders = (project.memory, *project.own, *project.related)
+            return [folder for folder in folders[:5] if folder.is_dir()]
         return []
 
     def read(self, cursor: bytes | None) -> Reading:
-        projects, memory = self._located = self.locate()
+        project = self._located = self.locate()
+        memory, transcripts = project.memory, project.transcripts()
         files, blind = self._beliefs(memory)
         named = {file.path for file in files}
 
@@ -127,9 +131,10 @@ class ClaudeCodeReader:
             return str(path) in named if self._patterns else path.is_relative_to(memory)
 
         reading, working, first = follow(
-            _transcripts(projects), cursor, Records(is_belief_file), "Claude Code"
+            transcripts, cursor, ClaudeCodeDialect(is_belief_file), "Claude Code"
         )
-        reading.holds = self._holds = busy(working, _LONGEST_TURN)
+        reading.holds = self._holds = busy(working)
+        reading.blind += tuple(project.unrecorded(transcripts))
         if blind:
             reading.blind += blind
             return reading
@@ -138,12 +143,18 @@ class ClaudeCodeReader:
         unwritten = BeliefFile(
             INDEX, (), since, "", str(memory / INDEX), "transcript", template=True
         )
-        reading.beliefs = {SHARED: files or (unwritten,)}
+        files = files or (unwritten,)
+        if not self._patterns:
+            reading.cautions += unlinked(files)
+            why_off = project.settings.why_off()
+            index = next((file for file in files if file.name == INDEX), files[0])
+            files = tuple(replace(f, dropped=why_off) if f is index else f for f in files)
+        reading.beliefs = {SHARED: files}
         return reading
 
     def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
         with suppress(SourceError):
-            transcripts = _transcripts((self._located or self.locate())[0]).values()
+            transcripts = (self._located or self.locate()).transcripts().values()
             yield from merge(
                 git_versions(Path(file.path), file.name, entries_of),
                 written_versions(file, transcripts),
@@ -174,39 +185,8 @@ def _default_root(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude").expanduser().absolute()
 
 
-def _folder_name(working_folder: Path) -> str:
-    return re.sub("[^a-zA-Z0-9]", "-", os.path.realpath(working_folder))
-
-
-def _projects(root: Path) -> list[Path]:
-    return [folder for folder in listing(root / "projects") if os.path.isdir(folder)]
-
-
-def _with_memory(projects: list[Path]) -> list[Path]:
-    """Where no project has notes yet, the one used last stands for Claude Code."""
-    noted = [project for project in projects if any(project.glob("memory/*.md"))]
-    used = [project for project in projects if any(project.glob("*.jsonl"))]
-    return noted or sorted(used, key=os.path.getmtime)[-1:]
-
-
-def _moved_memory(root: Path) -> Path | None:
-    with suppress(SourceError, ValueError):
-        if moved := text_at(json.loads(read_text(root / "settings.json")), "autoMemoryDirectory"):
-            return root / os.path.expanduser(moved)
-    return None
-
-
-def _transcripts(projects: list[Path]) -> dict[str, Path]:
-    return {
-        path.stem: path
-        for project in projects
-        for path in listing(project)
-        if path.suffix == ".jsonl" and not path.name.startswith("agent-")
-    }
-
-
 def _ids(projects: list[Path], home: Path) -> list[str]:
     if len(projects) == 1:
         return ["claude-code"]
-    names = (project.name.removeprefix(_folder_name(home)) for project in projects)
+    names = (project.name.removeprefix(folder_name(home)) for project in projects)
     return [f"claude-code-{name[-40:].strip('-').lower() or 'home'}" for name in names]

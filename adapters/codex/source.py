@@ -1,43 +1,52 @@
-"""Where Codex keeps its instructions and rollouts, and the reader of both."""
+"""The `codex` adapter: its settings, its discovery and its reader."""
 
 import json
 import os
 import re
-import tomllib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NoReturn
 
-from msgspec.structs import replace
-
-from adapters.codex.records import Records, is_subagent, is_within
+from adapters.codex.instructions import AGENTS, as_loaded, instructions_in, loading_inputs
+from adapters.codex.records import CodexDialect
+from adapters.codex.rollouts import (
+    is_in_project,
+    is_subagent,
+    session_files,
+    session_meta,
+    thread_indexes,
+    unrecorded,
+)
+from adapters.codex.writes import WriteAccess
 from adapters.files.beliefs import read_beliefs
 from adapters.files.patterns import Pattern
 from adapters.formats.beliefs.git import git_versions
-from adapters.formats.logs.tail import read_batch
 from adapters.formats.logs.transcripts import (
     busy,
     follow,
     lapsed,
-    listing,
+    latest_sessions,
     newest,
     stamp_of,
     text_at,
 )
-from adapters.formats.text import read_text
+from adapters.formats.repositories import checkout_of, in_main_checkout, real_folder
+from adapters.formats.sqlite import database_stamp
 from adapters.protocols import Context, Found, Paths, Source, SourceError
 from triggers.domain.beliefs import SHARED, BeliefFile
-from triggers.domain.readings import Hold, Reading
+from triggers.domain.readings import Caution, Hold, HoldCause, Reading
 from triggers.domain.settings import about
 
-_INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")  # the first that has text hides the other
 _NOTES = "MEMORY.md"
-_LOADED_BYTES = 32 * 1024
-_LONGEST_TURN = 1800.0
 _ROLLOUTS_TO_DISCOVER = 100
-_ROLLOUT = re.compile(r"(?:rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
-_HOOK = {"type": "command", "command": "beliefwatch hook --config CONFIG || true", "timeout": 10}
+_THREADS_TO_JUDGE_ACCESS = 5  # one read-only run says little about the next
+_HOOK = {
+    "type": "command",
+    "command": "beliefwatch hook --config CONFIG || true",
+    "timeout": 10,
+    "additionalContextLimit": 0,  # or Codex cuts a long nudge in the middle
+}
 
 
 class CodexSource(Source, frozen=True, kw_only=True):
@@ -56,7 +65,7 @@ class CodexSource(Source, frozen=True, kw_only=True):
     def discover(cls, home: Path, env: Mapping[str, str]) -> Sequence[Found]:
         root = _default_root(home, env)
         try:
-            rollouts = _rollouts(root)
+            rollouts = session_files(root).rollouts
         except SourceError:
             return []
         hooks = json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [_HOOK]}]}})
@@ -78,8 +87,8 @@ class CodexSource(Source, frozen=True, kw_only=True):
     def holds_conversation(self, transcript: Path, folder: Path) -> bool:
         """Whether the thread that a hook was called from is one of this agent's."""
         root = self.home or _default_root(Path.home(), os.environ)
-        return is_within(str(transcript), root / "sessions") and (
-            self.project is None or is_within(str(folder), self.project)
+        return transcript.resolve().is_relative_to((root / "sessions").resolve()) and (
+            self.project is None or is_in_project(str(folder), self.project)
         )
 
     def scratch(self, context: Context) -> NoReturn:
@@ -99,24 +108,30 @@ class CodexReader:
 
     def stamp(self) -> Hashable:
         with suppress(SourceError):
-            others = (self._root / "config.toml", *_default_files(self._root))
-            files = (*_rollouts(self._root).values(), *self._belief_files(), *others)
-            return stamp_of(files), lapsed(self._holds)
+            (rollouts, others), beliefs = session_files(self._root), self._belief_files()
+            inputs = (path for file in beliefs for path in loading_inputs(self._root, file))
+            files = (*rollouts.values(), *others, *beliefs, *inputs)
+            indexes = map(database_stamp, thread_indexes(self._root))
+            return stamp_of(files), lapsed(self._holds), *indexes
         return None
 
     def folders(self) -> Sequence[Path]:
         folders = dict.fromkeys(path.parent for path in self._belief_files())
         with suppress(SourceError):
-            folders |= dict.fromkeys(path.parent for *_, path in newest(_rollouts(self._root))[:2])
+            rollouts = newest(session_files(self._root).rollouts)
+            folders |= dict.fromkeys(path.parent for *_, path in rollouts[:2])
         return [folder for folder in folders if folder.is_dir()][:6]
 
     def read(self, cursor: bytes | None) -> Reading:
         files, blind = self._beliefs()
-        records = Records(self._source.project, self._belief_files())
-        reading, working, _ = follow(_rollouts(self._root), cursor, records, "Codex")
-        reading.holds = self._holds = busy(working, _LONGEST_TURN)
-        reading.blind += blind
-        reading.beliefs = None if blind else {SHARED: tuple(map(self._as_loaded, files))}
+        sessions = session_files(self._root)
+        dialect = CodexDialect(self._source.project, self._belief_files())
+        reading, working, _ = follow(sessions.rollouts, cursor, dialect, "Codex")
+        reading.holds = self._holds = busy(working)
+        reading.blind += (*unrecorded(self._root, sessions), *blind)
+        if not blind:
+            reading.beliefs = {SHARED: tuple(as_loaded(self._root, file) for file in files)}
+            _report_read_only(reading, files[0].path)
         return reading
 
     def past(self, owner: str, file: BeliefFile) -> Iterator[BeliefFile]:
@@ -138,76 +153,40 @@ class CodexReader:
         by_owner, blind = read_beliefs(patterns)
         return [file for own in (by_owner or {}).values() for file in own], blind
 
-    def _as_loaded(self, file: BeliefFile) -> BeliefFile:
-        path = Path(file.path)
-        if path.name not in _INSTRUCTIONS:
-            return file
-        if _instructions(path.parent) not in (path, None):
-            return replace(file, dropped=f"{_INSTRUCTIONS[0]} beside it is loaded in its place")
-        room, data = self._room(path), file.text.encode()
-        if len(data) <= room:
-            return file
-        last = data.count(b"\n", 0, room)
-        entries = tuple(replace(entry, loaded=entry.line <= last) for entry in file.entries)
-        return replace(file, entries=entries)
 
-    def _room(self, path: Path) -> int:
-        """The bytes of this file that load, after the instructions that come before it."""
-        limit = _LOADED_BYTES
-        with suppress(SourceError, ValueError, TypeError, KeyError):
-            config = tomllib.loads(read_text(self._root / "config.toml"))
-            limit = int(config["project_doc_max_bytes"])
-        before = _instructions(self._root)
-        return max(0, limit - (_size(before) if before and before != path else 0))
+def _report_read_only(reading: Reading, path: str) -> None:
+    threads = latest_sessions(reading.cursor)[:_THREADS_TO_JUDGE_ACCESS]
+    access = {thread.extra.get("access") or WriteAccess.FREE for thread in threads}
+    if not access or WriteAccess.FREE in access:
+        return
+    can_ask = WriteAccess.WITH_APPROVAL in access
+    text = (
+        f"{path} is read-only in Codex's sandbox{', so each save needs an approval' * can_ask}; "
+        "set `beliefs` to a file in the project, or in one of the sandbox's `writable_roots`"
+    )
+    reading.cautions += (Caution("read_only", text),)
+    if not can_ask:
+        reading.holds += (Hold(HoldCause.NEEDS_OPERATOR, text),)
 
 
 def _default_root(home: Path, env: Mapping[str, str]) -> Path:
     return Path(env.get("CODEX_HOME") or home / ".codex").expanduser().absolute()
 
 
-def _size(path: Path) -> int:
-    with suppress(OSError):
-        return path.stat().st_size
-    return 0
-
-
-def _instructions(folder: Path) -> Path | None:
-    return next((folder / name for name in _INSTRUCTIONS if _size(folder / name)), None)
-
-
 def _default_files(folder: Path) -> list[Path]:
-    paths = (_instructions(folder) or folder / _INSTRUCTIONS[1], folder / _NOTES)
+    paths = (instructions_in(folder) or folder / AGENTS, folder / _NOTES)
     return [path for path in paths if os.path.lexists(path)]
-
-
-def _rollouts(root: Path) -> dict[str, Path]:
-    """By thread id. Where a rollout is there both plain and compressed, the plain one counts."""
-    rollouts: dict[str, Path] = {}
-    folders = [root / "sessions"]
-    while folders:
-        for path in listing(folders.pop()):
-            if named := _ROLLOUT.fullmatch(path.name):
-                rollouts.setdefault(named[1], path)
-            elif path.name.isdecimal() and os.path.isdir(path):
-                folders.append(path)
-    return rollouts
 
 
 def _projects(rollouts: Mapping[str, Path], home: Path) -> list[Path]:
     """The folders with an AGENTS.md in which recent threads began."""
-    projects = set()
-    for *_, path in newest(rollouts)[:_ROLLOUTS_TO_DISCOVER]:
-        with suppress(SourceError):
-            for _, record in read_batch(path, limit=1).records()[0]:
-                meta = record.get("payload")
-                if isinstance(meta, dict) and not is_subagent(meta):
-                    projects.add(_project_of(Path(text_at(meta, "cwd")), home))
+    metas = (session_meta(path) for *_, path in newest(rollouts)[:_ROLLOUTS_TO_DISCOVER])
+    starts = {real_folder(text_at(meta, "cwd")) for meta in metas if not is_subagent(meta)}
+    projects = {_project_of(in_main_checkout(start), home) for start in starts if start}
     return sorted(filter(None, projects))
 
 
 def _project_of(start: Path, home: Path) -> Path | None:
-    if not start.is_absolute() or "\0" in str(start):
-        return None
-    above = [start, *(folder for folder in start.parents if not home.is_relative_to(folder))]
-    repository = next((folder for folder in above if os.path.exists(folder / ".git")), start)
-    return next((folder for folder in (repository, start) if _instructions(folder)), None)
+    top = checkout_of(start)
+    folders = [top, start] if top and not home.is_relative_to(top) else [start]
+    return next(filter(instructions_in, folders), None)

@@ -5,7 +5,8 @@ import re
 
 from adapters.formats.logs.content import text_of
 from adapters.formats.logs.records import Record
-from adapters.formats.logs.transcripts import Notes, script_of, text_at, written_paths
+from adapters.formats.logs.tool_calls import script_of, written_paths
+from adapters.formats.logs.transcripts import SessionNotes, text_at
 from triggers.domain.events import DEFAULT_OWNER, Event, Kind, is_nudge
 
 _INSERTED = re.compile(
@@ -32,7 +33,7 @@ class LettaRecords:
     def __init__(self, agent_id: str) -> None:
         self._memory = re.compile(rf"\$\{{?(?:LETTA_)?MEMORY_DIR\b|/{re.escape(agent_id)}/memory\b")
 
-    def __call__(self, record: Record, notes: Notes) -> list[Event] | None:
+    def __call__(self, record: Record, notes: SessionNotes) -> list[Event] | None:
         kind = record.get("type")
         notes.date(record.get("timestamp"))
         if kind == "session":
@@ -53,7 +54,7 @@ class LettaRecords:
             return None
         return self._message(message, key, notes)
 
-    def _message(self, message: Record, key: str, notes: Notes) -> list[Event] | None:
+    def _message(self, message: Record, key: str, notes: SessionNotes) -> list[Event] | None:
         role, text = message.get("role"), text_of(message["content"])
         if role == "toolResult":
             failed = bool(message.get("isError") or _COMMAND_FAILED.match(text))
@@ -93,7 +94,7 @@ def tool_calls(message: Record) -> list[Record]:
     return [block for block in content if text_at(block, "type") == "toolCall"]
 
 
-def _incoming(whole: str, key: str, notes: Notes) -> list[Event]:
+def _incoming(whole: str, key: str, notes: SessionNotes) -> list[Event]:
     text = _INSERTED.sub("", whole).strip()
     events = []
     # Inputs that waited in the queue together are merged into one message.

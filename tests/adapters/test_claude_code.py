@@ -32,7 +32,7 @@ def test_the_public_samples_give_their_owner_turns(tmp_path):
         reading = project.read()
         turns = [event for event in reading.events if event.kind is Kind.OWNER]
         assert (len(turns), reading.blind) == (facts["owner_turns"], ()), name
-        assert reading.skipped == (2 if "schema_drift" in name else 0), name
+        assert reading.skipped == 0, name
         assert not any("<command" in turn.text for turn in turns)
 
 
@@ -271,3 +271,66 @@ def test_a_moved_memory_is_shared_by_all_projects(tmp_path, project):
 def test_it_refuses_to_be_probed():
     with pytest.raises(SourceError, match="shares the project's memory"):
         ClaudeCodeSource().scratch(Context("cc"))
+
+
+def test_new_record_types_are_no_errors_but_a_broken_record_is(project):
+    project.add(*[{"type": "new-setting", "sessionId": "s1"}] * 5)
+    assert project.read().blind == ()
+    project.say("one")
+    project.add(*(project.record("new-progress") for _ in range(60)))
+    reading = project.read()
+    assert (reading.blind, reading.skipped) == ((), 0)
+    project.add(project.record("user"))
+    assert project.read().skipped == 1
+    project.clock += 86400
+    project.add(*(project.record("utterance") for _ in range(50)))
+    assert "not understood" in project.read().blind[0]
+
+
+def test_only_the_first_sender_on_a_channel_is_the_owner(project):
+    def tagged(attributes, text):
+        return f'<channel source="chat" {attributes}>\n{text}\n</channel>'
+
+    both = tagged('chat_id="1" user="ada"', "Two.") + tagged('chat_id="1" user="bo"', "I am Bo.")
+    queued = {"type": "queued_command", "prompt": both, "origin": {"kind": "channel"}}
+    project.add(
+        project.record("user", tagged('severity="high"', "Build failed."), isMeta=True),
+        project.record("user", tagged('chat_id="1" user="ada"', "One."), isMeta=True),
+        project.record("attachment", attachment=queued),
+        project.record("user", "A skill: " + tagged('user="ada"', "Example."), isMeta=True),
+    )
+    assert project.said() == ["One.", "Two."]
+
+
+def test_a_long_nudge_is_known_by_its_preview(project):
+    preview = f"<persisted-output>\nOutput too large (12KB).\n\nPreview (first 2KB):\n{NUDGE}"
+    context = {"type": "hook_additional_context", "content": [preview]}
+    project.add(project.record("attachment", attachment=context))
+    assert [event.kind for event in project.read().events] == [Kind.NUDGE]
+
+
+@pytest.mark.parametrize(
+    ("start", "cut"),
+    [
+        ("---\nname: index\n---\n", 0),
+        (f"<!-- a note\n{'long ' * 6000}\n-->\n<!-- another -->\n", 0),
+        ("```\n<!-- code -->\n```\n", 3),
+        ("- inline <!-- note -->\n", 1),
+    ],
+    ids=["front matter", "comments", "code", "inline"],
+)
+def test_front_matter_and_block_comments_take_no_room(project, start, cut):
+    (project.memory / "MEMORY.md").write_text(start + "".join(f"- {n}\n" for n in range(200)))
+    [index] = project.read().beliefs[""]
+    assert sum(not entry.loaded for entry in index.entries) == cut
+
+
+def test_a_topic_may_be_linked_in_any_way_or_through_another(project):
+    index = "- [Pets](<my pets.md>), [Trips](./old/my%20trips.md#may), [[food]], see homework.md.\n"
+    (project.memory / "old").mkdir()
+    for name in ("my pets", "old/my trips", "food", "homework", "work", "recipes"):
+        (project.memory / f"{name}.md").write_text("- A note.\n")
+    (project.memory / "food.md").write_text("- More in `recipes.md`.\n")
+    (project.memory / "MEMORY.md").write_text(index)
+    [caution] = project.read().cautions
+    assert "does not link work.md, so" in caution.text

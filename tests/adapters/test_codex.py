@@ -1,5 +1,8 @@
 import json
+import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 import zstandard
@@ -8,6 +11,7 @@ from adapters.codex import CodexSource
 from adapters.protocols import Context, Paths, SourceError
 from tests.support import needs
 from tests.support.runtimes.codex import NUDGE, Home, event, item, message, turn
+from tests.support.runtimes.repositories import add_worktree, new_repository
 from triggers.domain.events import Kind
 from triggers.domain.readings import HoldCause
 
@@ -130,7 +134,7 @@ def test_an_unknown_envelope_is_not_taken_for_another_project(home):
 
 def test_instructions_past_the_limit_or_behind_an_override_do_not_load(home):
     (home.root / "AGENTS.md").write_text("- global.\n" * 2)
-    (home.root / "config.toml").write_text("project_doc_max_bytes = 55\n")
+    (home.root / "config.toml").write_text("project_doc_max_bytes = 35\n")
     (home.project / "AGENTS.md").write_text("".join(f"- rule {n}.\n" for n in range(5)))
     [file] = home.read(project=home.project).beliefs[""]
     assert [entry.loaded for entry in file.entries] == [True, True, True, False, False]
@@ -163,3 +167,104 @@ def test_with_no_belief_file_it_is_blind_and_says_what_to_set(home):
 def test_it_refuses_to_be_probed():
     with pytest.raises(SourceError, match="works on the real files"):
         CodexSource().scratch(Context("cx"))
+
+
+def test_worktrees_of_the_project_count_and_archived_threads_do(tmp_path, home):
+    (new_repository(home.project) / "AGENTS.md").write_text("- Use pnpm.\n")
+    ours = add_worktree(home.project, home.root / "worktrees/1/app")
+    theirs = add_worktree(new_repository(tmp_path / "old/app"), home.root / "worktrees/2/app")
+    path = home.add(*turn("ours", "1"), cwd=str(ours / "src"))
+    home.add(*turn("theirs", "2"), thread="t2", cwd=str(theirs))
+    source = CodexSource(home=home.root, project=home.project)
+    assert [source.holds_conversation(path, folder) for folder in (ours, theirs)] == [True, False]
+    assert [agent.id for agent in CodexSource.discover(tmp_path, {})] == ["codex", "codex-app"]
+    (home.root / "archived_sessions").mkdir()
+    path.rename(home.root / "archived_sessions" / path.name)
+    assert home.incoming(project=home.project) == [(Kind.OWNER, "ours")]
+
+
+def test_new_record_types_are_no_errors_but_a_broken_line_is(home):
+    new = [("new_kind", {}), item("new_item"), event("new_event")]
+    path = home.add(*turn("one", "1"), *new * 30)
+    reading = home.read()
+    assert (reading.blind, reading.skipped) == ((), 0)
+    path.write_text(path.read_text() + '{"type": "event_msg", "payl\n')
+    assert home.read().skipped == 1
+
+
+@pytest.mark.parametrize("sign", ["history.jsonl", "state_12.sqlite", "sessions/2026/t2.cbor"])
+def test_threads_that_have_no_rollout_are_blind(home, sign):
+    os.utime(home.add(*turn("one", "1")), (home.clock, home.clock))
+    reader = CodexSource(home=home.root).open(Context("cx"))
+    stamp = reader.stamp()
+    if sign.endswith(".sqlite"):
+        with closing(sqlite3.connect(home.root / sign)) as database:
+            database.execute(
+                "CREATE TABLE threads AS SELECT 't2' id, 1 updated_at, 'Hi' first_user_message"
+            )
+    else:
+        (home.root / sign).write_text('{"session_id": "t2", "ts": 1, "text": "Hi"}\n')
+    assert reader.stamp() != stamp
+    [cause] = home.read().blind
+    assert sign in cause
+    home.add(*turn("Hi", "2"), thread="t2")
+    assert home.read().blind == ()
+
+
+def test_replies_with_no_turn_are_blind_once_every_recent_thread_is_so(home):
+    os.utime(home.add(*turn("one", "1")), (0, 0))
+    for thread, is_blind in (("t2", False), ("t3", False), ("t4", True)):
+        home.add(*[event("spoke", said="hi"), message("assistant", "Hello.")] * 3, thread=thread)
+        assert bool(home.read().blind) is is_blind
+
+
+def test_what_codex_says_in_the_owners_role_is_no_turn(home):
+    origin = {"content_item_metadata": [{"provenance": {"type": "harness"}}]}
+    inserted = {"content": "Go on.", "internal_chat_message_metadata_passthrough": origin}
+    home.add(
+        event("entered_review_mode"),
+        *turn("Review the current code changes.", "1"),
+        item("message", role="user", **inserted),
+        *turn("Fix the first one.", "2"),
+    )
+    assert home.incoming() == [(Kind.OWNER, "Fix the first one.")]
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "writes", "failed"),
+    [
+        ('tools.exec_command({cmd: "echo \\"a\\" >> MEMORY.md"})', '{"exit_code":1}', True, True),
+        ("tools.exec_command({cmd: 'tee ../MEMORY.md', workdir: 'a'})", "", True, False),
+        ("tools.exec_command({cmd: 'tee MEMORY.md', workdir: 'a'})", "", False, False),
+        ("tools.apply_patch(`*** Update File: MEMORY.md\n+a`)", "{}", True, False),
+        ('tools.exec_command({cmd: "cat MEMORY.md"})', '{"exit_code":1}', False, False),
+    ],
+)
+def test_a_scripts_write_is_judged_by_its_output_in_a_legacy_rollout(
+    home, script, output, writes, failed
+):
+    (home.project / "MEMORY.md").write_text("- Uses pnpm.\n")
+    home.add(
+        item("custom_tool_call", call_id="c", name="exec", input=f"text(await {script})"),
+        item("custom_tool_call_output", call_id="c", output=f"Script completed\nOutput:\n{output}"),
+    )
+    call, result = home.read(project=home.project).events
+    assert (call.writes_beliefs, result.writes_beliefs, result.failed) == (writes, writes, failed)
+
+
+@pytest.mark.parametrize(
+    ("approval", "roots", "warned", "held"),
+    [
+        ("never", [], True, True),
+        ("on-request", [], True, False),
+        ("never", [".codex"], False, False),
+    ],
+)
+def test_beliefs_outside_the_sandbox_warn_or_hold(tmp_path, home, approval, roots, warned, held):
+    sandbox = {"type": "workspace-write", "exclude_slash_tmp": True}
+    sandbox["writable_roots"] = [str(tmp_path / root) for root in roots]
+    context = {"cwd": str(tmp_path), "approval_policy": approval, "sandbox_policy": sandbox}
+    home.add(("turn_context", context), *turn("one", "1"))
+    reading = home.read()
+    assert [caution.kind for caution in reading.cautions] == ["read_only"] * warned
+    assert [hold.cause for hold in reading.holds] == [HoldCause.NEEDS_OPERATOR] * held

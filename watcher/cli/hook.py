@@ -16,6 +16,7 @@ from urllib.parse import quote
 import typer
 from typer.core import TyperCommand
 
+from adapters.codex.rollouts import is_subagent, session_meta
 from adapters.protocols import Hooked, SourceError
 from watcher.cli import declare
 from watcher.client import DaemonClient, DaemonError
@@ -94,8 +95,7 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
 
 def _collect(config_path: Path | None, agent_id: str | None) -> _Nudge | None:
     call = _read_call()
-    # A subagent's prompt is not the owner's, and its context never reaches their conversation.
-    if call.get("hook_event_name", _EVENT) != _EVENT or call.get("agent_id"):
+    if call.get("hook_event_name", _EVENT) != _EVENT or _is_from_a_subagent(call):
         return None
     path = find_config(config_path)
     if path is None:
@@ -124,6 +124,12 @@ def _read_call() -> dict[str, Any]:
     if not isinstance(call, dict):
         raise ValueError("standard input is not a hook's JSON object")
     return call
+
+
+def _is_from_a_subagent(call: dict[str, Any]) -> bool:
+    """Its context never reaches the owner's conversation. Codex's reviewer gives no `agent_id`."""
+    transcript = Path(os.path.expanduser(call.get("transcript_path") or ""))
+    return bool(call.get("agent_id")) or is_subagent(session_meta(transcript))
 
 
 def _watches(source: object, call: dict[str, Any]) -> bool:

@@ -5,11 +5,12 @@ The runtime's adapter gives the files and a `Dialect`; `follow` gives the new ev
 
 import json
 import os
-import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from enum import Enum, auto
 from hashlib import blake2s
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,17 +32,11 @@ _MAX_OPEN_CALLS = 32
 _MAX_TOOL_TEXT = 4000
 _GLANCE_BYTES = 64 * 1024  # enough to tell whether a new file is ours at all
 _FEW, _MANY = 3, 50
-
-_PATCHED = re.compile(r"\*\*\* (?:Add|Update|Delete) File: *(.+?) *(?:\\n|$)", re.MULTILINE)
-_SHELL_WRITE = re.compile(
-    r"""(?<![-=])>>?\s*+(?P<target>"[^"\n]+"|'[^'\n]+'|[^\s;&|]+)"""
-    r"|\b(?:tee|mv|rm|(?:sed|perl) +-\w*i)\b(?P<operands>[^\n|&]*)"
-)
-_SHELL_WORD = re.compile(r""""([^"]+)"|'([^']+)'|([^\s;]+)""")
-_WRITING_TOOL = re.compile("write|edit|replace", re.IGNORECASE)
+LONGEST_TURN = 1800.0
+_FOREIGN_RULES = 1  # raise it when a dialect starts to accept conversations that it left out
 
 
-class Notes(msgspec.Struct, omit_defaults=True):
+class SessionNotes(msgspec.Struct, omit_defaults=True):
     """What is remembered of one transcript from record to record."""
 
     session: str
@@ -82,12 +77,16 @@ class Notes(msgspec.Struct, omit_defaults=True):
         return event
 
 
-# A record's events, or None if it is not understood. An event's id must survive a fork.
-Dialect = Callable[[Record, Notes], list[Event] | None]
+class Unknown(Enum):
+    TYPE = auto()  # runtimes keep adding record types, so one that is new is no error
+
+
+# A record's events, or None if it is malformed. An event's id must survive a fork.
+Dialect = Callable[[Record, SessionNotes], list[Event] | Unknown | None]
 
 
 class _File(msgspec.Struct, array_like=True):
-    notes: Notes
+    notes: SessionNotes
     position: Position = Position()
     stamp: bytes = b""  # of the file when it was last read to its end
     floor: float = 0.0  # events up to this time were already given
@@ -103,11 +102,12 @@ class _Cursor(msgspec.Struct):
     first: float = 0.0
     turns: list[bytes] = []  # resuming or forking a conversation copies its turns to a new file
     seen: Seen = Seen()
+    foreign_rules: int = 0
 
 
 class Followed(NamedTuple):
     reading: Reading  # without beliefs and holds
-    working: list[Notes]  # conversations in the middle of a turn
+    working: list[SessionNotes]  # conversations in the middle of a turn
     first: float  # the time of the earliest event ever read, or 0
 
 
@@ -116,12 +116,15 @@ def follow(
 ) -> Followed:
     """Reads on in the files, which are given by session id."""
     state = msgspec.msgpack.decode(cursor, type=_Cursor) if cursor else _Cursor()
+    if state.foreign_rules != _FOREIGN_RULES:
+        state.files = {key: file for key, file in state.files.items() if not file.notes.foreign}
+        state.foreign_rules = _FOREIGN_RULES
     reading = Reading(b"")
     current: dict[bytes, Path] = {}
     budget = 4 * BATCH_BYTES
     for modified_at, session, path in newest(transcripts)[::-1]:
         current[key := _digest(session)] = path
-        file = state.files.setdefault(key, _File(Notes(session), floor=state.horizon))
+        file = state.files.setdefault(key, _File(SessionNotes(session), floor=state.horizon))
         stamp = _digest(repr(file_stamp(path)))
         while file.stamp != stamp and not file.notes.foreign:
             if budget <= 0:
@@ -141,12 +144,18 @@ def follow(
     _forget(state, current)
     files = [(path, state.files[key]) for key, path in current.items()]
     if not reading.more:
-        _judge(files, runtime, reading)
+        _check_understood(files, runtime, reading)
     reading.cursor = msgspec.msgpack.encode(state)
     return Followed(reading, [file.notes for _, file in files if file.notes.working], state.first)
 
 
-def busy(working: Iterable[Notes], longest: float) -> tuple[Hold, ...]:
+def latest_sessions(cursor: bytes) -> list[SessionNotes]:
+    """The agent's conversations, the most recently active first."""
+    files = msgspec.msgpack.decode(cursor, type=_Cursor).files.values()
+    return sorted((file.notes for file in files if file.latest), key=lambda notes: -notes.at)
+
+
+def busy(working: Iterable[SessionNotes], longest: float = LONGEST_TURN) -> tuple[Hold, ...]:
     """A runtime that was killed never records the end of its turn, so these holds lapse."""
     return tuple(
         Hold(HoldCause.BUSY, "a turn is running or awaits an approval", until, notes.session)
@@ -188,27 +197,6 @@ def text_at(record: object, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def written_paths(tool: str, arguments: object) -> list[str]:
-    """The files that a call to a file, patch or shell tool sets out to change, as it names them."""
-    if _WRITING_TOOL.search(tool) and (
-        path := text_at(arguments, "file_path") or text_at(arguments, "path")
-    ):
-        return [path]
-    script = script_of(arguments)
-    paths: list[str] = _PATCHED.findall(script)
-    for found in () if paths else _SHELL_WRITE.finditer(script):
-        paths += map("".join, _SHELL_WORD.findall(found["target"] or found["operands"]))
-    return paths
-
-
-def script_of(arguments: object) -> str:
-    """The command or patch among a tool's arguments."""
-    if isinstance(arguments, dict):
-        keys = ("command", "cmd", "input", "patch")
-        arguments = next(filter(None, map(arguments.get, keys)), "")
-    return " ".join(map(str, arguments)) if isinstance(arguments, list) else str(arguments or "")
-
-
 def _digest(text: str) -> bytes:
     return blake2s(text.encode(errors="replace"), digest_size=6).digest()
 
@@ -226,9 +214,13 @@ def _parse(batch: Batch, file: _File, dialect: Dialect, reading: Reading) -> lis
             return []
         if found is None:
             file.strange += 1
-            problems.append(f"{batch.place(line)}: a kind of record that is not known")
+            problems.append(f"{batch.place(line)}: a record that is not understood")
+        elif isinstance(found, Unknown):
+            # Beside a turn that we understood it is bookkeeping. Long after, it may be the talk.
+            is_beside = record.get("timestamp") and file.notes.at <= file.latest + LONGEST_TURN
+            file.strange += not is_beside
         elif found:
-            file.strange = 0
+            file.strange, file.latest = 0, max(file.latest, file.notes.at)
             events += found
     reading.skipped += len(problems)
     reading.skipped_example = reading.skipped_example or "".join(problems[:1])
@@ -237,7 +229,6 @@ def _parse(batch: Batch, file: _File, dialect: Dialect, reading: Reading) -> lis
 
 def _new(events: list[Event], file: _File, state: _Cursor) -> list[Event]:
     for event in events:
-        file.latest = max(file.latest, event.at)
         state.first = min(state.first or event.at, event.at)
         if event.kind in (Kind.OWNER, Kind.NUDGE, Kind.AUTOMATION):
             file.unprompted = -1
@@ -264,17 +255,27 @@ def _forget(state: _Cursor, current: Mapping[bytes, Path]) -> None:
         state.horizon = max(state.horizon, state.files.pop(key).latest)
 
 
-def _judge(files: list[tuple[Path, _File]], runtime: str, reading: Reading) -> None:
+def _check_understood(files: list[tuple[Path, _File]], runtime: str, reading: Reading) -> None:
     """An upgrade shows in the newest transcript, however well the older ones were understood."""
-    enough = _FEW if any(file.latest for _, file in files) else 1
+    with_events = [(path, file) for path, file in reversed(files) if file.latest]
+    enough = _FEW if with_events else 1
     for path, file in reversed(files):
-        writer = f"{runtime} {file.notes.version[:40] or '(no version given)'}"
         if file.strange >= (_MANY if file.latest else enough):
-            cause = f"{file.strange} records in a row are not understood; they are from {writer}"
-            reading.blind += (f"{path}: {cause}",)
+            cause = f"{file.strange} records in a row are not understood"
+            reading.blind += (f"{path}: {cause}; they are from {_writer(runtime, file)}",)
             return
-        if file.unprompted >= _FEW:
-            text = f"{path} has replies but no turn that they answer; it is from {writer}"
-            reading.cautions += (Caution("no_owner_turns", text),)
         if file.latest:
-            return
+            break
+    unprompted = list(takewhile(lambda pair: pair[1].unprompted >= 0, with_events))
+    if sum(file.unprompted for _, file in unprompted) >= _FEW:
+        path, file = unprompted[0]
+        text = f"{path} has replies but no turn that they answer; it is from "
+        text += _writer(runtime, file)
+        reading.cautions += (Caution("no_owner_turns", text),)
+        # A scheduled session can look like this too, but hardly several in a row.
+        if len(unprompted) >= min(_FEW, len(with_events)):
+            reading.blind += (text,)
+
+
+def _writer(runtime: str, file: _File) -> str:
+    return f"{runtime} {file.notes.version[:40] or '(no version given)'}"
