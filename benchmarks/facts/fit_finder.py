@@ -3,13 +3,14 @@
     uv run --with torch --with scikit-learn python -m benchmarks.facts.fit_finder MODEL_FOLDER
 
 It reads the training files in data/, all model-written and model-labelled, and never the test
-owners. It prints the cross-validation, which also chooses the threshold.
+owners. It prints the cross-validation, which also chooses the threshold. With --compare
+after the folder it fits nothing to ship, and prints that of the classifiers that were not chosen.
 """
 
 import random
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +19,13 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
 from torch import nn
 from torch.nn import functional
 
+from benchmarks.facts.pairs import Notes, notes
 from watcher.models.classifier import WEIGHTS, fact_probability, prepared
 from watcher.models.embedder import WIDTH, Embedder, Vectors
 
@@ -29,9 +34,13 @@ KINDS = (
     *("fact", "chat", "hypothesis", "other_news", "passing", "pasted", "question", "roleplay"),
     *("secret", "task", "translate"),
 )
-FACT_SHARE = 0.18  # of an owner's turns; the training set has twice that
+FACT_SHARE = 0.18  # of an owner's turns; the training set has over twice that
+PRECISION = 0.85
 FOLDS, NETWORKS, EPOCHS, HIDDEN, BATCH = 3, 4, 5, 96, 32
+_COMPOSED, _LONGEST = 900, 520  # turns for each fold; characters, about what the model reads
 _FILLERS = ("chat", "passing", "question", "task")
+_IN_FULL = {"i'm": "I am", "i've": "I have", "we're": "we are", "don't": "do not"}
+_CONTRACTED = re.compile("|".join(_IN_FULL), re.IGNORECASE)
 
 Weights = dict[str, Vectors]
 
@@ -50,32 +59,58 @@ def read(path: Path, fold: int = 0) -> list[Turn]:
 def written_turns() -> list[Turn]:
     """A file was written in one go, so all of it goes into one fold."""
     files = sorted((DATA / "turns").glob("*.tsv"))
-    return [turn for number, path in enumerate(files) for turn in read(path, number % FOLDS)]
+    turns = [turn for number, path in enumerate(files) for turn in read(path, number % FOLDS)]
+    return turns + [Turn("fact", row.turn, fold) for row, fold in _notes()]
+
+
+def entries() -> list[Turn]:
+    """The model is also asked whether an entry that went from the beliefs was a lasting one."""
+    trivial = read(DATA / "trivial-entries.tsv")
+    return [
+        *(Turn("fact", random.choice((row.close, row.free)), fold) for row, fold in _notes()),
+        *(entry._replace(fold=number % FOLDS) for number, entry in enumerate(trivial)),
+    ]
+
+
+def _notes() -> list[tuple[Notes, int]]:
+    rows = notes()
+    return [(row, FOLDS * number // len(rows)) for number, row in enumerate(rows)]
 
 
 def composed_turns(turns: Sequence[Turn], chance: random.Random) -> list[Turn]:
     """More turns, made of those of one fold: framed, buried in other talk, or typed carelessly."""
     fold = turns[0].fold
     facts = [turn.text for turn in turns if turn.kind == "fact" and len(turn.text) < 110]
-    fillers = [turn for turn in turns if turn.kind in _FILLERS]
+    fillers = [turn for turn in turns if turn.kind in _FILLERS and len(turn.text) < 250]
+    chats = [turn.text for turn in turns if turn.kind == "chat"]
     made = []
-    for kind, frame, _ in read(DATA / "frames.tsv") * 4:
-        several = chance.choice((1, 1, 1, 2, 4))
-        made.append(Turn(kind, frame.format(_in_a_row(chance.sample(facts, several))), fold))
-    for number in range(400):
-        others = chance.sample(fillers, chance.choice((1, 1, 2, 2, 3, 5)))
-        has_fact = number % 5 < 2
+    for kind, frame, _ in read(DATA / "frames.tsv") * 5:
+        text = frame.format(_in_a_row(chance.sample(facts, chance.choice((1, 1, 1, 2, 4)))))
+        greeted = _in_a_row([chance.choice(chats), text]) if chance.random() < 0.2 else text
+        made.append(Turn(kind, greeted, fold))
+    for _ in range(_COMPOSED):
+        others = chance.sample(fillers, chance.choice((1, 1, 2, 2, 3, 5, 7)))
+        told = chance.sample(facts, chance.choice((0, 0, 0, 0, 0, 1, 1, 1, 2, 3, 6)))
         parts = [turn.text for turn in others]
-        fact = chance.choice(facts) if has_fact else chance.choice(fillers).text
-        parts.insert(chance.randint(0, len(parts)), fact)
-        text = _in_a_row(parts, chance.choice("       \n"))
+        at = chance.randint(0, len(parts))
+        parts[at:at] = told or [chance.choice(fillers).text]
+        while len(text := _in_a_row(parts, chance.choice("       \n"))) > _LONGEST:
+            del parts[0 if at > len(parts) // 2 else -1]
+        has_fact = any(fact in parts for fact in told)
         made.append(Turn("fact" if has_fact else others[0].kind, text, fold))
     careless = chance.sample([*turns, *made], 400)
+    # Else "I am" is learnt as a sign of a textbook or a letter, where most of it stands.
+    short = [turn for turn in turns if _CONTRACTED.search(turn.text)]
+    made += [turn._replace(text=_in_full(turn.text)) for turn in short]
     return made + [turn._replace(text=_mistyped(turn.text, chance)) for turn in careless]
 
 
 def _in_a_row(texts: Sequence[str], between: str = " ") -> str:
     return between.join(text if text[-1] in ".!?" else f"{text}." for text in texts)
+
+
+def _in_full(text: str) -> str:
+    return _CONTRACTED.sub(lambda found: _IN_FULL[found[0].lower()], text)
 
 
 def _mistyped(text: str, chance: random.Random) -> str:
@@ -142,11 +177,11 @@ def _trained(batches: list[tuple[torch.Tensor, torch.Tensor, torch.Tensor]]) -> 
 
 
 def best_threshold(turns: Sequence[Turn], scores: np.ndarray) -> float:
-    """The best F1 where facts are as rare as they are in use. It prints what that gives."""
+    """The best recall at the target precision, where facts are as rare as they are in use."""
     facts = np.array([turn.kind == "fact" for turn in turns])
     share = np.where(facts, FACT_SHARE / facts.mean(), (1 - FACT_SHARE) / (1 - facts.mean()))
     precision, recall, thresholds = precision_recall_curve(facts, scores, sample_weight=share)
-    best = np.argmax(precision * recall / (precision + recall))
+    best = np.argmax(precision >= PRECISION)
     print(
         f"{len(turns)} turns, held out by file: precision {precision[best]:.3f} at recall "
         f"{recall[best]:.3f}, threshold {thresholds[best]:.2f}; average precision "
@@ -175,18 +210,9 @@ def fit_language(texts: Sequence[Turn], means: np.ndarray) -> Weights:
     return {"foreign": regression.coef_[0], "foreign_bias": regression.intercept_[0]}
 
 
-def main(embedder: Embedder) -> None:
-    random.seed(1)
-    torch.manual_seed(1)
-    torch.set_num_threads(1)
-    vectors = cache(lambda text: embedder.middle_vectors(prepared(text)))
-    written = written_turns()
-    turns = list(written)
-    for fold in range(FOLDS):
-        turns += composed_turns(
-            [turn for turn in written if turn.fold == fold], random.Random(fold)
-        )
-
+def cross_validated(
+    written: Sequence[Turn], turns: Sequence[Turn], vectors: Callable[[str], Vectors]
+) -> np.ndarray:
     scores = np.zeros(len(written))
     for fold in range(FOLDS):
         rest = [turn for turn in turns if turn.fold != fold]
@@ -194,7 +220,27 @@ def main(embedder: Embedder) -> None:
         for index, turn in enumerate(written):
             if turn.fold == fold:
                 scores[index] = fact_probability(weights, vectors(turn.text))
-    threshold = best_threshold(written, scores)
+    return scores
+
+
+def compare(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> None:
+    vectors = cache(lambda text: embedder.token_vectors(prepared(text)))
+    scores = cross_val_predict(
+        make_pipeline(Normalizer(), LogisticRegression(C=10, max_iter=500)),
+        np.array([vectors(turn.text).mean(axis=0) for turn in turns]),
+        [turn.kind == "fact" for turn in turns],
+        cv=PredefinedSplit([turn.fold for turn in turns]),
+        method="predict_proba",
+    )
+    print("Regression on the sentence's vector")
+    best_threshold(written, scores[: len(written), 1])
+    print("The network on the last layer")
+    best_threshold(written, cross_validated(written, turns, vectors))
+
+
+def fit(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> None:
+    vectors = cache(lambda text: embedder.middle_vectors(prepared(text)))
+    threshold = best_threshold(written, cross_validated(written, turns, vectors))
     weights = fit_facts(turns, [vectors(turn.text) for turn in turns], NETWORKS)
 
     samples = read(DATA / "languages.tsv")
@@ -210,5 +256,16 @@ def main(embedder: Embedder) -> None:
     )
 
 
+def main(folder: str, *options: str) -> None:
+    random.seed(1)
+    torch.manual_seed(1)
+    torch.set_num_threads(1)
+    written = written_turns()
+    turns = written + entries()
+    for fold in range(FOLDS):
+        turns += composed_turns([one for one in written if one.fold == fold], random.Random(fold))
+    (compare if "--compare" in options else fit)(Embedder(Path(folder)), written, turns)
+
+
 if __name__ == "__main__":
-    main(Embedder(Path(sys.argv[1])))
+    main(*sys.argv[1:])

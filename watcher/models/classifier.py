@@ -33,9 +33,10 @@ class TextClassifier:
 
     def is_english(self, text: str) -> bool:
         """A text with no language of its own, such as a number, counts as English."""
-        if len(_OTHER_SCRIPT.findall(text)) > len(_LATIN.findall(text)):
+        latin = len(_LATIN.findall(text))
+        if len(_OTHER_SCRIPT.findall(text)) > latin:
             return False
-        return self._read(text)[0]
+        return not latin or self._read(text)[0]
 
     def fact_probability(self, text: str) -> float:
         return self._read(text)[1]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import sqrt
 
 from triggers.facts.model import Found
 from triggers.text.speech import split_pasted
@@ -13,6 +14,7 @@ Span = tuple[int, int]
 _SHORT = 140  # characters; a turn up to this length, with one fact, is its own statement
 _PASSAGE = 400  # with the turn's opening and ending, about the 128 tokens that the model reads
 _CONTEXT = 80
+_MANY = 3  # sentences
 _MAX_PASSAGES = 6
 _MAX_TURN = 20_000
 _PIECE = re.compile(rf"\S.{{0,{_PASSAGE - 1}}}(?=\s|$)|\S{{{_PASSAGE}}}")  # of dictated text
@@ -33,21 +35,22 @@ def find_facts(classifier: TextClassifier, turn: str) -> Found:
     spans = list(_own_sentences(turn))
     if not spans:
         return Found(understood=True)
-    passages = dict(_passages(turn, spans))
-    english = [text for text in passages if classifier.is_english(text)]
+    passages = list(_passages(turn, spans))
+    english = [(text, group) for text, group in passages if classifier.is_english(text)]
     if 2 * len(english) < len(passages):
         return Found(understood=False)
-    confidence = max(map(classifier.fact_probability, english))
-    if confidence < classifier.threshold:
+    confidence = 0.0
+    scores: dict[int, float] = {}
+    for text, group in english:
+        whole = classifier.fact_probability(text)
+        if whole >= classifier.threshold**2:  # else no sentence could lift it over the threshold
+            own = {n: classifier.fact_probability(turn[slice(*spans[n])]) for n in group}
+            # A sentence alone has lost its "let's pretend", and among many a fact is overlooked.
+            whole = whole if len(spans) < _MANY else sqrt(whole * max(own.values()))
+            scores |= own if whole >= classifier.threshold else {}
+        confidence = max(confidence, whole)
+    if not scores:
         return Found(understood=True, confidence=1 - confidence)
-    # The passage decides whether there is a fact, since a sentence alone has lost its "let's
-    # pretend". The sentences then only say where it is.
-    scores = {
-        index: classifier.fact_probability(turn[slice(*spans[index])])
-        for text in english
-        if classifier.fact_probability(text) >= classifier.threshold
-        for index in passages[text]
-    }
     least = min(classifier.threshold, max(scores.values()))
     stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
     if len(stated) == 1 and len(turn) <= _SHORT:
