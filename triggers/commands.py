@@ -1,24 +1,15 @@
 """Carries out a step's command. This is the one place that tells the commands apart."""
 
-from collections.abc import Sequence
-
 from triggers import inputs
 from triggers.decide import Request
-from triggers.effects import Effects
-from triggers.observe import beliefs, scores
+from triggers.observe import scores
 from triggers.state import delivery
 from triggers.state.view import SubjectView
 
 _CONFIRMATIONS_KEPT = 200
 
 
-def carry_out(
-    command: inputs.Command,
-    view: SubjectView,
-    views: Sequence[SubjectView],
-    seen: inputs.Observation,
-    effects: Effects,
-) -> Request:
+def carry_out(command: inputs.Command, view: SubjectView) -> Request:
     """News goes into the state at once. What needs a verdict is returned, for `decide`."""
     subject = view.subject
     match command:
@@ -30,9 +21,6 @@ def carry_out(
             return Request(pull=True)
         case inputs.Snooze(until):
             view.agent.snoozed_until = until if until > view.now else None
-        case inputs.StoreVersion():
-            for each in views:
-                beliefs.store_version(each, seen, effects)
         case inputs.Delivered(message_id, receipt):
             for message in subject.messages:
                 if message.id == message_id:

@@ -63,12 +63,6 @@ class Snooze(Command, frozen=True):
     until: float
 
 
-class StoreVersion(Command, frozen=True):
-    """Stores the belief files as they are, even if no entry changed."""
-
-    concerns_all = True
-
-
 class NudgeNow(Command, frozen=True):
     """The operator asks for a nudge."""
 

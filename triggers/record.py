@@ -6,9 +6,7 @@ from copy import copy
 from triggers.decide import Decision
 from triggers.due import earliest
 from triggers.effects import Effects, Transition
-from triggers.inputs import Observation
 from triggers.judge import Judgement
-from triggers.observe.beliefs import store_version
 from triggers.report.problems import alarms
 from triggers.report.summary import explain
 from triggers.state.messages import AnyMessage, Delivery, Nudge, Outcome
@@ -16,9 +14,7 @@ from triggers.state.subject import State, Subject
 from triggers.state.view import SubjectView
 
 
-def record(
-    view: SubjectView, seen: Observation, judgement: Judgement, decision: Decision, effects: Effects
-) -> None:
+def record(view: SubjectView, judgement: Judgement, decision: Decision, effects: Effects) -> None:
     subject, owner = view.subject, view.subject.owner
     old = _outline(subject)
     hold = next(iter(decision.holds), None)
@@ -37,7 +33,6 @@ def record(
     for message in subject.messages:
         about_to_go = message.stage is Delivery.QUEUED or message.id == decision.claimed
         if about_to_go and view.beliefs and view.policy.route:
-            store_version(view, seen, effects)
             message.snapshot = view.beliefs.stored_digest
 
     due = effects.due[owner] = earliest(

@@ -41,7 +41,7 @@ def step(
     requests = {}
     if command and (target := _target(command, subjects)):
         view = SubjectView(agent, target, policy, now)
-        requests[target.owner] = carry_out(command, view, views, seen, effects)
+        requests[target.owner] = carry_out(command, view)
 
     # Where the daily cap leaves room for only some, those with most to catch up on go first.
     for view in sorted(views, key=lambda view: -view.subject.activity.turns_since_change):
@@ -51,7 +51,7 @@ def step(
         judgement = judge(view)
         request = requests.get(view.subject.owner, Request())
         decision = decide(view, judgement.verdict, request, mode)
-        record(view, seen, judgement, decision, effects)
+        record(view, judgement, decision, effects)
 
     changes.record(effects)
     return effects

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -181,3 +182,18 @@ class World:
     @property
     def alarms(self):
         return self.steps[-1].summary.alarms
+
+
+def large_beliefs(changes=0):
+    """17 KiB that compress as badly as real ones, after that many changes of one line each."""
+    pick = random.Random(0)
+
+    def line():
+        words = ("".join(pick.choices("etaoinshrdlucmfw", k=pick.randint(3, 8))) for _ in range(10))
+        return f"- Likes {' '.join(words)}\n"
+
+    lines = [line() for _ in range(240)]
+    for number in range(changes):
+        place = pick.randrange(len(lines))
+        lines[place : place + number % 2] = [line()]
+    return "# Owner\n\n" + "".join(lines)

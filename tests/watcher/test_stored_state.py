@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections import Counter
 from contextlib import closing
 
@@ -9,13 +10,17 @@ import msgspec
 import pytest
 import sqlalchemy as sa
 
+from adapters.formats.beliefs.documents import parse_entries
 from tests.live.postgres_server import Postgres
 from tests.support.samples import SAMPLES
+from tests.support.world import large_beliefs
+from triggers.domain.beliefs import BeliefFile
 from triggers.report.status import describe_nudge
 from triggers.state.subject import Agent, Subject
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError
 from watcher.store.database import Database
+from watcher.store.history import History
 from watcher.store.migrations import run_migrations
 from watcher.store.read_only import copy_state, stored_history
 from watcher.store.rows import DATABASE_NAME
@@ -96,3 +101,26 @@ def test_a_command_reads_it_without_upgrading_it_and_the_daemon_upgrades_it(sett
         with pytest.raises(StoreError), database.read() as connection:
             connection.execute(sa.text("SELECT revision, state, cursor, due_at FROM agent"))
     assert_same_nudges(settings)
+
+
+def test_whole_versions_become_differences_and_keep_their_content_and_numbers(settings):
+    stored = {}
+    with closing(Database(settings)) as database, database.write() as connection:
+        table = sa.Table("belief_version", sa.MetaData(), autoload_with=connection)
+        for number in range(10, 80):  # two agents in turn, and one damaged row
+            text = large_beliefs(number)
+            files = (BeliefFile("b.md", parse_entries(text, "b.md"), number, text),)
+            stored[number] = files, zlib.compress(msgspec.json.encode(files))
+            row = {"id": number, "agent": f"a{number % 2}", "owner": "", "at": number}
+            row |= {"kind": "meaningful", "digest": "", "diff": b"{}"}
+            packed = b"damaged" if number == 12 else stored[number][1]
+            connection.execute(table.insert(), {**row, "files": packed})
+    with closing(Database.open(settings)) as database:
+        history = History(database)
+        versions = [v for agent in ("a0", "a1") for v in history.versions(agent) if v.id != 12]
+        assert {v.id: history.files(v) for v in versions} == {
+            number: files for number, (files, _) in stored.items() if number != 12
+        }
+        with database.read() as connection:
+            size = connection.scalar(sa.text("SELECT sum(length(files)) FROM belief_version"))
+    assert size < sum(len(packed) for _, packed in stored.values()) / 6

@@ -11,6 +11,8 @@ from triggers.domain.stamps import is_stamp, without_stamp
 
 _TYPOGRAPHY = re.compile(r"\*\*|__|`|[\u200b\u2060\ufeff]")
 _DAMAGE_MIN_ENTRIES = 5
+# What an emptied file may keep: comments, and headings.
+_FRAME = re.compile(r"(?s:<!--.*?(?:-->|\Z))|^ {0,3}#{1,6}[ \t].*|^.+\n {0,3}=+[ \t]*$", re.M)
 
 
 def identity(entry: Entry) -> str:
@@ -57,6 +59,42 @@ def is_damage(old: Iterable[Entry], new: Iterable[Entry]) -> bool:
     before = {identity(entry): len(entry.text) for entry in old}
     after = {identity(entry): len(entry.text) for entry in new}
     return len(before) >= _DAMAGE_MIN_ENTRIES and 2 * sum(after.values()) < sum(before.values())
+
+
+def is_emptied(
+    old: Sequence[Entry], new: Sequence[Entry], files: Sequence[BeliefFile], any_file: bool
+) -> bool:
+    """Whether all the files, or any one, were left blank with nothing written in their place."""
+    diff, before = compare(old, new), {entry.file for entry in old}
+    losing = {entry.file for entry in diff.removed}
+    texts = {file.name: file.text for file in files}
+    left: dict[str, list[Entry]] = {name: [] for name in losing & texts.keys()}
+    for entry in new:
+        left.get(entry.file, []).append(entry)
+    blank = {name for name, entries in left.items() if _is_frame(entries, texts[name])}
+    # A file of nothing but headings keeps its beliefs in them.
+    blank = {n for n in blank if not left[n] or _had_content(n, old, left[n])}
+    if not blank or any(entry.file not in blank for entry in diff.added):
+        return False
+    return any_file or before <= blank
+
+
+def places(entries: Iterable[Entry]) -> set[tuple[str, tuple[str, ...], str]]:
+    return {(entry.file, entry.section, identity(entry)) for entry in entries}
+
+
+def _is_frame(entries: Sequence[Entry], text: str) -> bool:
+    """A file with no other entries has its headings, or else its comments, for entries."""
+    if not entries:
+        return True
+    body = " ".join(_FRAME.sub("", text).split())
+    frame = " ".join(" ".join(_FRAME.findall(text)).split())
+    return all(entry.text in frame and entry.text not in body for entry in entries)
+
+
+def _had_content(name: str, old: Sequence[Entry], headings: Sequence[Entry]) -> bool:
+    were_entries = {entry.text for entry in old if entry.file == name}
+    return not any(heading.text in were_entries for heading in headings)
 
 
 def _under_stamp_heading(entry: Entry) -> bool:

@@ -7,6 +7,7 @@ from hashlib import blake2b
 import msgspec
 
 from triggers.beliefs import changes
+from triggers.beliefs.absence import Absence
 from triggers.beliefs.changes import entries_of, heeded, identity
 from triggers.beliefs.echoes import SentText, echoes
 from triggers.beliefs.first_sight import Dated, date_of, latest
@@ -30,7 +31,8 @@ class ChangeKind(StrEnum):
     RECONFIGURED = "reconfigured"  # the config added or dropped whole files
     ECHO = "echo"
     UNLOADED = "unloaded"  # only in a file that the runtime no longer loads
-    SNAPSHOT = "snapshot"  # the same entries, stored as they were before a nudge
+    MOVED = "moved"  # the same entries under other headings, or a file went missing or came back
+    SNAPSHOT = "snapshot"  # the same entries in the same places, in other bytes
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -47,6 +49,7 @@ class FileState(msgspec.Struct, frozen=True, omit_defaults=True):
     capacity: int | None = None
     dropped: str = ""
     template: bool = False
+    is_item: bool = False  # of a store, which deletes items on purpose
 
 
 class Unsettled(msgspec.Struct, frozen=True):
@@ -79,10 +82,16 @@ class BeliefState(msgspec.Struct, omit_defaults=True):
     damaged_at: float | None = None
     lost: set[str] = set()  # entries that damage took
     echoed: set[str] = set()  # entries that are our own words
+    absence: Absence | None = None
 
     def damage_ends(self, now: float) -> float | None:
         ends = None if self.damaged_at is None else self.damaged_at + _DAMAGE_HOLD
         return ends if ends is not None and now < ends else None
+
+    @property
+    def missing(self) -> dict[str, float]:
+        """The files that are gone, and since when. Their entries are still among `entries`."""
+        return self.absence.missing if self.absence else {}
 
     def dropped(self) -> dict[str, str]:
         return {name: facts.dropped for name, facts in self.files.items() if facts.dropped}
@@ -118,25 +127,35 @@ def begin(
 def advance(
     beliefs: BeliefState, files: tuple[BeliefFile, ...], context: ReadContext
 ) -> Change | None:
-    """Advances the state to this version. Returns what changed, if an entry did."""
+    """Advances the state to this version. Returns it if it is settled, and new to the store."""
     if digest_of(files) == beliefs.digest:
         beliefs.unsettled = None
-        return None
+        if beliefs.digest == beliefs.stored_digest:
+            return None
+        return _record(beliefs, ChangeKind.SNAPSHOT, context.now, Diff(), files)
     entries = entries_of(files)
+    absence = _absence(beliefs, files, entries, context)
+    entries += tuple(entry for entry in beliefs.entries if entry.file in absence.missing)
     old, new = heeded(beliefs.entries, context.ignore), heeded(entries, context.ignore)
     diff = changes.compare(old, new)
     if not diff:
+        same_files = beliefs.files.keys() == {file.name for file in files}
+        in_place = same_files and changes.places(old) == changes.places(new)
+        kind = ChangeKind.SNAPSHOT if in_place else ChangeKind.MOVED
+        beliefs.absence = absence.beside(files)
         _adopt(beliefs, files, entries, {})
-        return None
+        kind = ChangeKind.OPERATOR if context.keep_clock else kind
+        return _record(beliefs, kind, context.now, diff, files)
     touched = {entry.file for entry in (*diff.added, *diff.removed)}
     if context.other_sources and not touched & beliefs.files.keys() & {file.name for file in files}:
+        beliefs.absence = None
         joined = (file for file in files if file.name not in beliefs.files)
         _adopt(beliefs, files, entries, {f.name: min(f.modified_at, context.now) for f in joined})
         return _record(beliefs, ChangeKind.RECONFIGURED, context.now, diff, files)
     echoed = beliefs.echoed | echoes(diff.added, context.sent)
-    shrunk = changes.is_damage(
-        *([e for e in side if identity(e) not in echoed] for side in (old, new))
-    )
+    ours = [[e for e in side if identity(e) not in echoed] for side in (old, new)]
+    emptied = changes.is_emptied(ours[0], ours[1], files, any_file=not context.consolidating)
+    shrunk = emptied or changes.is_damage(*ours)
     if not _has_settled(beliefs, files, new, shrunk or not diff.added, context):
         return None
 
@@ -145,16 +164,15 @@ def advance(
     if context.keep_clock:
         kind, beliefs.damaged_at, beliefs.lost = ChangeKind.OPERATOR, None, set()
     else:
-        kind = _judge(beliefs, diff, shrunk and not context.consolidating, files, at)
+        news = changes.without(diff, absence.returned(diff.added))
+        kind = _judge(beliefs, news, emptied or (shrunk and not context.consolidating), files, at)
+    if kind is ChangeKind.MEANINGFUL and (gone := absence.overdue(at)):  # it goes on without them
+        absence = absence.giving_up(gone, entries)
+        entries = tuple(entry for entry in entries if entry.file not in gone)
+        diff = changes.compare(old, heeded(entries, context.ignore))
+    beliefs.absence = absence.beside(files)
     _adopt(beliefs, files, entries, dict.fromkeys(touched, at))
     return _record(beliefs, kind, at, diff, files)
-
-
-def snapshot(beliefs: BeliefState, files: tuple[BeliefFile, ...], now: float) -> Change | None:
-    """The files as they are, if the store has only an equivalent of them."""
-    if beliefs.digest == beliefs.stored_digest or digest_of(files) != beliefs.digest:
-        return None
-    return _record(beliefs, ChangeKind.SNAPSHOT, now, Diff(), files)
 
 
 def digest_of(files: Sequence[BeliefFile]) -> str:
@@ -173,6 +191,21 @@ def estimate_tokens(text: str) -> int:
 
 def _hash(value: object) -> str:
     return blake2b(repr(value).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def _absence(
+    beliefs: BeliefState,
+    files: Sequence[BeliefFile],
+    entries: Sequence[Entry],
+    context: ReadContext,
+) -> Absence:
+    if context.other_sources:
+        return Absence()
+    known = [name for name, file in beliefs.files.items() if not file.is_item]
+    are_files = not files or any(file.path for file in files)
+    vanished = set(known) - {file.name for file in files} if are_files else ()
+    absence = beliefs.absence or Absence()
+    return absence.updated(vanished, files, beliefs.entries, entries, context.now)
 
 
 def _has_settled(
@@ -261,6 +294,7 @@ def _adopt(
             file.capacity,
             file.dropped,
             file.template,
+            not file.path,
         )
         for file in files
     }

@@ -69,7 +69,7 @@ def faults(view: SubjectView, beliefs: BeliefState) -> Iterator[Problem]:
 def _habit(view: SubjectView, beliefs: BeliefState) -> Problem:
     activity, rules = view.subject.activity, view.rules
     blank = not beliefs.entries or all(file.template for file in beliefs.files.values())
-    if blank and not beliefs.lost:
+    if blank and not beliefs.lost and not beliefs.missing:
         return Problem(
             Cause.NEVER_WRITTEN,
             "The beliefs are empty or still the template: nothing has been saved in them.",

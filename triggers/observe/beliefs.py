@@ -68,14 +68,6 @@ def observe_own(
     return update
 
 
-def store_version(view: SubjectView, seen: Observation, effects: Effects) -> None:
-    """Stores the files as they are, if the store has only a version with the same entries."""
-    owner = view.beliefs_owner
-    version = view.beliefs and tracking.snapshot(view.beliefs, seen.files.get(owner, ()), view.now)
-    if version:
-        effects.versions.append((owner, version))
-
-
 def _advance(
     beliefs: BeliefState | None,
     owner: str,
@@ -88,12 +80,15 @@ def _advance(
     if beliefs is None or (context.other_sources and not beliefs.files.keys() & names):
         known = None if seen.last_change is None else Dated(seen.last_change, "override")
         beliefs, first = tracking.begin(files, context, seen.file_dates.get(owner, {}), known)
+        change: Change | None = first
         update = BeliefUpdate(first)
     else:
         dropped = beliefs.dropped().keys()
         change = tracking.advance(beliefs, files, context)
         newly_dropped = bool(beliefs.dropped().keys() - dropped)
-        update = BeliefUpdate(change, newly_dropped, seen.edit is Edit.UNKNOWN)
-    if update.change:
-        effects.versions.append((owner, update.change))
+        update = BeliefUpdate(
+            change if change and change.diff else None, newly_dropped, seen.edit is Edit.UNKNOWN
+        )
+    if change:
+        effects.versions.append((owner, change))
     return beliefs, update

@@ -21,6 +21,7 @@ from triggers.text.masking import quotable
 
 _STREAK_TO_WARN = 3
 _UNHEEDED_TO_TELL = 3
+_FILES_NAMED = 5
 _TURNS_TO_COLLECT = 10
 
 
@@ -106,8 +107,17 @@ def _in_beliefs(view: SubjectView, beliefs: BeliefState, verdict: Verdict) -> It
             "The daemon compares the content.",
         )
     if beliefs.damaged_at is not None:
-        text = f"The beliefs lost over half their text on {day(beliefs.damaged_at, rules.zone)}."
+        when = day(beliefs.damaged_at, rules.zone)
+        text = f"The beliefs lost over half their text, or a file was emptied, on {when}."
         yield Problem("damaged", text, "The earlier version is kept.")
+    if missing := beliefs.missing:
+        names = ", ".join(list(missing)[:_FILES_NAMED])
+        more = f" and {len(missing) - _FILES_NAMED} more" if len(missing) > _FILES_NAMED else ""
+        yield Problem(
+            "missing_file",
+            f"Missing since {day(min(missing.values()), rules.zone)}: {names}{more}.",
+            "Put it back, or use `beliefwatch beliefs restore`.",
+        )
     if beliefs.tokens > rules.token_budget:
         yield Problem(
             "token_budget",

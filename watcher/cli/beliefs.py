@@ -3,6 +3,7 @@
 `restore` and `purge` show what they would do, and do it only once you agree.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -69,6 +70,8 @@ def show(
     options.at_most_one(at=at, version=number)
     with _opened(config_file, agent_id) as (runner, database):
         history = History(database)
+        if at is None and number is None:
+            _await_settling(runner, owner)
         _show(runner, history, _version(runner, history, owner, at, number), as_json)
     return 0
 
@@ -148,9 +151,11 @@ def _show(runner: Runner, history: History, version: Version, as_json: bool) -> 
         ]
         options.print_json({**_version_json(version), "files": shown})
         return
+    if not files:
+        options.say(f"There is no file in version {version.id}.")
     for file in files:
         options.say(f"==> {file.name}, version {version.id} of {_when(version.at, runner.config)}")
-        options.say(file.text.rstrip("\n"))
+        options.say(file.text.rstrip("\n") or "\n".join(entry.text for entry in file.entries))
 
 
 def _restore(runner: Runner, database: Database, version: Version, yes: bool) -> None:
@@ -194,6 +199,14 @@ def _preview(plan: edits.Plan) -> None:
         options.say(line)
 
 
+def _await_settling(runner: Runner, owner: str | None) -> None:
+    """What was written in the last few seconds is no version yet."""
+    view = runner.view(owner)
+    if view and view.beliefs and view.beliefs.unsettled:
+        time.sleep(max(0.0, view.beliefs.unsettled.ready_at - runner.clock()))
+        runner.poll(mode=Mode.LOOK_ONLY)
+
+
 def _whose(runner: Runner, owner: str | None) -> str:
     """The owner that the versions are stored under."""
     view: SubjectView | None = runner.view(owner)
@@ -208,7 +221,11 @@ def _version(
     runner: Runner, history: History, owner: str | None, at: float | None, number: int | None
 ) -> Version:
     if number is not None:
-        found = [version for version in history.versions(runner.id) if version.id == number]
+        whose = None if owner is None else _whose(runner, owner)
+        found = [version for version in history.versions(runner.id, whose) if version.id == number]
+        if len(found) > 1:
+            whose = _whose(runner, owner)
+            found = [version for version in found if version.owner == whose]
         if not found:
             raise UserError(f"{runner.id} has no version {number}; see `beliefs log`")
         return found[0]

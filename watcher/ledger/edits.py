@@ -10,7 +10,7 @@ from adapters.formats.beliefs.editing import text_without, write_text
 from adapters.protocols import GuardsBeliefs, SourceError
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import HoldCause, Reading
-from triggers.inputs import Edit, Mode, Observation, StoreVersion
+from triggers.inputs import Edit, Mode, Observation
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
 from watcher.store.history import History, Version
@@ -85,7 +85,7 @@ def plan_purge(runner: Runner, pattern: re.Pattern[str]) -> Plan:
 
 def carry_out(runner: Runner, plan: Plan) -> None:
     """What it replaces is stored first, and the change is credited to no nudge."""
-    runner.poll(StoreVersion(), Mode.FINAL_LOOK)
+    runner.poll(None, Mode.FINAL_LOOK)
     present = _read(runner)
     for edit in plan.edits:
         now = next((f.text for f in present.get(edit.owner, ()) if f.name == edit.file.name), "")

@@ -1,6 +1,6 @@
 """Questions about the past. Lists come oldest first, unless they say otherwise."""
 
-import zlib
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +13,7 @@ from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import BeliefFile, Diff
 from triggers.effects import Transition
 from triggers.state.messages import AnyMessage
+from watcher.store import packing, versions
 from watcher.store.database import Database
 from watcher.store.rows import owner_key
 from watcher.store.tables import (
@@ -29,12 +30,13 @@ _ANY_CANARY = "canary-" + "_" * 16
 
 
 class Version(msgspec.Struct, frozen=True):
-    id: int
+    id: int  # as users see it: each owner of each agent has a sequence
     owner: str
     at: float
     kind: ChangeKind
     digest: str
     diff: Diff
+    agent: str = ""
 
 
 class History:
@@ -65,16 +67,20 @@ class History:
 
     def versions(self, agent: str, owner: str | None = None) -> list[Version]:
         """Shared beliefs are stored under the owner SHARED."""
-        columns = BELIEF_VERSION.c["id", "owner", "at", "kind", "digest", "diff"]
+        columns = BELIEF_VERSION.c["number", "owner", "at", "kind", "digest", "diff"]
         query = _of(BELIEF_VERSION, agent, owner, *columns).order_by(BELIEF_VERSION.c.id)
         return [
-            Version(id_, whose, at, ChangeKind(kind), digest, decode(diff, type=Diff))
+            Version(id_, whose, at, ChangeKind(kind), digest, decode(diff, type=Diff), agent)
             for id_, whose, at, kind, digest, diff in self._all(query)
         ]
 
     def files(self, version: Version) -> tuple[BeliefFile, ...]:
-        rows = self._all(sa.select(BELIEF_VERSION.c.files).where(BELIEF_VERSION.c.id == version.id))
-        return decode(zlib.decompress(rows[0][0]), type=tuple[BeliefFile, ...]) if rows else ()
+        with self._database.read() as connection:
+            run = versions.run_from(connection, version.agent, version.owner, version.id)
+        if not run or run[0].number != version.id:  # retention has just taken it
+            return ()
+        [(_, flat)] = deque(versions.unpacked(run), maxlen=1)
+        return msgspec.convert(packing.unflatten(flat), tuple[BeliefFile, ...])
 
     def transitions(self, agent: str, owner: str | None = None) -> list[Transition]:
         query = _of(STATE_CHANGE, agent, owner, STATE_CHANGE.c.body).order_by(STATE_CHANGE.c.id)

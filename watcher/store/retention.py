@@ -22,18 +22,26 @@ UNREAD_AGENT = {"state": b"{}", "read_cursor": None, "summary": None}
 
 def prune(database: Database, before: float) -> None:
     versions = BELIEF_VERSION.c
+    others = BELIEF_VERSION.alias().c
+    same_owner = (others.agent == versions.agent) & (others.owner == versions.owner)
     # The last of the old versions is the current one when the kept history begins.
-    current = (
-        sa.select(sa.func.max(versions.id))
-        .where(versions.at < before)
-        .group_by(versions.agent, versions.owner)
-    )
+    superseded = sa.exists().where(same_owner, others.number > versions.number, others.at < before)
+    # A version is stored as a difference from the next, so only the oldest can go.
     snapshots = sa.select(NUDGE.c.snapshot).where(NUDGE.c.is_open)
+    first_kept = (
+        sa.select(others.agent, others.owner, sa.func.min(others.number).label("number"))
+        .where((others.at >= before) | others.digest.in_(snapshots))
+        .group_by(others.agent, others.owner)
+        .cte()
+        .prefix_with("MATERIALIZED")
+    )
+    kept = first_kept.c
+    needed = sa.exists().where(
+        kept.agent == versions.agent, kept.owner == versions.owner, kept.number <= versions.number
+    )
     statements = [
         NUDGE.delete().where(NUDGE.c.at < before, ~NUDGE.c.is_open),
-        BELIEF_VERSION.delete().where(
-            versions.at < before, versions.id.not_in(current), versions.digest.not_in(snapshots)
-        ),
+        BELIEF_VERSION.delete().where(versions.at < before, superseded, ~needed),
         TURN_HOUR.delete().where(TURN_HOUR.c.hour < before // HOUR),
         SUBJECT.delete().where(SUBJECT.c.idle_since < before),
         LEDGER_LINE.delete().where(LEDGER_LINE.c.ended_at < before),

@@ -13,7 +13,7 @@ from triggers.report.summary import Summary
 from watcher.errors import StoreError
 
 DATABASE_NAME = "beliefwatch.db"
-SCHEMA = "0002"  # the newest migration
+SCHEMA = "0003"  # the newest migration
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _LONGEST_OWNER = 200
 

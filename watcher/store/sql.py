@@ -1,6 +1,5 @@
 """The store that the daemon steps agents in."""
 
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any
@@ -9,16 +8,14 @@ import msgspec
 import sqlalchemy as sa
 from msgspec.json import encode
 
-from triggers.beliefs.tracking import ChangeKind
-from triggers.domain.beliefs import Diff
 from triggers.report.summary import Summary
+from watcher.store import versions
 from watcher.store.database import Database
 from watcher.store.key_value import Notes
 from watcher.store.retention import UNREAD_AGENT, raise_revision
 from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
     AGENT,
-    BELIEF_VERSION,
     LEDGER_LINE,
     NUDGE,
     PUSHED_KEY,
@@ -66,7 +63,7 @@ class SqlStore:
             TURN_HOUR: database.upsert(TURN_HOUR, add_to="turns"),
             NUDGE: database.upsert(NUDGE),
             PUSHED_KEY: database.upsert(PUSHED_KEY),
-            **{table: table.insert() for table in (BELIEF_VERSION, STATE_CHANGE, LEDGER_LINE)},
+            **{table: table.insert() for table in (STATE_CHANGE, LEDGER_LINE)},
         }
 
     def agent(self, agent: str) -> AgentRow:
@@ -107,8 +104,11 @@ class SqlStore:
             for owner, line in commit.effects.ledger
             if (key := line.key if line.action == "removed" else line.previous_key)
         ]
+        # Worked out before the lock is taken. If versions change meanwhile, so does the revision.
+        new_versions = versions.appending(self.database, agent, commit.effects.versions)
         with self.database.write() as connection:
             _advance(connection, agent, commit)  # first: its row lock keeps writers in one order
+            new_versions.write(connection)
             if ended:
                 connection.execute(_END_ENTRY, ended)
             for table, values in rows.items():
@@ -179,17 +179,6 @@ def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
         TURN_HOUR: [
             {"owner": owner, "hour": hour, "turns": turns}
             for (owner, hour), turns in effects.turns.items()
-        ],
-        BELIEF_VERSION: [
-            {
-                "owner": owner,
-                "at": change.at,
-                "kind": change.kind.value,
-                "digest": change.digest,
-                "diff": encode(Diff() if change.kind is ChangeKind.FIRST else change.diff),
-                "files": zlib.compress(encode(change.files)),
-            }
-            for owner, change in effects.versions
         ],
         STATE_CHANGE: [
             {"owner": t.owner, "at": t.at, "body": encode(t)} for t in effects.transitions

@@ -46,7 +46,7 @@ class TurnHour(SQLModel, table=True):
 
 class BeliefVersion(SQLModel, table=True):
     __tablename__ = "belief_version"
-    __table_args__ = (Index("ix_belief_version_subject", "agent", "owner", "id"),)
+    __table_args__ = (Index("ix_belief_version_subject", "agent", "owner", "number"),)
 
     id: int | None = Field(default=None, primary_key=True, sa_type=_SERIAL)
     agent: str
@@ -55,7 +55,9 @@ class BeliefVersion(SQLModel, table=True):
     kind: str
     digest: str
     diff: bytes
-    files: bytes  # compressed with zlib
+    files: bytes  # see `packing`
+    number: int = Field(sa_type=BigInteger)  # among this owner's versions
+    is_whole: bool  # or else `files` is a difference from the owner's next version
 
 
 class StateChange(SQLModel, table=True):

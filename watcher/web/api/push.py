@@ -18,6 +18,7 @@ from adapters.formats.logs.times import parse_time
 from adapters.formats.text import decode
 from adapters.protocols import SourceError
 from adapters.push import PushSource
+from triggers.beliefs.tracking import ChangeKind
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.events import Event, Kind
 from triggers.domain.readings import Reading
@@ -69,7 +70,8 @@ def push_beliefs(runner: TheRunner, body: RawBody) -> Response:
     except (SourceError, ValueError, RecursionError) as error:
         raise HTTPException(422, str(error)) from None
     effects = runner.push(Reading(b"", beliefs={pushed.owner: (file,)}))
-    return as_json({"change": next((change.kind for _, change in effects.versions), None)})
+    kinds = (c.kind for _, c in effects.versions if c.diff or c.kind is ChangeKind.FIRST)
+    return as_json({"change": next(kinds, None)})
 
 
 def _must_push(runner: Runner) -> None:
