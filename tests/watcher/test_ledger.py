@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
+from adapters.formats.beliefs.cutting import text_without
 from adapters.formats.beliefs.documents import parse_entries
-from adapters.formats.beliefs.editing import text_without
 from tests.support import samples
 from tests.support.processes import write_config
 from tests.support.stale import AgentFiles, contents
@@ -15,7 +15,7 @@ from tests.support.world import BELIEFS
 from triggers.clock import iso
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.settings import DAY
-from watcher.ledger.edits import literal
+from triggers.text.phrases import Phrases
 
 MOVED = BELIEFS.replace("Porto", "Zanzibar")
 
@@ -104,14 +104,28 @@ def test_purge_previews_first_then_erases_the_entry_and_every_stored_copy(mira, 
         (
             "b.json",
             '{"city": "Porto", "notes": ["ok", "a secret"]}',
-            '{"city": "Porto", "notes": ["ok"]}\n',
+            '{"city": "Porto", "notes": ["ok"]}',
         ),
         ("b.yaml", "notes: [ok, a secret]\n", None),
+        ("b.md", "- Keep\n\n## The secret\n\n<!-- a secret -->\n", "- Keep\n\n\n"),
+        ("b.md", "# Owner\n\n- The secret\n", "# Owner\n\n"),
+        ("b.md", "## The secret\n- Keep\n- A secret\n", "## The secret\n- Keep\n"),
+        ("b.json", '{"a":1.50, "secret": {"b": [2]},"c":"\\u00e9"}', '{"a":1.50, "c":"\\u00e9"}'),
+        (
+            "b.json",
+            '{\n "a": 1, // ok\n "b": "secret",\n "c": 2\n}',
+            '{\n "a": 1, // ok\n "c": 2\n}',
+        ),
+        ("b.json", '["secret", "s\\u0065cret"]', "[]"),
+        ("b.jsonl", '{"a": "x"}\n{"a": "secret", "b": 1}\n', '{"a": "x"}\n{"b": 1}\n'),
+        ("b.yaml", "a: 1\nsecret:\n  b: 2\n  c:\n  - 3\nd: 4\n", "a: 1\nd: 4\n"),
+        ("b.yaml", "a: |\n  one\n\n  secret\nb: 2\n", "b: 2\n"),
+        ("b.yaml", "- a: x\n- b: secret\n  c: y\n", "- a: x\n-\n  c: y\n"),
     ],
 )
 def test_purge_cuts_only_the_matching_entries_or_refuses(name, before, after):
     file = BeliefFile(name, parse_entries(before, name), 0, before)
-    assert text_without(file, literal("secret")) == after
+    assert text_without(file, Phrases("secret").found_in) == after
 
 
 def test_purge_refuses_to_write_where_that_would_harm_the_runtime(tmp_path, cli):

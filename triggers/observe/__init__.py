@@ -12,6 +12,7 @@ from triggers.observe.clock_jumps import correct_for_clock_jump
 from triggers.observe.owners import EventsByOwner
 from triggers.state.view import SubjectView
 from triggers.text import sampling
+from triggers.text.phrases import blank_purged
 
 
 def observe(
@@ -23,6 +24,8 @@ def observe(
 ) -> None:
     """`views` are subjects of one agent, and there is at least one."""
     agent, policy, now = views[0].agent, views[0].policy, views[0].now
+    for events in batch.events.values():
+        blank_purged(events, agent.purged)
     context = beliefs.context_of(views, seen, mode)
     owners.remember(agent, batch)
     sources.observe(agent, seen, policy, now)

@@ -17,6 +17,7 @@ from triggers.quality import QualityState
 from triggers.settings.rules import NudgeRule
 from triggers.state.messages import AnyMessage, Nudge, Reminder
 from triggers.state.problem import Problem
+from triggers.text.phrases import Purged
 
 _ENOUGH = 10
 _LONGER_THAN_A_RUN = 6 * HOUR
@@ -171,6 +172,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     unparsed: UnparsedTurns | None = None
     truth: tuple[Entry, ...] | None = None
     truth_problem: str = ""
+    purged: tuple[Purged, ...] = ()
 
     snoozed_until: float | None = None
     nudged_at: list[float] = []  # within a day, like the next

@@ -19,7 +19,8 @@ from watcher.cli.stored import agreed, open_database
 from watcher.config import AgentConfig
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
-from watcher.ledger import EntryHistory, acts, edits, entry_histories, erasure
+from watcher.ledger import EntryHistory, acts, edits, entry_histories
+from watcher.ledger.purge import Purge
 from watcher.sanitize import one_line
 from watcher.store.database import Database
 from watcher.store.history import History, Version
@@ -167,31 +168,36 @@ def _restore(runner: Runner, database: Database, version: Version, yes: bool) ->
     elif agreed(yes, f"Restore version {version.id}?"):
         edits.carry_out(runner, plan)
         replaced = {edit.file.name: edit.file.text for edit in plan.edits if edit.file.text}
-        kept = next(
-            v.id
+        kept = (
+            f"; version {v.id} is what it replaced"
             for v in reversed(history.versions(runner.id, version.owner))
-            if replaced.items() <= {file.name: file.text for file in history.files(v)}.items()
+            if replaced and replaced.items() <= {f.name: f.text for f in history.files(v)}.items()
         )
-        detail = f"version {version.id} was written back; version {kept} is what it replaced"
+        detail = f"version {version.id} was written back{next(kept, '')}"
         acts.record(database, runner.id, "restore", detail)
         options.say(f"Done: {detail}.")
 
 
 def _purge(runner: Runner, database: Database, text: str, yes: bool) -> None:
-    stored = edits.purge_pattern(text, History(database), runner.id)
-    plan = edits.plan_purge(runner, edits.literal(text))
-    records = erasure.erase(database, runner.id, stored, preview=True)
-    _preview(plan)
-    if not plan.edits and not records:
-        options.say("Neither the beliefs nor the store hold that text.")
-        return
-    options.say(f"{counted(records, 'stored record')} would lose that text, for good.")
-    if agreed(yes, "Purge it?"):
-        edits.carry_out(runner, plan)
-        records = erasure.erase(database, runner.id, stored)
-        detail = f"{counted(len(plan.edits), 'file')} edited, {counted(records, 'record')} erased"
+    purge = Purge(runner, database, text)
+    records, files = purge.erasure.count(), len(purge.plan.edits)
+    _preview(purge.plan)
+    if files or records:
+        options.say(f"{counted(records, 'stored record')} would lose that text, for good.")
+        if not agreed(yes, "Purge it?"):
+            return
+        detail = f"{counted(files, 'file')} edited, {counted(purge.carry_out(), 'record')} erased"
         acts.record(database, runner.id, "purge", detail)
-        options.say(f"Done: {detail}. The agent's own transcript is not touched.")
+        done = f"Done: {detail}. The agent's own transcript is not touched."
+    else:
+        done = "Neither the beliefs nor the store hold that text."
+        if yes:  # the transcript may, and may be read again
+            purge.keep_out()
+    if places := purge.remains():
+        raise UserError(
+            f"the text is still in {'; '.join(places)}. Remove it there by hand, then purge again."
+        )
+    options.say(done)
 
 
 def _preview(plan: edits.Plan) -> None:

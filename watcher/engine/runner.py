@@ -118,6 +118,7 @@ class Runner:
         self,
         reading: Reading | Callable[[], tuple[Reading, Collection[str]]],
         edit: Edit = Edit.UNKNOWN,
+        mode: Mode = Mode.ACT,
     ) -> Effects:
         """Adds to what is known. A function gives the reading, and its keys, on each attempt."""
 
@@ -125,7 +126,7 @@ class Runner:
             given, keys = reading() if callable(reading) else (reading, ())
             return Observation(given, partial=True, edit=edit), keys
 
-        return self._step(observation)
+        return self._step(observation, mode=mode)
 
     def deliver(self, send: Send) -> Receipt | None:
         """The outbox job. The claim is committed before the turn goes, and the answer after."""

@@ -7,7 +7,7 @@ import time
 import msgspec
 
 from watcher.store.database import Database
-from watcher.store.key_value import LASTING_TOPIC, Notes
+from watcher.store.key_value import ACT_TOPIC, Notes
 
 
 class Act(msgspec.Struct, frozen=True):
@@ -23,8 +23,8 @@ def record(database: Database, agent: str, action: str, detail: str) -> None:
     except (KeyError, OSError):  # a container may run under an id that has no name
         user = str(os.getuid())
     now = time.time()
-    Notes(database, LASTING_TOPIC, Act).put(Act(now, action, user, detail), now, agent, repr(now))
+    Notes(database, ACT_TOPIC, Act).put(Act(now, action, user, detail), now, agent, repr(now))
 
 
 def acts_on(database: Database, agent: str) -> list[Act]:
-    return list(Notes(database, LASTING_TOPIC, Act).all(agent).values())
+    return list(Notes(database, ACT_TOPIC, Act).all(agent).values())

@@ -10,7 +10,8 @@ from watcher.store.tables import NOTE
 
 T = TypeVar("T")
 
-LASTING_TOPIC = "act"  # the audit record, which retention leaves alone
+ACT_TOPIC, PURGED_TOPIC = "act", "purged"
+LASTING_TOPICS = (ACT_TOPIC, PURGED_TOPIC)  # which retention and `forget` leave alone
 
 
 class Notes(Generic[T]):

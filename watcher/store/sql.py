@@ -12,7 +12,7 @@ from triggers.report.summary import Summary
 from watcher.store import versions
 from watcher.store.database import Database
 from watcher.store.key_value import Notes
-from watcher.store.retention import UNREAD_AGENT, raise_revision
+from watcher.store.retention import mark_unread
 from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
     AGENT,
@@ -123,7 +123,7 @@ class SqlStore:
         kept = [state.decode(errors="backslashreplace") for state in states]
         Notes(self.database, "damaged", list[str]).put(kept, now, agent, repr(now))
         with self.database.write() as connection:
-            raise_revision(connection, agent, **UNREAD_AGENT)
+            mark_unread(connection, agent)
             for table in (SUBJECT, TURN_HOUR):  # the log is counted again from its start
                 connection.execute(table.delete().where(table.c.agent == agent))
 

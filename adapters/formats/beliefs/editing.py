@@ -1,122 +1,163 @@
-"""Edits a belief file for the operator's `restore` and `purge`. The daemon never imports this."""
+"""Writes a belief file for the operator's `restore` and `purge`. The daemon never imports this."""
 
-import codecs
 import contextlib
-import json
+import fcntl
 import os
 import re
-import tempfile
-from collections import Counter
+import signal
+import sys
+import time
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from io import FileIO
 from pathlib import Path
-from typing import Any
 
-from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.text import MAX_TEXT_BYTES, MIB, decode, encoding_of, open_file, unreadable
 from adapters.protocols import SourceError
-from triggers.domain.beliefs import BeliefFile, Entry
 
-_LONGEST_ENTRY = 200  # lines
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_LINE = re.compile(r"(\r\r\n|\r\n|\r|\n)")
+_AROUND_THE_TEXT = re.compile(r"(\ufeff?\0*+)(.*?)(\x1a?+(?:(?<!\0)\0++)?)", re.DOTALL)
+_PATIENCE = 2.0
 
 
-def text_without(file: BeliefFile, unwanted: re.Pattern[str]) -> str | None:
-    """The text less the entries that match, or None if that would disturb any other entry."""
-    doomed = [entry for entry in file.entries if unwanted.search(entry.text)]
-    if not doomed:
-        return file.text
-    if _texts(file.text, file.name) != _counted(file.entries):
-        return None  # a runtime's own format
-    kept = _counted(file.entries) - _counted(doomed)
-    if file.name.lower().endswith(".json"):
-        text = _json_without(file.text, unwanted)
-    else:
-        text = _lines_without(file, doomed)
-    return text if text is not None and _texts(text, file.name) == kept else None
-
-
-def write_text(path: Path, text: str) -> None:
-    """Replaces the file at once, keeping its owner, mode, encoding and line ends."""
-    path = Path(os.path.realpath(path))
-    try:
-        old = path.read_bytes() if path.exists() else b""
-        mark, encoding = next(
-            (m for m in _BYTE_ORDER_MARKS if old.startswith(m[0])), (b"", "utf-8")
-        )
-        if "\r\n".encode(encoding) in old:
-            text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".beliefwatch-")
+def read_bytes(path: str) -> bytes | None:
+    """None if the file is missing. Raises SourceError."""
+    if not os.path.exists(path):
+        return None
+    with open_file(path) as file:
         try:
-            with open(descriptor, "wb") as out:
-                out.write(mark + text.encode(encoding))
-                out.flush()
-                _copy_ownership(descriptor, path)
-                os.fsync(descriptor)
-            os.replace(draft, path)
-        except BaseException:
-            os.unlink(draft)
-            raise
+            data = file.read(MAX_TEXT_BYTES + 1)
+        except OSError as error:
+            raise unreadable(path, error) from None
+    if len(data) > MAX_TEXT_BYTES:
+        raise SourceError(f"{path}: is larger than {MAX_TEXT_BYTES // MIB} MiB; move it away first")
+    return data
+
+
+def text_of(data: bytes) -> str:
+    return decode(data).replace("\0", "")
+
+
+def respelled(old: bytes, text: str) -> bytes | None:
+    """The text in that file's encoding, with the very bytes of each line that it already has.
+
+    None if the encoding cannot spell it.
+    """
+    encoding = encoding_of(old) or "utf_8"
+    try:
+        around = _AROUND_THE_TEXT.fullmatch(old.decode(encoding, "surrogateescape"))
+        assert around
+        parts = _LINE.split(around[2])
+        body = _with_lines(parts[::2], [*parts[1::2], ""], text_of(old), text)
+        new = f"{around[1]}{body}{around[3]}".encode(encoding, "surrogateescape")
+    except (UnicodeError, IndexError):
+        return None
+    return new if text_of(new) == text else None
+
+
+def _with_lines(lines: list[str], ends: list[str], old_text: str, text: str) -> str:
+    old, new = old_text.split("\n"), text.split("\n")
+    start, stop = _common_ends(old, new)
+    between = SequenceMatcher(None, old[start : len(old) - stop], new[start : len(new) - stop])
+    sources = {n: n for n in range(start)}
+    sources |= {len(new) - n: len(old) - n for n in range(1, stop + 1)}
+    for _, a, a_end, b, b_end in between.get_opcodes():
+        sources.update(
+            zip(range(start + b, start + b_end), range(start + a, start + a_end), strict=False)
+        )
+    usual = max(dict.fromkeys(ends[:-1]), key=ends.count, default="\n")
+    out = []
+    for number, line in enumerate(new):
+        source = sources.get(number, -1)
+        # A changed line keeps its bytes too, as far as it is the same: they may be no text.
+        out.append(_changed(lines[source], old[source], line) if source >= 0 else line)
+        out.append((ends[source] or usual) if number < len(new) - 1 else "")
+    return "".join(out)
+
+
+def _changed(spelled: str, was: str, now: str) -> str:
+    if was == now or len(spelled) != len(was):
+        return spelled if was == now else now
+    start, stop = _common_ends(was, now)
+    return spelled[:start] + now[start : len(now) - stop] + spelled[len(was) - stop :]
+
+
+def _common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many items are the same at the start, and how many more at the end."""
+    most = min(len(old), len(new))
+    start = next((n for n in range(most) if old[n] != new[n]), most)
+    return start, next((n for n in range(most - start) if old[~n] != new[~n]), most - start)
+
+
+@contextlib.contextmanager
+def held(path: str, expected: bytes | None) -> Iterator[FileIO | None]:
+    """The file as it was previewed, which on Linux nobody else can open until the block ends."""
+    try:
+        with contextlib.nullcontext() if expected is None else FileIO(path, "r+") as file:
+            if file:
+                _lease(file, path)
+            if (file.readall() if file else read_bytes(path)) != expected:
+                raise SourceError(f"{path} changed after the preview; nothing was written")
+            yield file
     except OSError as error:
-        raise SourceError(f"{path} cannot be written: {error.strerror}") from None
+        raise SourceError(f"{error.filename or path} cannot be written: {error.strerror}") from None
 
 
-def _copy_ownership(descriptor: int, path: Path) -> None:
-    """The agent has to be able to write the file afterwards, even if root restored it."""
-    status = (path if path.exists() else path.parent).stat()
-    os.fchmod(descriptor, status.st_mode & (0o777 if path.exists() else 0o666))
-    if (status.st_uid, status.st_gid) != (os.geteuid(), os.getegid()):
+def overwrite(file: FileIO, old: bytes, new: bytes) -> None:
+    """In place: a new file would lose its links, and what is written through an open descriptor."""
+    descriptor = file.fileno()
+    if len(new) > len(old):
+        try:  # first, so that a full disk leaves the file as it was
+            _write(descriptor, new[len(old) :], len(old))
+        except OSError:
+            os.ftruncate(descriptor, len(old))
+            raise
+    _write(descriptor, new[: len(old)], 0)
+    # Where there is no lease, the agent may have appended meanwhile.
+    read, written = max(len(old), len(new)), len(new)
+    while appended := os.pread(descriptor, MIB, read):
+        _write(descriptor, appended, written)
+        read, written = read + len(appended), written + len(appended)
+    if written < read:
+        os.ftruncate(descriptor, written)
+    os.fsync(descriptor)
+
+
+def create(path: str, data: bytes) -> None:
+    """With its folder's owner, so that the agent can write it even if root restored it."""
+    target = Path(os.path.realpath(path))
+    new_folders = [folder for folder in target.parents if not folder.exists()]
+    status = target.parents[len(new_folders)].stat()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("xb") as file:
+        os.fchmod(file.fileno(), status.st_mode & 0o666)
+        file.write(data)
+    for each in (target, *new_folders):
         with contextlib.suppress(PermissionError):
-            os.fchown(descriptor, status.st_uid, status.st_gid)
+            os.chown(each, status.st_uid, status.st_gid)
 
 
-def _counted(entries: Sequence[Entry]) -> Counter[str]:
-    return Counter(entry.text for entry in entries)
+def _write(descriptor: int, data: bytes, place: int) -> None:
+    while data:
+        written = os.pwrite(descriptor, data, place)
+        data, place = data[written:], place + written
 
 
-def _texts(text: str, name: str) -> Counter[str] | None:
-    try:
-        return _counted(parse_entries(text, name))
-    except SourceError:
-        return None
-
-
-def _lines_without(file: BeliefFile, doomed: list[Entry]) -> str | None:
-    """An entry knows where it starts. It ends where cutting leaves just the others."""
-    lines, wanted = file.text.split("\n"), _counted(file.entries)
-    for entry in sorted(doomed, key=lambda entry: -entry.line):
-        wanted -= Counter([entry.text])
-        cuts = _cuts(lines, entry.line - 1) if entry.line else ()
-        cut = next((cut for cut in cuts if _texts("\n".join(cut), file.name) == wanted), None)
-        if cut is None:
-            return None
-        lines = cut
-    return "\n".join(lines)
-
-
-def _cuts(lines: list[str], start: int) -> Iterator[list[str]]:
-    for end in range(start + 1, min(len(lines), start + _LONGEST_ENTRY) + 1):
-        yield lines[:start] + lines[end:]
-
-
-def _json_without(text: str, unwanted: re.Pattern[str]) -> str | None:
-    def is_doomed(value: Any, key: str | None = None) -> bool:
-        shown = value if isinstance(value, str) else json.dumps(value)
-        leaf = not isinstance(value, dict | list)
-        return leaf and bool(unwanted.search(shown if key is None else f"{key}: {shown}"))
-
-    def pruned(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: pruned(item) for key, item in value.items() if not is_doomed(item, key)}
-        if isinstance(value, list):
-            return [pruned(item) for item in value if not is_doomed(item)]
-        return value
-
-    try:
-        values = pruned(json.loads(text))
-    except ValueError:
-        return None
-    indent = re.search(r"\n([ \t]+)", text)
-    return json.dumps(values, indent=indent[1] if indent else None, ensure_ascii=False) + "\n"
+def _lease(file: FileIO, path: str) -> None:
+    if sys.platform != "linux":
+        return
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            # Whoever waits for the file signals us, by default with one that ends the process.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        except BlockingIOError:
+            if time.monotonic() < deadline:
+                time.sleep(0.02)
+                continue
+            problem = f"{path} is open in another program, whose write could be lost"
+            raise SourceError(f"{problem}; nothing was written") from None
+        except OSError:  # another user's file, or a file system that has no leases
+            pass
+        return
