@@ -1,6 +1,8 @@
 """After `purge` the text is nowhere, or the command says where it is and fails."""
 
+import os
 import sqlite3
+import time
 from contextlib import closing
 
 import msgspec
@@ -47,7 +49,8 @@ def purge(cli, text=NAME):
 
 def test_formatted_text_goes_from_the_file_and_the_store(mira, cli, tmp_path):
     mira.beliefs.write_text(BELIEFS + "".join(f"- Sees {each} weekly\n" for each in SPELLINGS))
-    mira.log("user", "I see Dr *Quillfeather* every week for my back.", ago=3600)
+    os.utime(mira.beliefs, (time.time() - 21 * DAY,) * 2)
+    mira.log("user", "My doctor is Dr *Quillfeather* now.", ago=3600)
     assert "Quillfeather" in cli("nudge", "mira", "--wait", "0", "--json").json()["text"]
     assert purge(cli).status == 0
     assert (mira.beliefs.read_text(), b"feather" in stored_bytes(tmp_path)) == (BELIEFS, False)

@@ -63,7 +63,7 @@ def plan_restore(runner: Runner, history: History, version: Version) -> Plan:
             now = now or BeliefFile(old.name, (), 0, path=old.path)
             _refuse_harm(runner, now)
             _refuse_broken(old, version)
-            plan.edits.append(_edit(version.owner, now, old.text, is_broken))
+            plan.edits.append(_edit(version.owner, now, old.text, mend=True))
     plan.notes += [f"{name} did not exist then, and stays as it is." for name in present]
     return plan
 
@@ -146,13 +146,11 @@ def _from_disk(file: BeliefFile) -> BeliefFile | None:
     return None if data is None else replace(file, text=editing.text_of(data))
 
 
-def _edit(owner: str, file: BeliefFile, text: str, is_broken: bool = False) -> FileEdit:
+def _edit(owner: str, file: BeliefFile, text: str, mend: bool = False) -> FileEdit:
     old = _bytes(file.path)
     if editing.text_of(old or b"") != file.text:
         raise UserError(f"{file.path} is being changed; nothing was written")
-    new = editing.respelled(old or b"", text)
-    if is_broken and (new is None or new.endswith(b"\0" * 4)):  # as a crash leaves a file
-        new = text.encode()
+    new = editing.respelled(old or b"", text, mend)
     if new is None:
         raise UserError(f"not written: the encoding of {file.path} cannot hold that text")
     return FileEdit(owner, file, text, old, new)

@@ -38,18 +38,21 @@ def text_of(data: bytes) -> str:
     return decode(data).replace("\0", "")
 
 
-def respelled(old: bytes, text: str) -> bytes | None:
+def respelled(old: bytes, text: str, mend: bool = False) -> bytes | None:
     """The text in that file's encoding, with the very bytes of each line that it already has.
 
-    None if the encoding cannot spell it.
+    None if the encoding cannot spell it. To `mend` is to drop the NULs that a crash leaves.
     """
+    if mend and "\0" in decode(old):
+        return text.encode()
     encoding = encoding_of(old) or "utf_8"
     try:
         around = _AROUND_THE_TEXT.fullmatch(old.decode(encoding, "surrogateescape"))
         assert around
         parts = _LINE.split(around[2])
         body = _with_lines(parts[::2], [*parts[1::2], ""], text_of(old), text)
-        new = f"{around[1]}{body}{around[3]}".encode(encoding, "surrogateescape")
+        whole = f"{around[1]}{body}{around[3]}"
+        new = (whole.replace("\0", "") if mend else whole).encode(encoding, "surrogateescape")
     except (UnicodeError, IndexError):
         return None
     return new if text_of(new) == text else None
