@@ -121,7 +121,9 @@ def test_the_ledger_gives_the_turn_and_old_versions_can_be_read(demo):
     first = demo.daemon.history.versions("mira")[0].id
     assert "walnuts" in text(demo, "/beliefs", id="mira")
     assert "walnuts" not in text(demo, "/beliefs", id="mira", version=first)
-    text(demo, "/beliefs", 404, id="mira-alone", version=first)
+    text(
+        demo, "/beliefs", 404, id="mira-alone", version=demo.daemon.history.versions("mira")[-1].id
+    )
 
 
 def test_settings_name_their_origin_and_no_secret_is_shown(fleet):
