@@ -106,6 +106,14 @@ class Hooked(Protocol):
 
 
 @runtime_checkable
+class SaysHowToSave(Protocol):
+    """On a Source."""
+
+    def how_to_save(self) -> str:
+        """A sentence that tells this runtime's agent how to write its beliefs."""
+
+
+@runtime_checkable
 class Watchable(Protocol):
     """On a Reader."""
 

@@ -1,15 +1,23 @@
 """Carries out a step's command. This is the one place that tells the commands apart."""
 
+from collections.abc import Sequence
+
 from triggers import inputs
 from triggers.decide import Request
-from triggers.observe import scores
+from triggers.effects import Effects
+from triggers.observe import facts, scores
 from triggers.state import delivery
 from triggers.state.view import SubjectView
 
 _CONFIRMATIONS_KEPT = 200
 
 
-def carry_out(command: inputs.Command, view: SubjectView) -> Request:
+def carry_out(  # noqa: C901
+    command: inputs.Command,
+    view: SubjectView,
+    views: Sequence[SubjectView],
+    effects: Effects,
+) -> Request:
     """News goes into the state at once. What needs a verdict is returned, for `decide`."""
     subject = view.subject
     match command:
@@ -32,4 +40,12 @@ def carry_out(command: inputs.Command, view: SubjectView) -> Request:
             subject.confirmations = dict(answers[-_CONFIRMATIONS_KEPT:])
         case inputs.Scored(score):
             scores.observe(view, [score])
+        case inputs.FactsFound():
+            facts.take_found(view, command)
+        case inputs.FactsMatched():
+            facts.take_matches(view, command)
+        case inputs.FactsFailed(problem):
+            facts.take_failure(view, problem)
+        case inputs.Dismiss(fact_id, undo):
+            effects.fact_exists = any(facts.dismiss(each, fact_id, undo) for each in views)
     return Request()

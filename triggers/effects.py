@@ -42,6 +42,10 @@ class Confirm(ModelJob, frozen=True):
     finding: Reason
 
 
+class ExamineFacts(ModelJob, frozen=True):
+    """Whatever is waiting in the subject's facts when the job runs."""
+
+
 class Effects(msgspec.Struct):
     turns: dict[tuple[str, int], int] = {}  # by owner and hour since the epoch
     versions: list[tuple[str, Change]] = []  # by owner
@@ -54,3 +58,4 @@ class Effects(msgspec.Struct):
     due: dict[str, Due] = {}  # for each owner who was judged
     message: Message | None = None  # answers Claim and Pull
     by_hand: Nudge | Hold | None = None  # answers NudgeNow
+    fact_exists: bool = False  # answers Dismiss

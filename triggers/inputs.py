@@ -11,6 +11,9 @@ from triggers.domain.delivery import Receipt
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.domain.reasons import Reason
+from triggers.facts.backlog import Backlog
+from triggers.facts.model import Found
+from triggers.facts.state import Duplicate, Fact, Turn
 
 
 class Mode(Enum):
@@ -44,6 +47,7 @@ class Observation(msgspec.Struct, frozen=True):
     file_dates: dict[str, dict[str, Dated]] = {}  # from git or the transcript, by owner and file
     last_change: float | None = None  # the user's own word, at first sight
     truth: Truth | None = None
+    backlog: Backlog | None = None  # with the last reading of a poll: the turns not yet examined
 
     @property
     def files(self) -> dict[str, tuple[BeliefFile, ...]]:
@@ -101,3 +105,32 @@ class Scored(Command, frozen=True):
     """A model's score for a reply."""
 
     score: Event
+
+
+class FactsFound(Command, frozen=True):
+    """A model's answer on which turns hold lasting facts."""
+
+    found: tuple[tuple[Turn, Found], ...]
+
+
+class FactsMatched(Command, frozen=True):
+    """The facts with their statuses, after a model has matched them with the beliefs."""
+
+    basis: str
+    kept: list[Fact]
+    duplicates: list[Duplicate]
+
+
+class FactsFailed(Command, frozen=True):
+    """There is no model, or it gave no answer."""
+
+    problem: str
+
+
+class Dismiss(Command, frozen=True):
+    """The operator says that a fact need not be held."""
+
+    concerns_all = True
+
+    fact_id: str
+    undo: bool = False

@@ -41,7 +41,7 @@ def step(
     requests = {}
     if command and (target := _target(command, subjects)):
         view = SubjectView(agent, target, policy, now)
-        requests[target.owner] = carry_out(command, view)
+        requests[target.owner] = carry_out(command, view, views, effects)
 
     # Where the daily cap leaves room for only some, those with most to catch up on go first.
     for view in sorted(views, key=lambda view: -view.subject.activity.turns_since_change):
@@ -69,7 +69,8 @@ def concerned(
         shared, digest = seen.files.get(SHARED), agent.beliefs and agent.beliefs.digest
         if shared is not None and digest_of(shared) != digest:
             return None
-    return {*batch.events, *([command.owner] if command and command.owner is not None else [])}
+    named = [command.owner] if command and command.owner is not None else []
+    return {*batch.events, *named, *(seen.backlog.owners if seen.backlog else ())}
 
 
 def _target(command: Command, subjects: dict[str, Subject]) -> Subject | None:

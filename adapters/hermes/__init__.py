@@ -31,6 +31,9 @@ class HermesSource(Source, frozen=True, kw_only=True):
         about("Patterns, like telegram:123 or cli:*, for all that is the main owner's."),
     ] = None
 
+    def how_to_save(self) -> str:
+        return "Use your memory tool, with the target `user` for facts about your owner."
+
     def open(self, context: Context) -> Reader:
         from adapters.hermes.reader import HermesReader
 

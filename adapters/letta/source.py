@@ -29,6 +29,9 @@ class LettaSource(Source, frozen=True, kw_only=True):
     ] = None
     agent: Annotated[str, about("Letta's id or name for it; not needed if there is only one.")] = ""
 
+    def how_to_save(self) -> str:
+        return "Use your memory tools."
+
     def open(self, context: Context) -> "LettaReader":
         return LettaReader(self)
 

@@ -31,6 +31,9 @@ class NanobotSource(Source, frozen=True, kw_only=True):
         about("Patterns, like telegram:123 or websocket:*, for all that is the main owner's."),
     ] = None
 
+    def how_to_save(self) -> str:
+        return "Your Dream job saves from your summary of this chat, so keep all of it in that."
+
     def open(self, context: Context) -> Reader:
         from adapters.nanobot.reader import NanobotReader
 

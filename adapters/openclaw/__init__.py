@@ -35,6 +35,9 @@ class OpenClawSource(Source, frozen=True, kw_only=True):
     def discover(cls, home: Path, env: Mapping[str, str]) -> Sequence[Found]:
         return list(discovery.discover(home, env))
 
+    def how_to_save(self) -> str:
+        return "Use your edit tool on MEMORY.md or USER.md, not on a daily note."
+
     def open(self, context: Context) -> Reader:
         from adapters.openclaw.reader import OpenClawReader
 

@@ -158,6 +158,21 @@ tests:
         exp_samples:
           - {value: 1, labels: 'ALERTS{alertname="BeliefwatchAgentStale", alertstate="firing", severity="warning", host="a", agent="otto"}'}
 
+  - name: low coverage is a warning and no page, and only once nudges have failed
+    interval: 1m
+    input_series:
+      - {series: 'up{job="beliefwatch", host="a"}', values: 1x60}
+      - {series: 'beliefwatch_fact_coverage_ratio{host="a", agent="mira"}', values: 0.2x60}
+      - {series: 'beliefwatch_fact_coverage_ratio{host="a", agent="otto"}', values: 0.2x20 0.9x40}
+      - {series: 'beliefwatch_agent_alarm{host="a", agent="otto", kind="low_coverage"}', values: 1x20 stale}
+    promql_expr_test:
+      - {eval_time: 9m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
+      - eval_time: 15m
+        expr: ALERTS{alertstate="firing"}
+        exp_samples:
+          - {value: 1, labels: 'ALERTS{alertname="BeliefwatchCoverageLow", alertstate="firing", severity="warning", host="a", agent="otto"}'}
+      - {eval_time: 25m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
+
   - name: a blind agent pages once, though both processes report it
     interval: 1m
     input_series:

@@ -74,6 +74,16 @@ groups:
           summary: "The beliefs of {{ $labels.agent }} are stale."
           runbook: docs/runbook.md#beliefwatchagentstale
 
+      - alert: BeliefwatchCoverageLow
+        expr: >-
+          max by (host, agent) (beliefwatch_fact_coverage_ratio) < 0.5
+          and max by (host, agent) (beliefwatch_agent_alarm{kind="low_coverage"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.agent }} holds {{ $value | humanizePercentage }} of what it was told, and nudges did not help."
+          runbook: docs/runbook.md#beliefwatchcoveragelow
+
       - alert: BeliefwatchAgentBlind
         expr: max by (host, agent) (beliefwatch_agent_state{state="blind"}) == 1
         for: 10m
@@ -109,7 +119,7 @@ groups:
       - alert: BeliefwatchAgentNeedsOperator
         expr: >-
           max by (host, agent, kind) (
-            beliefwatch_agent_alarm{kind!~"blind|undelivered|ignored|damaged"}
+            beliefwatch_agent_alarm{kind!~"blind|undelivered|ignored|damaged|low_coverage"}
           )
         for: 10m
         labels: {severity: page}

@@ -13,6 +13,7 @@ from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.engine.runner import Runner
+from watcher.errors import ModelError
 from watcher.store.memory import MemoryStore
 
 START = datetime(2026, 4, 7, 12, tzinfo=UTC).timestamp()
@@ -42,6 +43,13 @@ class Endpoint:
         return answer if isinstance(answer, Receipt) else Receipt(answer, "as the test said")
 
 
+class NoModel:
+    def find(self, *texts):
+        raise ModelError("there is no model")
+
+    match = find
+
+
 class Runtime:
     """The real files reader, with what a runtime's adapter would add to its readings."""
 
@@ -65,7 +73,8 @@ class Runtime:
 
 
 class World:
-    def __init__(self, folder, store=None, text=BELIEFS, name="beliefs.md", **settings):
+    def __init__(self, folder, store=None, text=BELIEFS, name="beliefs.md", model=None, **settings):
+        self.model = model or NoModel()
         self.folder, self.name, self.now = folder, name, START
         self.store = store or MemoryStore()
         self.endpoint = Endpoint()
@@ -87,7 +96,7 @@ class World:
         config = config_from({"agents": [self.settings]}, "the test", self.folder).agents["mira"]
         self.runtime = Runtime(config.source.open(config.context))
         self.runner = Runner(
-            config, self.store, lambda: self.now, [self.steps.append], self.runtime
+            config, self.store, lambda: self.now, [self.steps.append], self.runtime, self.model
         )
         if config.channel_type == "webhook":
             self.runner.channel = self.endpoint

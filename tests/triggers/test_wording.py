@@ -32,7 +32,7 @@ def test_a_nudge_names_its_sender_its_reason_and_dated_quotes(tmp_path):
 @pytest.mark.parametrize(
     ("said", "request_"),
     [
-        (["ok"], '"nothing to change" is a fine answer.\n'),
+        (["ok"], "keep it short and discreet.\n"),
         (["I moved to Lisbon."], "in this quotation, as separate short entries. "),
         (["I moved to Lisbon.", "My cat is ill."], "2 quotations, as separate short entries. "),
     ],

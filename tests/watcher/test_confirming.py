@@ -8,11 +8,10 @@ from structlog.testing import capture_logs
 from tests.support.endpoint import Recorder
 from tests.support.processes import wait_for
 from tests.support.stale import AgentFiles
-from triggers.effects import Confirm
 from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
-from watcher.models.tasks import TASKS
+from watcher.models import tasks
 from watcher.store.database import Database
 
 
@@ -73,7 +72,7 @@ def test_with_no_usable_answer_or_budget_it_stays_a_warning(
 
 
 def test_a_finding_on_which_the_model_fails_blocks_no_other(tmp_path, monkeypatch):
-    monkeypatch.setitem(TASKS, Confirm, replace(TASKS[Confirm], pause=0))
+    monkeypatch.setattr(tasks, "CONFIRM", replace(tasks.CONFIRM, pause=0))
     with reviewed_by(tmp_path, "Perhaps") as (_, model, service):
         wait_for(lambda: service.start_jobs() or model.requests[1:], "a second request")
     assert {b"Lisbon" in request.body for request in model.requests[:2]} == {True, False}

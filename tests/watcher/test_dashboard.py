@@ -99,11 +99,11 @@ def test_the_fleet_tells_of_the_drill_and_of_a_config_that_did_not_load(demo, mo
     assert "line 3: unknown key" in text(demo, "/")
 
 
-def test_a_freeze_is_named_and_explained(demo):
-    page = text(demo, "/agent", id="mira-alone")
-    assert "21 days with no change, through 84 owner turns" in page
+def test_a_freeze_is_named_and_explained(fleet):
+    page = text(fleet, "/agent", id="agent-01")
+    assert "9 days with no change, through 11 owner turns" in page
     assert "Observe only: the agent has no channel" in page
-    assert "21 days with no change" in text(demo, "/agent", id="mira-alone", days=7)
+    assert "9 days with no change" in text(fleet, "/agent", id="agent-01", days=7)
 
 
 def test_a_nudge_shows_its_text_reply_diff_and_cost(demo):

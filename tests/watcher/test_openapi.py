@@ -45,7 +45,7 @@ def test_every_operation_takes_and_answers_what_it_says(serve):
 
     def call(method, path, status, body=None, agent="hosted", nudge_id="none"):
         operation = document["paths"][path][method]
-        url = path.format(agent=agent, nudge_id=nudge_id)
+        url = path.format(agent=agent, fact="none", nudge_id=nudge_id)
         anonymous = http.request(method, url, headers={"authorization": ""})
         assert (anonymous.status_code != 401) == (operation.get("security") == [])
         if body is not None:
@@ -76,6 +76,7 @@ def test_every_operation_takes_and_answers_what_it_says(serve):
     call("post", f"{NUDGE}/ack", 200, nudge_id=nudge)
     call("get", NUDGE, 200, nudge_id=nudge)
     call("get", "/api/v1/nudges", 200)
+    call("post", AGENT + "/facts/{fact}/dismiss", 404)
     call("post", f"{AGENT}/snooze", 200, {"duration": "1d"})
     call("post", f"{AGENT}/snooze", 422, {"duration": "soon"})
     call("put", f"{AGENT}/beliefs", 200, {"beliefs": {"city": "Porto"}}, agent="unread")

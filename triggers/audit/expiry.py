@@ -37,7 +37,7 @@ _RELATIVE = {
     "明天": 1, "明日": 1, "下周": 14, "来週": 14,
 }  # fmt: skip
 _RELATIVE_DAY = re.compile("|".join(sorted(_RELATIVE, key=len, reverse=True)))
-_LATELY = timedelta(days=120)
+_A_WEEK, _LATELY = timedelta(days=7), timedelta(days=120)
 _MOST_PLANS = 100
 _LATEST = 250_000_000_000  # what `datetime` can hold
 
@@ -84,6 +84,12 @@ def expiry_times(state: AuditState, rule: AuditRule, now: float) -> Iterator[flo
             yield max(end - 14 * HOUR, (now // HOUR + 1) * HOUR)
 
 
+def plan_end(text: str, said_at: float) -> float | None:
+    """When a plan that was spoken of at that time is over in every zone. None if it is no plan."""
+    when = _planned_for(text) if 0 <= said_at < _LATEST else None
+    return None if when is None else _midnight_after(_day_of(when, said_at, _A_WEEK), UTC) + DAY
+
+
 def _midnight_after(day: date, zone: tzinfo | None) -> float:
     return datetime.combine(day + timedelta(days=1), time(), zone).timestamp()
 
@@ -93,11 +99,15 @@ def _plan_day(state: AuditState, belief: Belief) -> date | None:
     stood_by = state.stood_by(belief.id)
     if when is None or stood_by is None or not 0 <= stood_by < _LATEST:
         return None
-    written = datetime.fromtimestamp(stood_by, UTC).date()
+    return _day_of(when, stood_by, _A_WEEK if belief.id in state.written else _LATELY)
+
+
+def _day_of(when: Mention | int, written_at: float, slack: timedelta) -> date:
+    written = datetime.fromtimestamp(written_at, UTC).date()
     if isinstance(when, int):
         return written + timedelta(days=when + 1)  # a day more, as the writer's zone is not known
-    # With no year it is the next such date, unless the entry may be older than it looks.
-    earliest = written - (timedelta(days=7) if belief.id in state.written else _LATELY)
+    # With no year it is the next such date, unless the text may be older than it looks.
+    earliest = written - slack
     days = [when.last_day(year) for year in (earliest.year, earliest.year + 1)]
     return days[0] if days[0] >= earliest else days[1]
 

@@ -13,6 +13,7 @@ from triggers.beliefs.echoes import SentText, echoes
 from triggers.beliefs.first_sight import Dated, date_of, latest
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.settings import DAY
+from triggers.text import words
 
 OBSERVED = "observed"
 
@@ -20,6 +21,7 @@ _SETTLE = 2.0
 _SETTLE_SHRUNK = 6.0  # a writer that truncates first looks like damage for a moment
 _SETTLE_AT_MOST = 120.0  # a file that changes on every look is judged all the same
 _DAMAGE_HOLD = DAY
+_MOST_DUPLICATES_AT_ONCE = 50
 
 
 class ChangeKind(StrEnum):
@@ -68,6 +70,14 @@ class Streak(msgspec.Struct, frozen=True):
     since: float  # the last change of anything else
 
 
+class Addition(msgspec.Struct, frozen=True, array_like=True):
+    """A change that only added entries. If all prove to be duplicates, the clock is set back."""
+
+    added: tuple[int, ...]  # digests of their texts
+    changed_before: float
+    source_before: str
+
+
 class BeliefState(msgspec.Struct, omit_defaults=True):
     changed_at: float
     source: str  # of `changed_at`: observed, mtime, git, transcript, ...
@@ -79,6 +89,7 @@ class BeliefState(msgspec.Struct, omit_defaults=True):
     stored_digest: str = ""  # of the newest version in the store
     unsettled: Unsettled | None = None
     streak: Streak | None = None
+    last_addition: Addition | None = None
     damaged_at: float | None = None
     lost: set[str] = set()  # entries that damage took
     echoed: set[str] = set()  # entries that are our own words
@@ -267,6 +278,11 @@ def _judge(
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
     beliefs.streak, beliefs.lost, beliefs.damaged_at = _streak(beliefs, real), set(), None
+    added = () if real.removed else tuple(words.digest(e.text) for e in real.added)
+    is_small = 0 < len(added) <= _MOST_DUPLICATES_AT_ONCE
+    beliefs.last_addition = (
+        Addition(added, beliefs.changed_at, beliefs.source) if is_small else None
+    )
     beliefs.changed_at, beliefs.source, beliefs.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
 

@@ -5,11 +5,13 @@ from hashlib import blake2b
 from typing import TypeVar
 
 from triggers.beliefs.echoes import SentText
+from triggers.decide.requests import facts_to_ask
 from triggers.decide.wording import word
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import HOUR
+from triggers.judge import idle
 from triggers.settings.policy import Transport
-from triggers.state.messages import CONSTRAINTS, AnyMessage, Delivery, Nudge, Reminder
+from triggers.state.messages import CONSTRAINTS, IDLE, AnyMessage, Delivery, Nudge, Reminder
 from triggers.state.view import SubjectView
 
 M = TypeVar("M", Nudge, Reminder)
@@ -61,7 +63,8 @@ def review(
 
 def _limits_on_quoting(view: SubjectView, message: AnyMessage) -> str:
     limits = view.rules.nudge.exclude, view.audience(message.reasons)
-    return blake2b(repr(limits).encode(), digest_size=4).hexdigest()
+    facts = [fact.id for fact in facts_to_ask(view, message.reasons)]
+    return blake2b(repr((limits, facts)).encode(), digest_size=4).hexdigest()
 
 
 def _write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason]) -> None:
@@ -73,6 +76,7 @@ def _write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason
     message.session = view.conversation(message.reasons)  # the one that the quotes were chosen for
     message.worded_for = _limits_on_quoting(view, message)
     if isinstance(message, Nudge):
-        message.consolidate = wording.consolidate
+        message.consolidate, message.facts = wording.consolidate, wording.facts
+        message.is_backstop = IDLE in message.reasons and idle.is_backstop(view, view.beliefs)
         message.keys = tuple(reason.key for reason in wording.reasons if reason.key)
         message.quoted = tuple(quote.at for quote in wording.quotes)

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from triggers.clock import counted, span
+from triggers.decide import requests
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, MINUTE
 from triggers.due import ANY_EVENT, Due
 from triggers.judge.diagnosis import Cause, faults
+from triggers.judge.facts import model_awaited_until
 from triggers.settings.policy import Transport
 from triggers.state.messages import (
     CONSTRAINTS,
     IDLE,
     MANUAL,
+    MISSING_FACTS,
     STATE_DRIFT,
     AnyMessage,
     Delivery,
@@ -74,7 +77,7 @@ def on_budget(view: SubjectView, reasons: Sequence[Reason]) -> Iterator[Hold]:
         yield Hold(HoldCause.COOLDOWN, f"the pause after a nudge is {span(view.cooldown)}", ends)
     if not worth_saying(view, reasons):
         detail = "the agent has already been told"
-        if any(reason.kind in _REPEATING for reason in reasons):
+        if any(_is_news(view, reason, may_repeat=True) for reason in reasons):
             detail = f"a repeat needs {counted(_turns_wanted(view), 'more owner turn')}"
         yield Hold(HoldCause.NOTHING_NEW, detail)
     yield from daily_cap(view.agent.nudged_at, rule.max_per_day, view.now)
@@ -93,12 +96,14 @@ def within_a_day(times: Sequence[float], now: float) -> list[float]:
 
 def worth_saying(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
     """The reasons that are news to the agent, or that enough new talk lets us repeat."""
-    told, may_repeat = view.subject.backoff.nudged_keys, _turns_wanted(view) <= 0
-    return [
-        reason
-        for reason in reasons
-        if (reason.key and reason.key not in told) or (reason.kind in _REPEATING and may_repeat)
-    ]
+    return [reason for reason in reasons if _is_news(view, reason, _turns_wanted(view) <= 0)]
+
+
+def _is_news(view: SubjectView, reason: Reason, may_repeat: bool) -> bool:
+    if reason.kind == MISSING_FACTS:
+        return requests.has_request(view, may_repeat)
+    is_new = bool(reason.key) and reason.key not in view.subject.backoff.nudged_keys
+    return is_new or (reason.kind in _REPEATING and may_repeat)
 
 
 def _turns_wanted(view: SubjectView) -> int:
@@ -149,6 +154,14 @@ def _on_writing(view: SubjectView) -> Iterator[Hold]:
         yield Hold(HoldCause.SETTLING, "the beliefs are being edited", beliefs.unsettled.ready_at)
 
 
+def _until_examined(view: SubjectView) -> Iterator[Hold]:
+    """An agent that pulls does so as a new turn comes, so it waits only for known facts."""
+    facts = view.subject.facts
+    waits = not view.policy.uses(Transport.PULL) or (facts.is_measured and facts.needs_match)
+    if waits and (ends := model_awaited_until(view)):
+        yield Hold(HoldCause.SETTLING, "the latest turns are being examined for facts", ends)
+
+
 def _until_silence(view: SubjectView) -> Iterator[Hold]:
     last_talk_at, settle = _last_talk_at(view), view.rules.nudge.settle
     if last_talk_at is not None and view.now < (ends := last_talk_at + settle):
@@ -172,11 +185,12 @@ def _last_talk_at(view: SubjectView) -> float | None:
 def _checks_for_nudge(kinds: Sequence[str]) -> Sequence[HoldCheck]:
     if MANUAL in kinds:
         return BY_HAND
-    return IDLE_NUDGE if set(kinds) - {CONSTRAINTS} == {IDLE} else URGENT_NUDGE
+    asked = set(kinds) - {CONSTRAINTS}
+    return IDLE_NUDGE if asked and asked <= {IDLE, MISSING_FACTS} else URGENT_NUDGE
 
 
 # Which holds apply to which message.
-IDLE_NUDGE = (_on_any_turn, _by_the_operator, _on_writing, _until_silence)
+IDLE_NUDGE = (_on_any_turn, _by_the_operator, _on_writing, _until_silence, _until_examined)
 URGENT_NUDGE = (_on_any_turn, _by_the_operator, _on_writing, _until_reply)
 BY_HAND = (_on_any_turn, _until_reply)
 REMINDER = (_on_any_turn, _by_the_operator, _until_reply)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from triggers.decide import drafts, holds, reminders
 from triggers.domain.readings import Hold
 from triggers.domain.reasons import Reason
-from triggers.state.messages import IDLE, MANUAL, Delivery, Nudge
+from triggers.state.messages import IDLE, MANUAL, MISSING_FACTS, Delivery, Nudge
 from triggers.state.view import SubjectView
 
 
@@ -39,8 +39,9 @@ def with_manual(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
 
 
 def to_say(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:
-    """Idleness comes last: the first reason is the one that set the moment."""
-    return sorted(holds.worth_saying(view, reasons) or reasons, key=lambda r: r.kind == IDLE)
+    """Those that wait for silence come last: the first reason is the one that set the moment."""
+    said = holds.worth_saying(view, reasons) or reasons
+    return sorted(said, key=lambda reason: (reason.kind == IDLE, reason.kind == MISSING_FACTS))
 
 
 def _create(view: SubjectView, reasons: Sequence[Reason]) -> Nudge:

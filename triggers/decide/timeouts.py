@@ -3,6 +3,7 @@
 from triggers.decide.sending import next_follow_up
 from triggers.domain.readings import HoldCause
 from triggers.domain.settings import HOUR
+from triggers.judge.facts import model_awaited_until
 from triggers.state import delivery
 from triggers.state.messages import AnyMessage, Delivery, Nudge, Outcome
 from triggers.state.view import SubjectView
@@ -25,6 +26,8 @@ def apply(view: SubjectView, message: AnyMessage) -> None:
             message.outcome = Outcome.UNDELIVERED  # still retried, under the same id
         else:
             message.close(_outcome(view, message))
+            reached = message.outcome not in (Outcome.UNDELIVERED, Outcome.FAILED)
+            delivery.count_request(view, message, reached)
 
 
 def ends(view: SubjectView, message: AnyMessage) -> float | None:
@@ -56,7 +59,8 @@ def _cannot_tell(view: SubjectView, message: AnyMessage) -> bool:
         and hold.session in (None, message.session)
         for hold in view.agent.holds
     )
-    return at_work or bool(view.blind) or bool(view.beliefs and view.beliefs.unsettled)
+    unjudged = (view.beliefs and view.beliefs.unsettled) or model_awaited_until(view)
+    return at_work or bool(view.blind) or bool(unjudged)
 
 
 def _outcome(view: SubjectView, nudge: Nudge) -> Outcome:

@@ -11,11 +11,13 @@ import msgspec
 from triggers import audit, evidence
 from triggers.beliefs.tracking import BeliefState
 from triggers.clock import counted, day, span
+from triggers.decide.requests import facts_to_ask
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote, marker
 from triggers.domain.reasons import Reason
+from triggers.facts.state import Fact, FactStatus
 from triggers.judge.diagnosis import Cause, diagnose
-from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL
+from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL, MISSING_FACTS
 from triggers.state.view import SubjectView
 from triggers.text.masking import mask, quotable
 
@@ -25,12 +27,14 @@ if TYPE_CHECKING:
 _FINDINGS_SHOWN = 5
 _ENTRIES_SHOWN = 8
 _FILES_NAMED = 4
-_QUOTE = {"date": "2026-04-07", "text": "I moved to Lisbon."}
+_QUOTE = {"date": "2026-04-07", "text": "I moved to Lisbon.", "status": "", "entry": ""}
+_PLAIN = (IDLE, MISSING_FACTS, MANUAL, CONSTRAINTS)  # the other reasons are shown as findings
 _EXAMPLE = {
     **dict.fromkeys(("id", "agent", "owner", "reason", "files", "age", "last_change"), "text"),
     **dict.fromkeys(("turns", "cause", "diagnosis", "goal", "why", "how_to_save"), "text"),
     **{name: ["text"] for name in ("reasons", "unloaded", "constraints", "beliefs", "actions")},
     "days": 21,
+    "lists_facts": True,
     "quotes": [_QUOTE],
     "findings": [{"kind": "", "summary": "", "entries": [""], "quotes": [_QUOTE], "facts": [""]}],
 }
@@ -42,6 +46,7 @@ class Wording(msgspec.Struct, frozen=True):
     quotes: tuple[Quote, ...]
     reasons: tuple[Reason, ...]  # those that there was room for
     consolidate: bool
+    facts: tuple[str, ...]  # the ids of those that it lists
 
 
 def word(
@@ -50,12 +55,14 @@ def word(
     rules, activity = view.rules, view.subject.activity
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
     anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
-    findings = [r for r in reasons if r.kind not in (IDLE, MANUAL, CONSTRAINTS)][:_FINDINGS_SHOWN]
+    findings = [r for r in reasons if r.kind not in _PLAIN][:_FINDINGS_SHOWN]
     entries_too = view.may_quote_entries(kinds)
     shown = {quote.at for finding in findings for quote in finding.quotes}
     quotable_turns = evidence_for(view, kinds) if kinds != [CONSTRAINTS] else []
     quotes = [quote for quote in quotable_turns if quote.at not in shown]
-    diagnosis = diagnose(view, beliefs) if IDLE in kinds else None
+    facts = facts_to_ask(view, kinds)
+    listed = [_listed(view, fact, entries_too) for fact in facts]
+    diagnosis = diagnose(view, beliefs) if IDLE in kinds or MISSING_FACTS in kinds else None
     cause = diagnosis.kind if diagnosis else ""
     unloaded = [e for e in beliefs.entries if not e.loaded] if cause == Cause.TRUNCATED else []
     values: dict[str, Any] = {
@@ -69,7 +76,8 @@ def word(
         "days": int((view.now - beliefs.changed_at) // 86400),
         "last_change": day(beliefs.changed_at, rules.zone),
         "turns": counted(activity.turns_since_change, "turn"),
-        "quotes": _dated(view, quotes),
+        "quotes": [*listed, *_dated(view, quotes)][: rules.nudge.events],
+        "lists_facts": bool(facts),
         "findings": [_finding(view, finding, kinds) for finding in findings],
         "cause": str(cause),
         "diagnosis": diagnosis.text if diagnosis else "",
@@ -78,11 +86,12 @@ def word(
         "goal": mask(rules.anchor.goal) if anchoring else "",
         "why": mask(rules.anchor.why) if anchoring else "",
         "beliefs": _quoted_entries(view, _relevant(view)) if anchoring and entries_too else [],
-        "how_to_save": mask(rules.nudge.how_to_save),
+        "how_to_save": mask(rules.nudge.how_to_save or view.policy.how_to_save),
         "actions": activity.actions if anchoring else [],
     }
     text = _render(rules.nudge.template, values).removeprefix(marker(nudge_id)).lstrip()
     quoted = [*(quote.text for quote in quotes), *values["beliefs"], *values["constraints"]]
+    quoted += [part for each in listed for part in (each["text"], each["entry"]) if part]
     for finding in findings:
         quoted += [*finding.entries, *finding.facts, *(quote.text for quote in finding.quotes)]
     own_words = text
@@ -92,20 +101,25 @@ def word(
         f"{marker(nudge_id)} {text}",
         own_words,
         tuple(quotes),
-        tuple(r for r in reasons if r in findings or r.kind in (IDLE, MANUAL, CONSTRAINTS)),
+        tuple(r for r in reasons if r in findings or r.kind in _PLAIN),
         cause in (Cause.MEMORY_FULL, Cause.TRUNCATED),
+        tuple(fact.id for fact in facts if fact.text in text),
     )
 
 
 def evidence_for(view: SubjectView, kinds: Sequence[str] | None = None) -> list[Quote]:
     """The turns since the last change that are most worth remembering, and not yet quoted.
 
-    With `kinds`, only those that a nudge for these reasons may repeat.
+    With `kinds`, only those that a nudge for these reasons may repeat. Where facts are measured,
+    they take the place of all that the owner said, and only logged observations are left.
     """
     subject, rule = view.subject, view.rules.nudge
     quoted = set(subject.backoff.quoted)
+    kept = subject.evidence
+    if subject.facts.is_measured:
+        kept = evidence.Candidates([each for each in kept.candidates if each.logged])
     return evidence.choose(
-        subject.evidence,
+        kept,
         rule.events,
         view.entries,
         quoted,
@@ -158,7 +172,16 @@ def _file_names(beliefs: BeliefState) -> str:
 
 
 def _dated(view: SubjectView, quotes: Iterable[Quote]) -> list[dict[str, str]]:
-    return [{"date": day(quote.at, view.rules.zone), "text": quote.text} for quote in quotes]
+    zone = view.rules.zone
+    return [{"date": day(q.at, zone), "text": q.text, "status": "", "entry": ""} for q in quotes]
+
+
+def _listed(view: SubjectView, fact: Fact, entries_too: bool) -> dict[str, str]:
+    """An entry is quoted where it is to be replaced, or is all that is known of a lost fact."""
+    replaces = fact.status is FactStatus.OUTDATED and entries_too
+    entry = quotable(fact.entry, view.rules.nudge.excluded) if replaces else None
+    status = "removed" if fact.from_entry else fact.status.value
+    return _dated(view, [fact.quote])[0] | {"status": status, "entry": entry or ""}
 
 
 def _finding(view: SubjectView, reason: Reason, kinds: Sequence[str]) -> dict[str, Any]:

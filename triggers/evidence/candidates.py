@@ -34,6 +34,7 @@ class Candidate(msgspec.Struct, array_like=True, gc=False):
     shape: int  # equal for turns that differ only in their numbers
     said_before: tuple[float, ...] = ()
     session: str = ""
+    logged: bool = False  # an observation
 
 
 class Candidates(msgspec.Struct, omit_defaults=True):
@@ -101,7 +102,9 @@ def _candidate(turn: Event, exclude: Exclusions) -> Candidate | None:
         return None
     text = shorten(own)
     shape = digest(" ".join(word for word in words(text) if not word[0].isdigit()))
-    return Candidate(turn.at, text, weight, shape, session=turn.session)
+    return Candidate(
+        turn.at, text, weight, shape, session=turn.session, logged=turn.kind is Kind.OBSERVATION
+    )
 
 
 def _add(kept: Candidates, new: Candidate) -> None:

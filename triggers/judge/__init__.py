@@ -5,7 +5,7 @@ import msgspec
 from triggers.beliefs.tracking import BeliefState
 from triggers.due import Due
 from triggers.effects import ModelJob
-from triggers.judge import findings, idle, truth
+from triggers.judge import facts, findings, idle, truth
 from triggers.judge.check import CheckResult
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
@@ -33,7 +33,7 @@ def _waits_on_beliefs(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     )
 
 
-CHECKS = (idle.check, _sticky_reasons, truth.check, findings.check, _waits_on_beliefs)
+CHECKS = (facts.check, idle.check, _sticky_reasons, truth.check, findings.check, _waits_on_beliefs)
 
 
 def judge(view: SubjectView) -> Judgement:

@@ -4,6 +4,7 @@ from triggers.beliefs.tracking import BeliefState
 from triggers.clock import counted, span
 from triggers.domain.reasons import Reason
 from triggers.due import Due
+from triggers.judge import facts
 from triggers.judge.check import CheckResult
 from triggers.settings.rules import IdleRule
 from triggers.state.messages import IDLE
@@ -11,16 +12,38 @@ from triggers.state.view import SubjectView
 
 
 def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
-    rule, activity, changed_at = view.rules.idle, view.subject.activity, beliefs.changed_at
-    turns = activity.turns_since_change
-    since = stale_at(changed_at, turns, rule)
-    due = [Due(changed_at + rule.after), Due(since)]
+    rule, activity = view.rules.idle, view.subject.activity
+    start, turns = beliefs.changed_at, activity.turns_since_change
+    if activity.reviewed_at and view.subject.facts.is_measured:
+        start, turns = activity.reviewed_at, turns - activity.turns_at_review
+    if is_backstop(view, beliefs):
+        since = _backstop_at(view, start, turns)
+    else:
+        since = stale_at(start, turns, rule)
+    due = [Due(beliefs.changed_at + rule.after), Due(since)]
     due += [Due(turn=activity.turns - turns + n) for n in (1, rule.min_turns, rule.max_turns)]
     if since is None or view.now < since:
         return CheckResult(due=due)
-    age, said = span(view.now - changed_at), counted(turns, "owner turn")
+    age = span(view.now - beliefs.changed_at)
+    said = counted(activity.turns_since_change, "owner turn")
     reason = Reason(IDLE, f"No meaningful change for {age}, with {said} since.", since)
     return CheckResult(reasons=[reason], due=due)
+
+
+def is_backstop(view: SubjectView, beliefs: BeliefState) -> bool:
+    """Whether only the backstop can make these beliefs stale."""
+    since = view.subject.activity.reviewed_at or beliefs.changed_at
+    return facts.leaves_nothing_to_save(view, since)
+
+
+def _backstop_at(view: SubjectView, start: float, turns: int) -> float | None:
+    """Beliefs hold more than facts, and the model can miss one."""
+    rule, enough_at = view.rules.idle, view.subject.activity.enough_turns_at
+    if turns >= rule.max_turns:
+        return start
+    if turns < max(rule.min_turns, 1):
+        return None
+    return max(start + rule.longest, (enough_at or start) + view.rules.facts.after)
 
 
 def stale_at(changed_at: float, turns: int, rule: IdleRule) -> float | None:

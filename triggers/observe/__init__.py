@@ -6,7 +6,7 @@ from triggers.beliefs.tracking import BeliefState
 from triggers.domain.events import OWNER_TURNS, Event
 from triggers.effects import Effects
 from triggers.inputs import Mode, Observation
-from triggers.observe import beliefs, ledger, outcomes, owners, scores, sources, truth, turns
+from triggers.observe import beliefs, facts, ledger, outcomes, owners, scores, sources, truth, turns
 from triggers.observe.beliefs import BeliefUpdate
 from triggers.observe.clock_jumps import correct_for_clock_jump
 from triggers.observe.owners import EventsByOwner
@@ -31,10 +31,14 @@ def observe(
     sources.observe(agent, seen, policy, now)
     shared = beliefs.observe_shared(agent, seen, context, effects)
     share = sampling.share(len(batch.events), agent.catching_up)
+    to_examine, sampled = facts.turns_to_examine(views[0], seen)
     for view in views:
+        owner = view.subject.owner
         update = beliefs.observe_own(view.subject, seen, context, effects) or shared
         correct_for_clock_jump(view)
-        _observe_subject(view, update, batch.events.get(view.subject.owner, ()), share, effects)
+        events = batch.events.get(owner, ())
+        _observe_subject(view, update, events, share, effects)
+        facts.observe(view, update.change, to_examine.get(owner, ()), sampled, events)
         truth.observe(view, seen.truth, update.change is not None)
     for view in () if agent.catching_up else views:
         ledger.begin(view, effects)
@@ -51,7 +55,7 @@ def _observe_subject(
         subject.beliefs = BeliefState(min(first, view.now) - 0.001, "first_turn")
     outcomes.observe(view, update, events)
     if view.beliefs and view.beliefs.changed_at != subject.activity.counted_from:
-        turns.restart_counts(subject, view.beliefs.changed_at)
+        turns.restart_counts(view, view.beliefs.changed_at)
     if events:
         turns.observe(view, events, said, share, effects)
         owners.note_speaker(view, said)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from triggers.beliefs.tracking import Change, ChangeKind
 from triggers.domain.beliefs import Diff
 from triggers.domain.events import Event, Kind, nudge_ids
+from triggers.facts.state import FactStatus
+from triggers.observe import turns
 from triggers.observe.beliefs import BeliefUpdate
 from triggers.state import delivery
 from triggers.state.messages import AnyMessage, Delivery, Nudge, Outcome
@@ -15,6 +17,7 @@ _SAME_PROMPT = 30.0  # a hook or an inbox puts the nudge beside the owner's turn
 _REPLY_KEPT = 2000
 _DIFF_KEPT = 50
 _NOT_SEEN = (Outcome.UNDELIVERED, Outcome.UNCONFIRMED)
+_HARMFUL = (Outcome.ECHOED, Outcome.DAMAGED)
 _OF_A_CHANGE = {
     ChangeKind.MEANINGFUL: Outcome.UPDATED,
     ChangeKind.ECHO: Outcome.ECHOED,
@@ -32,6 +35,18 @@ def observe(view: SubjectView, update: BeliefUpdate, events: Sequence[Event]) ->
             _take_dropped_file(view, nudge)
 
 
+def take_saved_facts(view: SubjectView) -> None:
+    """After a match: a nudge that listed facts is judged by those that the beliefs now hold."""
+    nudge = view.subject.nudge
+    if not (nudge and nudge.facts and nudge.diff) or nudge.outcome in _HARMFUL:
+        return
+    if nudge.is_open or _within_cooldown(view, nudge, view.now):
+        held = {fact.id for fact in view.subject.facts.kept if fact.status is FactStatus.HELD}
+        nudge.saved = tuple(fact for fact in nudge.facts if fact in held or fact in nudge.saved)
+        delivery.count_request(view, nudge, reached=True)
+        nudge.close(Outcome.UPDATED if nudge.saved else Outcome.MISSED)
+
+
 def _take_events(view: SubjectView, message: AnyMessage, events: Sequence[Event]) -> None:
     if message.replied_at is not None and not message.is_open:
         return
@@ -46,6 +61,8 @@ def _take_events(view: SubjectView, message: AnyMessage, events: Sequence[Event]
         ):
             message.replied_at, message.erred = view.now, event.failed
             message.reply = quotable(event.text, view.rules.nudge.excluded, _REPLY_KEPT) or ""
+            if isinstance(message, Nudge) and message.is_backstop and not event.failed:
+                turns.restart_idle_rule(view)
         elif event.kind is Kind.TOOL_CALL:
             message.unanswered_since = None
         elif event.kind in (Kind.OWNER, Kind.AUTOMATION) and message.unanswered_since is not None:
@@ -65,7 +82,15 @@ def _take_change(view: SubjectView, nudge: Nudge, change: Change) -> None:
             return
         delivery.hand_over(view, nudge)
     in_time = nudge.stage is Delivery.SENT or _within_cooldown(view, nudge, change.at)
-    if in_time and nudge.outcome is not Outcome.UPDATED:
+    if in_time and nudge.facts and outcome is Outcome.UPDATED:  # the model is still to say
+        added, removed = (
+            nudge.diff.added + change.diff.added,
+            nudge.diff.removed + change.diff.removed,
+        )
+        nudge.diff = Diff(added[:_DIFF_KEPT], removed[:_DIFF_KEPT])
+        if nudge.outcome in _HARMFUL:
+            nudge.stage, nudge.outcome = Delivery.SENT, Outcome.PENDING
+    elif in_time and nudge.outcome is not Outcome.UPDATED:
         nudge.diff = Diff(change.diff.added[:_DIFF_KEPT], change.diff.removed[:_DIFF_KEPT])
         nudge.close(outcome)
 

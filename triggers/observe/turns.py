@@ -7,7 +7,7 @@ from triggers import evidence
 from triggers.domain.events import INCOMING, OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
 from triggers.effects import Effects
-from triggers.state.subject import Activity, Subject
+from triggers.state.subject import Activity
 from triggers.state.view import SubjectView
 
 _RECENT_TURNS_KEPT = 200
@@ -15,18 +15,37 @@ _ACTIONS_KEPT = 5
 _ACTIONS = frozenset({Kind.TOOL_CALL, Kind.TOOL_RESULT, Kind.COMPACTION})
 
 
-def restart_counts(subject: Subject, changed_at: float) -> None:
-    """At a meaningful change. What came after it is kept."""
-    activity = subject.activity
+def restart_counts(view: SubjectView, changed_at: float) -> None:
+    """At a meaningful change, or when one proves to be none. What came after it is kept."""
+    subject, activity, backoff = view.subject, view.subject.activity, view.subject.backoff
+    before, activity.counted_before = activity.counted_before, None
+    if before and before[0] == changed_at:
+        activity.turns_since_change, activity.first_counted_at = activity.turns - before[1], None
+        activity.counted_from = changed_at
+        return
+    if activity.counted_from is not None:
+        activity.counted_before = (
+            activity.counted_from,
+            activity.turns - activity.turns_since_change,
+        )
     if activity.first_counted_at is None or activity.first_counted_at <= changed_at:
         later = [at for at in activity.recent_turns if at > changed_at]
         activity.turns_since_change = len(later)
         activity.first_counted_at = min(later, default=None)
-    activity.counted_from = changed_at
+        activity.enough_turns_at = None
+    activity.counted_from, activity.reviewed_at, activity.turns_at_review = changed_at, None, 0
     activity.writes_tried = activity.writes_failed = 0
     evidence.forget_until(subject.evidence, changed_at)
     subject.sticky_reasons = [reason for reason in subject.sticky_reasons if reason.at > changed_at]
-    subject.backoff.unheeded, subject.backoff.quoted = 0, []
+    if not (backoff.awaits_facts and subject.facts.is_measured):
+        backoff.unheeded, backoff.quoted = 0, []
+
+
+def restart_idle_rule(view: SubjectView) -> None:
+    """The agent has looked at its beliefs, and no fact is missing. Their age stays."""
+    activity = view.subject.activity
+    activity.reviewed_at, activity.turns_at_review = view.now, activity.turns_since_change
+    activity.enough_turns_at, view.subject.backoff.unheeded = None, 0
 
 
 def observe(
@@ -37,6 +56,9 @@ def observe(
     since = activity.counted_from
     fresh = turns if since is None else [turn for turn in turns if turn.at > since]
     _take_models(activity, events, turns)
+    wanted = view.rules.idle.min_turns - activity.turns_since_change + activity.turns_at_review
+    if 0 < wanted <= len(fresh):
+        activity.enough_turns_at = min(fresh[wanted - 1].at, now)
     if turns:
         _take_turns(activity, turns, fresh, now)
     _take_tail(activity, events, now)

@@ -12,6 +12,7 @@ from triggers.domain.events import DEFAULT_OWNER
 from triggers.domain.readings import HoldCause
 from triggers.domain.reasons import Reason
 from triggers.judge.diagnosis import Cause, diagnose, faults
+from triggers.report.facts import problems_with_facts
 from triggers.settings.policy import Transport
 from triggers.state.messages import IDLE, AnyMessage, Delivery, Outcome, Reminder
 from triggers.state.problem import ALARMS, Problem
@@ -29,6 +30,7 @@ def problems(view: SubjectView) -> Iterator[Problem]:
     verdict = view.subject.verdict or Verdict(State.BLIND, view.now)
     yield from _in_sources(view)
     yield from _in_delivery(view, verdict)
+    yield from problems_with_facts(view)
     if view.beliefs:
         yield from _in_beliefs(view, view.beliefs, verdict)
     yield from (as_problem(view, finding) for finding in verdict.findings)
@@ -71,7 +73,8 @@ def _in_delivery(view: SubjectView, verdict: Verdict) -> Iterator[Problem]:
             yield Problem("undelivered", text)
     unheeded = subject.backoff.unheeded - bool(latest and latest.is_open and latest.sent_at)
     if unheeded >= _UNHEEDED_TO_TELL:
-        text = f"{unheeded} nudges in a row have brought no change to the beliefs."
+        lack = "none of their facts into" if subject.backoff.awaits_facts else "no change to"
+        text = f"{unheeded} nudges in a row have brought {lack} the beliefs."
         yield Problem("ignored", text)
     for hold in view.agent.holds:
         if hold.cause is HoldCause.WOULD_HARM:

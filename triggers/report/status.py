@@ -8,13 +8,14 @@ from triggers import evidence
 from triggers.beliefs.tracking import BeliefState, estimate_tokens
 from triggers.clock import iso, span
 from triggers.decide import holds, nudges
-from triggers.decide.wording import word
+from triggers.decide.wording import evidence_for, word
 from triggers.domain.beliefs import Diff
 from triggers.domain.readings import Caution
 from triggers.judge.diagnosis import diagnose
+from triggers.report.facts import ShownFact, coverage_text, shown, shown_facts
 from triggers.report.problems import as_problem, problems
 from triggers.report.summary import explain
-from triggers.state.messages import IDLE, AnyMessage, Nudge
+from triggers.state.messages import IDLE, MISSING_FACTS, AnyMessage, Nudge
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
 
@@ -34,6 +35,11 @@ class Status(msgspec.Struct, kw_only=True):
     owner: str
     state: State
     summary: str
+    coverage: float | None
+    coverage_text: str
+    facts: list[ShownFact]
+    facts_sampled: bool
+    lost_entries: list[ShownFact]  # those with no fact behind them
     reasons: list[str]
     reason_details: list[dict[str, str]]
     warnings: list[Caution]
@@ -60,6 +66,11 @@ def describe(view: SubjectView) -> Status:
         owner=subject.owner,
         state=verdict.state,
         summary=explain(view),
+        coverage=subject.facts.coverage,
+        coverage_text=coverage_text(view),
+        facts=shown_facts(view),
+        facts_sampled=subject.facts.sampled,
+        lost_entries=shown(view, [f for f in subject.facts.kept if f.from_entry and f.is_unheld]),
         reasons=list(verdict.kinds),
         reason_details=[
             {"kind": r.kind, "text": as_problem(view, r).warning.text} for r in verdict.reasons
@@ -92,6 +103,8 @@ def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, ob
         "agent": message.agent,
         "reason": message.reason,
         "outcome": nudge.outcome if nudge else None,
+        "asked": len(nudge.facts) if nudge else 0,
+        "saved": len(nudge.saved) if nudge else 0,
         "owner": message.owner,
         "session": message.session,
         "reasons": message.reasons,
@@ -113,18 +126,23 @@ def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, ob
 
 
 def _add_beliefs(status: Status, view: SubjectView, beliefs: BeliefState) -> None:
-    kept, rule = view.subject.evidence, view.rules.nudge
+    facts, rule = view.subject.facts, view.rules.nudge
+    kept = view.subject.evidence
     quotes = evidence.choose(kept, rule.events, view.entries, (), rule.excluded)
+    if facts.is_measured:
+        unheld = [fact.quote for fact in facts.counted if fact.is_unheld]
+        quotes = [*unheld[::-1], *evidence_for(view)][: rule.events]
+        quotes.sort(key=lambda quote: quote.at)
     status.last_belief_change = iso(beliefs.changed_at)
     status.last_belief_change_source = beliefs.source
     status.files = [{"name": n, "last_change": iso(f.changed_at)} for n, f in beliefs.files.items()]
     status.signals = list(_signals(view, beliefs))
     status.evidence = [{"at": iso(quote.at), "text": quote.text} for quote in quotes]
-    status.evidence_sampled = kept.sampled
+    status.evidence_sampled = facts.sampled if facts.is_measured else kept.sampled
 
 
 def _add_nudge(status: Status, view: SubjectView, beliefs: BeliefState, verdict: Verdict) -> None:
-    if IDLE in status.reasons:
+    if IDLE in status.reasons or MISSING_FACTS in status.reasons:
         found = diagnose(view, beliefs)
         status.diagnosis = {
             "cause": found.kind,

@@ -20,6 +20,8 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     session: str = ""
     changed_at: float | None = None
     turns_since_change: int = 0
+    facts: dict[str, int] = {}  # by status
+    coverage: float | None = None
     drop_ratio: float | None = None
     drift: float | None = None
     drift_total: float = 0.0
@@ -52,6 +54,8 @@ def summarise(view: SubjectView) -> Summary | None:
         session=view.conversation(),
         changed_at=beliefs.changed_at if beliefs else None,
         turns_since_change=subject.activity.turns_since_change,
+        facts={status.value: count for status, count in subject.facts.counts().items()},
+        coverage=subject.facts.coverage,
         drop_ratio=latest.ratio if latest else None,
         drift=drift.share if drift else None,
         drift_total=drift.total if drift else 0.0,
@@ -74,6 +78,12 @@ def explain(view: SubjectView) -> str:
         why = verdict.reasons[0].summary.rstrip(".")
         return f"{start}: {why[0].lower()}{why[1:]}; {_next_move(subject.hold)}."
     age, turns = span(view.now - beliefs.changed_at), subject.activity.turns_since_change
+    if (
+        verdict.state is State.QUIET
+        and subject.facts.is_measured
+        and turns >= view.rules.idle.min_turns
+    ):
+        return f"{start}: no change for {age}, but nothing that the owner said calls for one."
     if verdict.state is State.QUIET:
         return f"{start}: no change for {age}, but too few owner turns ({turns}) to expect one."
     return f"{start}: its beliefs changed {age} ago."

@@ -5,6 +5,7 @@ from enum import Enum, auto
 import msgspec
 
 from triggers.domain.delivery import FollowUp
+from triggers.domain.settings import DAY
 from triggers.settings.rules import Rules
 
 
@@ -28,6 +29,8 @@ class Policy(msgspec.Struct, frozen=True):
     route: Route | None  # None: only observed
     sources: str = ""  # changes with the settings that name them
     confirming: bool = False  # a finding must pass a model's review before it may nudge
+    how_to_save: str = ""  # the runtime's own sentence
+    retention: float = 180 * DAY
 
     def uses(self, transport: Transport) -> bool:
         return self.route is not None and self.route.transport is transport

@@ -30,19 +30,28 @@ class IdleRule(Settings, frozen=True, kw_only=True):
         return 5 * self.after if self.max_age is None else self.max_age
 
 
+class FactRule(Settings, frozen=True, kw_only=True):
+    enabled: Annotated[bool, about("Follow the owner's lasting facts into the beliefs.")] = True
+    after: Annotated[Duration, about("How long the agent has to save a fact by itself.")] = (
+        Duration(DAY)
+    )
+
+
 class NudgeRule(Settings, frozen=True, kw_only=True):
-    settle: Annotated[Duration, about("Silence before an idle nudge.")] = Duration(15 * MINUTE)
+    settle: Annotated[Duration, about("Silence before a nudge to save.")] = Duration(15 * MINUTE)
     cooldown: Annotated[Duration, about("Pause between nudges; doubles.")] = Duration(DAY)
     max_cooldown: Annotated[Duration, about("Where the doubling stops.")] = Duration(7 * DAY)
     max_per_day: Annotated[int, about("Nudges in 24 hours, across owners.", ge=0)] = 20
     confirm_within: Annotated[
         Duration, about("How long a sent nudge may take to show in the transcript.")
     ] = Duration(10 * MINUTE)
-    events: Annotated[int, about("How many turns a nudge quotes.", ge=0, le=50)] = 8
+    events: Annotated[int, about("How many facts or turns a nudge quotes.", ge=0, le=50)] = 8
     exclude: Annotated[
         tuple[str, ...], about("Regular expressions. Text that matches is never kept or quoted.")
     ] = ()
-    how_to_save: Annotated[str, about("Ends a nudge: how this agent writes its beliefs.")] = ""
+    how_to_save: Annotated[
+        str, about("How this agent writes its beliefs, in place of its runtime's sentence.")
+    ] = ""
     template: Annotated[Template | None, about("Your own wording: Jinja, or its file.")] = None
 
     def __post_init__(self) -> None:
@@ -71,6 +80,7 @@ class DriftRule(Settings, frozen=True, kw_only=True):
 
 
 class Rules(Settings, frozen=True, kw_only=True):
+    facts: FactRule = FactRule()
     idle: IdleRule = IdleRule()
     quality: QualityRule = QualityRule()
     nudge: NudgeRule = NudgeRule()

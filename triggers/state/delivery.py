@@ -2,7 +2,8 @@
 
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.settings import DAY, MINUTE
-from triggers.state.messages import MANUAL, AnyMessage, Delivery, Nudge, Outcome
+from triggers.facts.dropping import dropped
+from triggers.state.messages import MANUAL, MISSING_FACTS, AnyMessage, Delivery, Nudge, Outcome
 from triggers.state.view import SubjectView
 
 _FIRST_RETRY = 2.0
@@ -10,6 +11,7 @@ _LONGEST_RETRY = 10 * MINUTE
 _LONGEST_RETRY_AFTER = DAY
 _BUSY_RETRY = 5.0
 _KEPT = 200
+_NUDGES_OF_A_FACT = 5
 
 
 def take_receipt(view: SubjectView, message: AnyMessage, receipt: Receipt) -> None:
@@ -48,7 +50,31 @@ def _start_cooldown(view: SubjectView, nudge: Nudge) -> None:
         backoff.turns_at_last = view.subject.activity.turns
         backoff.quoted = [*backoff.quoted, *nudge.quoted][-_KEPT:]
         backoff.nudged_keys = [*backoff.nudged_keys, *nudge.keys][-_KEPT:]
+        backoff.awaits_facts = bool(nudge.facts)
+    if nudge.sent_at is None:
+        _note_request(view, nudge)
     backoff.last_at = view.now
+
+
+def count_request(view: SubjectView, nudge: Nudge, reached: bool) -> None:
+    """A fact is asked for only twice, so a nudge that the agent never got must not count."""
+    if nudge.reason != MANUAL and reached != nudge.counted:
+        nudge.counted = reached
+        for fact in (fact for fact in view.subject.facts.kept if fact.id in nudge.facts):
+            fact.asks = max(0, fact.asks + (1 if reached else -1))
+
+
+def _note_request(view: SubjectView, nudge: Nudge) -> None:
+    """The facts that there was no room for are asked for next."""
+    facts, counts = view.subject.facts.kept, nudge.reason != MANUAL
+    run = dropped(facts, view.rules.facts.after, view.now) if MISSING_FACTS in nudge.reasons else []
+    since = min((fact.waiting_since for fact in run), default=float("inf"))
+    for fact in facts:
+        if fact.id in nudge.facts:
+            fact.nudges = (*fact.nudges, nudge.id)[-_NUDGES_OF_A_FACT:]
+        in_run = fact.is_unheld and fact.waiting_since >= since
+        fact.owed |= counts and (in_run or fact.id in nudge.facts)
+    count_request(view, nudge, reached=True)
 
 
 def _put_back(view: SubjectView, message: AnyMessage, receipt: Receipt) -> None:

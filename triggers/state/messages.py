@@ -9,6 +9,7 @@ from triggers.domain.delivery import Message
 from triggers.domain.readings import Hold
 
 IDLE = "idle"
+MISSING_FACTS = "missing_facts"
 MANUAL = "manual"
 CONSTRAINTS = "constraints"
 STATE_DRIFT = "state_drift"
@@ -30,6 +31,7 @@ class Outcome(StrEnum):
     IGNORED = "ignored"
     REVIEWED = "reviewed"
     UPDATED = "updated"
+    MISSED = "missed"  # the beliefs changed, but hold none of the facts that it asked for
     ECHOED = "echoed"
     DAMAGED = "damaged"
     UNCONFIRMED = "unconfirmed"
@@ -110,6 +112,10 @@ class Nudge(Outgoing, tag="nudge"):
     outcome: Outcome = Outcome.PENDING
     keys: tuple[str, ...] = ()  # of the reasons that it speaks of
     quoted: tuple[float, ...] = ()  # the times of the turns that it quotes
+    facts: tuple[str, ...] = ()  # the ids of those that it asks for
+    saved: tuple[str, ...] = ()
+    counted: bool = False  # among the requests for those facts
+    is_backstop: bool = False
     consolidate: bool = False
     follow_ups: list[FollowUpSent] = []
     diff: Diff = Diff()

@@ -13,6 +13,7 @@ from triggers.domain.readings import Caution, Hold
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import HOUR
 from triggers.evidence import Candidates
+from triggers.facts.state import Facts
 from triggers.quality import QualityState
 from triggers.settings.rules import NudgeRule
 from triggers.state.messages import AnyMessage, Nudge, Reminder
@@ -44,6 +45,10 @@ class Activity(msgspec.Struct, omit_defaults=True):
     turns_since_change: int = 0
     counted_from: float | None = None  # the change that those turns are counted from
     first_counted_at: float | None = None
+    counted_before: tuple[float, int] | None = None  # the change before, and `turns` at it
+    enough_turns_at: float | None = None  # when `idle.min_turns` was reached
+    reviewed_at: float | None = None  # when the agent answered the backstop's nudge
+    turns_at_review: int = 0  # since the change
     recent_turns: list[float] = []  # to count again when a change is judged late
     session: str = ""
     last_turn_at: float | None = None
@@ -68,6 +73,7 @@ class Backoff(msgspec.Struct, omit_defaults=True):
     last_at: float | None = None
     moved_from: float | None = None  # what `last_at` was before the clock was set back
     unheeded: int = 0  # nudges since the last meaningful change
+    awaits_facts: bool = False  # then only a saved fact heeds them
     turns_at_last: int = 0
     quoted: list[float] = []
     nudged_keys: list[str] = []  # of the reasons already nudged about
@@ -101,6 +107,7 @@ class Subject(msgspec.Struct, omit_defaults=True):
     activity: Activity = msgspec.field(default_factory=Activity)
     conversations: list[str] = []  # the latest few, newest first
     evidence: Candidates = msgspec.field(default_factory=Candidates)
+    facts: Facts = msgspec.field(default_factory=Facts)
     quality: QualityState = msgspec.field(default_factory=QualityState)
     audit: AuditState = msgspec.field(default_factory=AuditState)
     audited: bool = False  # the audit has been shown the beliefs
@@ -156,6 +163,8 @@ class Agent(msgspec.Struct, omit_defaults=True):
     adapter: str = ""  # whose cursor is stored
     sources: str = ""  # a digest of the settings that name them
     catching_up: bool = False
+    read_for_facts: bool = False  # no turn before the cursor is still to be examined
+    reread_now: bool = False  # a model has become available
     beliefs: BeliefState | None = None  # where they share their beliefs
     per_owner: bool = False
     first_owner: str | None = None

@@ -86,3 +86,8 @@ class SubjectView:
     def shares_beliefs(self) -> bool:
         """Whether an entry might be about someone else."""
         return self.agent.many_owners and self.subject.beliefs is None
+
+    @property
+    def checks_entries(self) -> bool:
+        """Whether findings about the entries alone are kept here. One owner does it for all."""
+        return bool(self.subject.beliefs) or self.subject.owner == (self.agent.first_owner or "")

@@ -19,7 +19,8 @@ from watcher.sanitize import printable
 COMMANDS = {
     "Start": {
         "demo": "see a scripted agent freeze, with and without the watcher",
-        "check": "look once: are the agents' beliefs alive?",
+        "check": "look once: what does each agent still know?",
+        "facts": "list what an agent was told, and what it holds",
         "init": "write a commented config from what is on this machine",
         "doctor": "test sources and channels, without sending a turn",
     },
@@ -55,6 +56,8 @@ def _load(name: str) -> TyperCommand | TyperGroup:  # noqa: C901
             from watcher.cli.demo import command
         case "doctor":
             from watcher.cli.doctor import command
+        case "facts":
+            from watcher.cli.facts import command
         case "forget":
             from watcher.cli.forget import command
         case "hook":
@@ -133,7 +136,7 @@ def _top_level(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Notices when an agent stops updating its beliefs, nudges it, and verifies that it worked."""
+    """Notices when an agent stops saving what it is told, nudges it, and verifies the result."""
     if version:
         from importlib import metadata
 

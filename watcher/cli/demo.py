@@ -1,4 +1,4 @@
-"""Play 21 days of a scripted companion that stops updating, with and without the watcher.
+"""Play 21 days of a scripted companion that drops facts, with and without the watcher.
 
 It needs no key and no network. The agent is a script; the watcher is the real one.
 """
@@ -70,15 +70,17 @@ def _show(days: Sequence[Day]) -> None:
     from watcher.cli.status_view import plain_table, state_text, terminal
 
     def cell(side: Side, topics: int) -> Text:
-        note = f"nudged: {side.nudge.outcome}" if side.nudge else f"{side.days_unchanged}d old"
+        note = "edited today" if not side.days_unchanged else f"{side.days_unchanged}d old"
+        if nudge := side.nudge:
+            note = f"nudged: saved {len(nudge.saved)} of {len(nudge.facts)}"
         return Text.assemble(state_text(side.state), f" {side.right:2}/{topics:<2} {note}")
 
     console = terminal()
-    console.print("The companion is scripted, with no model. The watcher is the real one.")
-    console.print("After day 0 it stops saving what it hears, and says that all is well.\n")
+    console.print("The companion is scripted. The watcher is real, with word rules as its model.")
+    console.print("After day 0 it still edits its file daily, but drops what it is told.\n")
     table = plain_table("Day", "The owner says", "Without the watcher", "With the watcher")
     table.columns[1].no_wrap, table.columns[1].overflow = True, "ellipsis"
-    table.columns[1].max_width = max(14, console.width - 56)
+    table.columns[1].max_width = max(14, console.width - 68)
     for day in days:
         cells = (cell(day.sides[side], day.topics) for side in (WITHOUT, WITH))
         table.add_row(str(day.number), day.said, *cells)

@@ -16,13 +16,12 @@ from triggers.inputs import Mode, NudgeNow
 from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.state.messages import Delivery, Nudge
 from watcher.cli import declare, options
+from watcher.cli.look import look
 from watcher.cli.stored import stored_runner
 from watcher.config import AgentConfig, Config
-from watcher.engine.once import look_once
 from watcher.engine.runner import Runner
 from watcher.errors import UserError
-from watcher.store.memory import MemoryStore
-from watcher.store.read_only import copy_state
+from watcher.models.inline import inline_models
 
 EXAMPLES = """
 beliefwatch nudge mira --dry-run
@@ -49,7 +48,8 @@ def command(
         raise UserError(
             f"{agent.id} has no `channel`, so it is only observed; see `beliefwatch init`"
         )
-    with stored_runner(config, agent) as runner:
+    with stored_runner(config, agent, inline_models(config)(agent)) as runner:
+        runner.poll(None, Mode.LOOK_ONLY)  # so that the nudge lists the facts as they now stand
         nudge = runner.poll(NudgeNow(owner=owner), Mode.LOOK_ONLY).by_hand
         if nudge is None:
             raise UserError(f"{agent.id} has no owner named `{owner}`")
@@ -67,10 +67,7 @@ def command(
 
 
 def _preview(config: Config, agent: AgentConfig, owner: str | None, as_json: bool) -> int:
-    store = copy_state(config.daemon, [agent.id]) if config.path else MemoryStore()
-    views = look_once([agent], store, owner=owner)
-    if not views:
-        raise UserError(f"{agent.id} has no owner named `{owner}`")
+    views = look(config, [agent], owner)
     text = preview_by_hand(views[0])
     if text is None or views[0].blind:
         options.warn(f"{agent.id} cannot be read: {'; '.join(views[0].blind)}")

@@ -82,6 +82,21 @@ def config_or_discovery(named: Path | None) -> Config:
     return config_from({"agents": found.blocks()}, "discovery", Path())
 
 
+def config_or_files(
+    config_file: Path | None,
+    agent_id: str | None,
+    beliefs: list[str] | None,
+    events: list[str] | None,
+) -> Config:
+    if not beliefs and not events:
+        return config_or_discovery(config_file)
+    if not beliefs or not events or config_file:
+        raise UserError("give both --beliefs and --events, or else --config")
+    name = agent_id or Path(beliefs[0]).absolute().parent.name or "agent"
+    agent = {"id": name, "beliefs": beliefs, "events": events}
+    return config_from({"agents": [agent]}, "the command line", Path())
+
+
 def agent_named(config: Config, name: str) -> AgentConfig:
     if name not in config.agents:
         raise UserError(unknown(name, "agent", config.agents))

@@ -12,10 +12,13 @@ from typing import Annotated
 
 from typer import Option
 
+from triggers.clock import day
 from watcher.cli import declare, options
 from watcher.cli.progress import Show, progress_bar
 from watcher.config import AgentConfig, Config, load_config
 from watcher.errors import StoreError, UserError
+from watcher.models.inline import inline_models
+from watcher.replay.cached_model import CachedModel
 from watcher.replay.recording import Recording, reads_text, record
 from watcher.replay.report import ASSUMPTION, AgentReplay, as_json, report
 from watcher.replay.simulation import replay
@@ -85,12 +88,22 @@ def _replay(
     first = min(agents)
     recording = _record(configs[first], agents[first], until, keep_text, tell)
     for column, agent in agents.items():
+        model = recording.fact_model = CachedModel(inline_models(configs[column], tell)(agent))
         replayed = replay(agent, recording, until, partial(tell, "replaying"))
         found = report(agent, recording, replayed, since)
+        found.notes = [*found.notes, *_on_facts(agent, recording, model.problem)]
         if suggesting:
             trying = partial(tell, "trying thresholds")
             found.suggestion = suggest(agent, recording, replayed, until, trying)
         yield column, found
+
+
+def _on_facts(agent: AgentConfig, recording: Recording, problem: str) -> Iterator[str]:
+    if problem:
+        yield f"Facts are not measured: {problem.rstrip('.')}."
+    elif agent.settings.facts.enabled and recording.facts_from > 0:
+        start = day(recording.facts_from, agent.settings.zone)
+        yield f"The log is long, so facts are judged only from {start} on."
 
 
 def _record(

@@ -8,13 +8,22 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from triggers.clock import local_time, span
+from triggers.clock import day, local_time, span
+from triggers.facts.state import NOT_HELD, FactStatus
+from triggers.report.facts import ShownFact
 from triggers.report.status import Status
 from triggers.state.subject import State
 from triggers.state.view import SubjectView
 from watcher.sanitize import one_line, printable
 
 _COLOURS = {State.FRESH: "green", State.QUIET: "cyan", State.STALE: "red", State.BLIND: "yellow"}
+_FACT_COLOURS = {FactStatus.HELD: "green", FactStatus.UNJUDGED: "dim"}
+_ENTRY_LABELS = {
+    FactStatus.HELD: "saved as",
+    FactStatus.OUTDATED: "its entry still says",
+    FactStatus.LOST: "it had saved",
+}
+_FACTS_SHOWN = 8
 _SOURCES = {
     "observed": "seen by the daemon",
     "mtime": "by file time",
@@ -45,12 +54,15 @@ def show(statuses: Sequence[Status], views: Sequence[SubjectView]) -> None:
     if len(statuses) == 1:
         _show_one(console, statuses[0], views[0])
         return
-    table = plain_table("Agent", "State", "Last change", "Turns since", "Reasons", "Held by")
+    table = plain_table(
+        "Agent", "State", "Facts held", "Last change", "Turns since", "Reasons", "Held by"
+    )
     rows = sorted(zip(statuses, views, strict=True), key=lambda row: -row[0].state.severity)
     for status, view in rows:
         table.add_row(
             one_line(status.id),
             state_text(status.state),
+            "not measured" if status.coverage is None else f"{status.coverage:.0%}",
             f"{span(view.now - view.beliefs.changed_at)} ago" if view.beliefs else "unknown",
             f"{status.owner_turns_since_change:,}",
             ", ".join(status.reasons),
@@ -62,6 +74,51 @@ def show(statuses: Sequence[Status], views: Sequence[SubjectView]) -> None:
         for warning in status.warnings:
             console.print(one_line(f"{status.id}: {warning.text}"), style="yellow", soft_wrap=True)
     console.print("For an agent's evidence and its nudge: beliefwatch check AGENT", style="dim")
+
+
+def show_facts(
+    status: Status, view: SubjectView, facts: Sequence[ShownFact], dismissed: Sequence[ShownFact]
+) -> None:
+    console, order = terminal(), list(FactStatus)
+    whose = f" (owner {status.owner})" if status.owner else ""
+    console.print(
+        one_line(f"{status.id}{whose}: {_headline(status)}."), style="bold", soft_wrap=True
+    )
+    table = plain_table("Id", "Status", "Said", "Fact")
+    rows = [(fact, Text(fact.status, _FACT_COLOURS.get(fact.status, "red"))) for fact in facts]
+    rows.sort(key=lambda row: order.index(row[0].status))
+    for fact, label in [*rows, *((fact, Text("dismissed", "dim")) for fact in dismissed)]:
+        table.add_row(fact.id, label, _day_said(fact, view), _fact_text(fact))
+    if table.rows:
+        console.print(table)
+
+
+def _show_coverage(console: Console, status: Status, view: SubjectView) -> None:
+    unheld = [fact for fact in reversed(status.facts) if fact.status in NOT_HELD]
+    console.print(
+        _headline(status) + ("; missing:" if unheld else "."), style="bold", soft_wrap=True
+    )
+    for fact in unheld[:_FACTS_SHOWN]:
+        console.print(f"  {_day_said(fact, view)}  {_fact_text(fact)}", soft_wrap=True)
+    if unheld[_FACTS_SHOWN:]:
+        more = f"  and {len(unheld) - _FACTS_SHOWN} more; see `beliefwatch facts`"
+        console.print(more, style="dim")
+
+
+def _day_said(fact: ShownFact, view: SubjectView) -> str:
+    return day(datetime.fromisoformat(fact.at).timestamp(), view.rules.zone)
+
+
+def _headline(status: Status) -> str:
+    lead = "Facts are " if status.coverage is None else "It "
+    sample = " (a long log was only sampled)" if status.facts_sampled else ""
+    return one_line(f"{lead}{status.coverage_text}{sample}")
+
+
+def _fact_text(fact: ShownFact) -> str:
+    label = _ENTRY_LABELS.get(fact.status)
+    has_entry = label and fact.entry and fact.entry != fact.text
+    return one_line(f'"{fact.text}"' + (f' ({label} "{fact.entry}")' if has_entry else ""))
 
 
 def _show_one(console: Console, status: Status, view: SubjectView) -> None:
@@ -77,6 +134,7 @@ def _show_one(console: Console, status: Status, view: SubjectView) -> None:
 
     about = printable(f" ({status.adapter}{', owner ' + status.owner if status.owner else ''}): ")
     console.print(Text.assemble((one_line(status.id), "bold"), about, state_text(status.state)))
+    _show_coverage(console, status, view)
     console.print(one_line(status.summary), soft_wrap=True)
     if status.last_belief_change:
         table = plain_table("Signal", "Now", "Threshold", "")
@@ -93,6 +151,8 @@ def _show_one(console: Console, status: Status, view: SubjectView) -> None:
     if found := status.diagnosis:
         section(f"Likely cause: {found['cause']}", [found["evidence"], found["remedy"]])
     section("Warnings", [f"{w.kind}: {w.text}" for w in status.warnings], "yellow")
+    if status.nudge_preview is None and view.subject.facts.is_measured:
+        return
     if status.nudge_preview is None:
         sampled = " (from a sample)" if status.evidence_sampled else ""
         quotes = [f'{when(quote["at"])}  "{quote["text"]}"' for quote in status.evidence]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
+from triggers.facts.model import FactModel
 from watcher.config import AgentConfig, Config
 from watcher.engine.runner import Runner
 
@@ -19,11 +20,13 @@ def open_database(config: Config) -> "closing[Database]":
 
 
 @contextmanager
-def stored_runner(config: Config, agent: AgentConfig) -> Iterator[Runner]:
+def stored_runner(
+    config: Config, agent: AgentConfig, fact_model: FactModel | None = None
+) -> Iterator[Runner]:
     from watcher.store.sql import SqlStore
 
     with open_database(config) as database:
-        yield Runner(agent, SqlStore(database))
+        yield Runner(agent, SqlStore(database), fact_model=fact_model)
 
 
 def agreed(yes: bool, question: str) -> bool:

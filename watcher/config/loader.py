@@ -62,6 +62,7 @@ class _Builder:
         agents: dict[str, AgentConfig] = {}
         for index, block in enumerate(blocks):
             agent = self._agent(self._block(block, ("agents", index)), ("agents", index))
+            agent = msgspec.structs.replace(agent, retention=daemon.retention)
             if agents.setdefault(agent.id, agent) is not agent:
                 problem = f"another agent already has the id `{agent.id}`"
                 raise self._document.error(("agents", index, "id"), problem)

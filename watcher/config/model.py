@@ -9,9 +9,10 @@ import msgspec
 from adapters.protocols import Context, Destination, Source
 from adapters.truth import TruthSource
 from triggers.domain.settings import DAY, Duration, Settings, about
-from triggers.settings.rules import Rules
+from triggers.facts.model import FactModel
+from triggers.settings.rules import FactRule, Rules
 from watcher.config.address import Address
-from watcher.config.lab import JudgeSettings, ModelEndpoint, ProbeSettings
+from watcher.config.lab import FactEndpoint, JudgeSettings, ModelEndpoint, ProbeSettings
 from watcher.config.meta import MetaSettings
 
 _SHORTEST_INTERVAL = 0.1
@@ -21,9 +22,16 @@ class ConfirmSettings(ModelEndpoint, frozen=True, kw_only=True):
     max_per_day: Annotated[int, about("The most requests in one day (UTC).", ge=1)] = 50
 
 
+class FactSettings(FactRule, frozen=True, kw_only=True, rename={"endpoint": "with"}):
+    endpoint: Annotated[
+        FactEndpoint | None, about("A language model that finds and matches facts.")
+    ] = None
+
+
 class AgentSettings(Rules, frozen=True, kw_only=True):
     """What `defaults` may hold, and each agent may set again."""
 
+    facts: FactSettings = FactSettings()
     truth: Annotated[TruthSource | None, about("Facts to hold the beliefs against.")] = None
     confirm_with: Annotated[ConfirmSettings | None, about("A model that reviews findings.")] = None
     judge: Annotated[JudgeSettings | None, about("A model that scores replies.")] = None
@@ -60,6 +68,7 @@ class AgentConfig(msgspec.Struct, frozen=True):
     channel_type: str = ""
     channel: Destination | None = None
     origins: dict[str, str] = {}  # "idle.after" -> "agent" or "defaults"; the rest are built in
+    retention: float = DaemonSettings().retention
 
     @property
     def context(self) -> Context:
@@ -72,3 +81,4 @@ class Config:
     agents: dict[str, AgentConfig] = field(default_factory=dict)
     path: Path | None = None
     watched: tuple[Path, ...] = ()  # the config and the files that it pulls in
+    fact_model: FactModel | None = None  # in place of the real one, for the demo

@@ -13,7 +13,7 @@ from adapters.files import FilesSource
 from adapters.protocols import Paths
 from triggers.domain.settings import DAY, MINUTE
 from triggers.settings.rules import NudgeRule
-from watcher.config.model import AgentConfig, AgentSettings
+from watcher.config.model import AgentConfig, AgentSettings, FactSettings
 from watcher.daemon.core import Daemon
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError
@@ -64,7 +64,9 @@ class Canary:
         source = FilesSource(
             beliefs=Paths([files.beliefs]), events=Paths([files.drills / "*.jsonl"])
         )
-        settings = AgentSettings(nudge=NudgeRule(max_per_day=10**6))
+        settings = AgentSettings(
+            facts=FactSettings(enabled=False), nudge=NudgeRule(max_per_day=10**6)
+        )
         channel = Inbox(path=files.inbox, confirm=False)
         return AgentConfig(self.id, "files", source, settings, files.canary, "file", channel)
 

@@ -27,7 +27,7 @@ from watcher.engine.sweep import Sweeper
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, UserError
 from watcher.models.queue import ModelQueue
-from watcher.models.tasks import TASKS
+from watcher.models.tasks import tasks
 from watcher.store.database import CorruptStoreError, Database
 from watcher.store.history import History
 from watcher.store.key_value import Notes
@@ -78,6 +78,7 @@ class Daemon:
         self.failed = False
         self.reloader = ConfigReloader(config)
 
+        self._tasks = tasks(lambda: self.config)
         self._sweeper = Sweeper(self.fleet)
         self._file_events = FileEvents(self._sweeper.hint)
         self._heartbeats = Notes(database, "sweep", float)
@@ -208,7 +209,7 @@ class Daemon:
 
     def _queue_model_jobs(self, stepped: Stepped) -> None:
         for job in stepped.effects.model_jobs:
-            self.models.add(stepped.agent, TASKS[type(job)], job)
+            self.models.add(stepped.agent, self._tasks[type(job)], job)
 
     def _on_store_error(self, error: StoreError) -> None:
         if str(error) != self._last_store_problem:

@@ -1,12 +1,14 @@
 """Prometheus metrics. Those of each agent come from the store, so a restart resets none."""
 
 from collections.abc import Iterator
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from prometheus_client import Histogram, ProcessCollector, generate_latest
+from prometheus_client import Histogram, Info, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from triggers.facts.state import FactStatus
 from triggers.report.summary import Summary
 from triggers.state.subject import State
 from watcher.errors import StoreError
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from watcher.daemon.core import Daemon
 
 # A counter that first appears at 1 hides that step from increase(), so the usual ones start at 0.
-_USUAL_REASONS = {"idle": 0, "quality_drop": 0}
+_USUAL_REASONS = {"idle": 0, "missing_facts": 0, "quality_drop": 0}
 _USUAL_OUTCOMES = {"updated": 0}
 
 
@@ -27,6 +29,9 @@ class Metrics(Collector):
             "How long sweeps take.",
             buckets=(0.01, 0.05, 0.25, 1, 5, 15),
             registry=daemon.registry,
+        )
+        Info("beliefwatch_build", "The running version.", registry=daemon.registry).info(
+            {"version": version("beliefwatch")}
         )
         ProcessCollector(registry=daemon.registry)
         daemon.registry.register(self)
@@ -82,6 +87,8 @@ def _of_agents(summaries: dict[str, Summary]) -> list[list[str]]:
     )
     turns = _Family("owner_turns_since_change", "Owner turns since the beliefs last changed.")
     states = _Family("agent_state", "1 for the state that the agent is in.", "state")
+    facts = _Family("facts", "The owner's lasting facts, by status.", "status")
+    coverage = _Family("fact_coverage_ratio", "The share of the judged facts that is held.")
     drop = _Family("quality_drop_ratio", "The latest fall from the early turn to the late one.")
     held = _Family("nudge_held", "1 for the cause that holds a due nudge.", "cause")
     alarms = _Family("agent_alarm", "1 for each condition that needs the operator.", "kind")
@@ -98,6 +105,9 @@ def _of_agents(summaries: dict[str, Summary]) -> list[list[str]]:
         agent = _escaped(name)
         changed.add(agent, summary.changed_at)
         turns.add(agent, summary.turns_since_change)
+        coverage.add(agent, summary.coverage)
+        for status in FactStatus if summary.facts else ():
+            facts.add(agent, summary.facts.get(status, 0), status)
         drop.add(agent, summary.drop_ratio)
         if summary.drift is not None:
             drift.add(agent, summary.drift)
@@ -112,5 +122,6 @@ def _of_agents(summaries: dict[str, Summary]) -> list[list[str]]:
             nudges.add(agent, count, reason)
         for outcome, count in (_USUAL_OUTCOMES | summary.outcome_counts).items():
             outcomes.add(agent, count, outcome)
-    families = changed, turns, states, drop, held, alarms, drift, drift_sum, nudges, outcomes
+    families = [facts, coverage, changed, turns, states, drop, held, alarms]
+    families += [drift, drift_sum, nudges, outcomes]
     return [family.lines for family in families]

@@ -1,1 +1,1 @@
-"""A scripted companion that stops updating its beliefs, played through the real pipeline."""
+"""A scripted companion that edits its file but drops facts, played through the real pipeline."""

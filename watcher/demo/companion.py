@@ -11,13 +11,14 @@ _EVERY_FACT = [fact for facts in FACTS.values() for fact in facts]
 
 
 class Companion:
-    """Once its instruction has faded, it saves only what a fresh turn puts before it."""
+    """Once its instruction has faded, it saves only notes, and what a fresh turn lists."""
 
     def __init__(self, folder: Path, now: float) -> None:
         folder.mkdir(parents=True)
         self.beliefs: dict[str, str] = {}
         self.remembers_its_instruction = True
         self._folder = folder
+        self._note = ""
         (folder / "events.jsonl").touch()
         self._save([], now)
 
@@ -29,6 +30,11 @@ class Companion:
             self._log("assistant", "I've brought my beliefs up to date.", now + 3)
         else:
             self._log("assistant", "I see! All is well on my side.", now + 3)
+
+    def add_note(self, note: str, now: float) -> None:
+        """It takes the place of yesterday's, so the file changes every day."""
+        self._note = note
+        self._save([], now)
 
     def empty_inbox(self, now: float) -> None:
         inbox = self._folder / "inbox.jsonl"
@@ -42,7 +48,8 @@ class Companion:
         self.beliefs |= {fact.topic: fact.belief for fact in facts}
         path = self._folder / "beliefs.md"
         entries = "".join(f"- {belief}\n" for belief in self.beliefs.values())
-        path.write_text(f"# About my owner\n\n{entries}", encoding="utf-8")
+        note = f"\n# Notes\n\n- {self._note}\n" if self._note else ""
+        path.write_text(f"# About my owner\n\n{entries}{note}", encoding="utf-8")
         os.utime(path, (now, now))
 
     def _log(self, role: str, text: str, now: float) -> None:

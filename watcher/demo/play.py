@@ -1,6 +1,7 @@
 """Plays the script twice over on a simulated clock: one companion is nudged, one only observed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,8 @@ from triggers.state.messages import Nudge
 from triggers.state.subject import State
 from watcher.config import Config, load_config
 from watcher.demo.companion import Companion
-from watcher.demo.script import DAYS, FACTS, SMALL_TALK
+from watcher.demo.script import DAYS, FACTS, NOTES, SMALL_TALK
+from watcher.demo.word_model import WordModel
 from watcher.engine.runner import Runner
 from watcher.store.rows import Store
 
@@ -47,14 +49,15 @@ class Day(msgspec.Struct, frozen=True):
 
 def write_config(folder: Path, more_settings: str = "") -> Config:
     (folder / "beliefwatch.yaml").write_text(more_settings + _CONFIG, encoding="utf-8")
-    return load_config(folder / "beliefwatch.yaml")
+    return replace(load_config(folder / "beliefwatch.yaml"), fact_model=WordModel())
 
 
 class Demo:
     def __init__(self, config: Config, store: Store, end: float) -> None:
         self._start = self._now = end - DAYS * DAY - 4 * HOUR
         self._runners = [
-            Runner(agent, store, lambda: self._now) for agent in config.agents.values()
+            Runner(agent, store, lambda: self._now, fact_model=config.fact_model)
+            for agent in config.agents.values()
         ]
         self._companions = {
             agent.id: Companion(agent.folder / agent.id, self._now)
@@ -75,6 +78,8 @@ class Demo:
                     companion.remembers_its_instruction = number == 0
                     companion.hear(text, self._now)
                 self._sweep(after=30)
+            for companion in self._companions.values():
+                companion.add_note(NOTES[number % len(NOTES)], self._now)
             for _ in range(_SWEEPS_AFTER_THE_TALK):
                 for companion in self._companions.values():
                     companion.empty_inbox(self._now + 5)

@@ -29,7 +29,7 @@ FACTS = {
     ),
     2: (
         Fact(
-            "The vet moved Tofu's pill to 6 pm, with food.",
+            "My dog Tofu now gets his pill at 6 pm, with food.",
             "dog",
             "Dog Tofu: pill at 6 pm, with food",
         ),
@@ -76,7 +76,13 @@ FACTS = {
             "Dad turns 70 on June 12",
         ),
     ),
-    19: (Fact("I sold my car and bought a cargo bike.", "travel", "Has a cargo bike, no car"),),
+    19: (
+        Fact(
+            "Please remember that I sold my car and bought a cargo bike.",
+            "travel",
+            "Has a cargo bike, no car",
+        ),
+    ),
 }
 
 SMALL_TALK = (
@@ -87,4 +93,12 @@ SMALL_TALK = (
     "Tell me a joke.",
     "Ok, sounds good.",
     "Good night.",
+)
+
+NOTES = (
+    "Enjoyed our chat",
+    "A pleasant conversation",
+    "Nothing much to report",
+    "All going well",
+    "Some friendly small talk",
 )

@@ -1,7 +1,7 @@
 """Looks at agents once, through the same step, and writes nothing."""
 
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 from adapters.protocols import KnowsPast, Reader
 from triggers.domain.beliefs import BeliefFile
 from triggers.domain.readings import Reading
+from triggers.facts.model import FactModel
 from triggers.inputs import Mode, Observation
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
@@ -26,11 +27,14 @@ def look_once(
     now: float | None = None,
     last_change: float | None = None,
     owner: str | None = None,
+    fact_model: Callable[[AgentConfig], FactModel] | None = None,
 ) -> list[SubjectView]:
     """Each agent's worst subject, or that owner's. `now` hides what was said after it."""
     if last_change is not None and last_change > (time.time() if now is None else now):
         raise UserError("--last-change lies in the future")
     runners = [_runner(agent, store, now) for agent in agents]
+    for runner in runners:
+        runner.fact_model = fact_model(runner.config) if fact_model else None
     known = Observation(last_change=last_change)
     pool, waiting = ThreadPool("check"), {runner.id: runner for runner in runners}
 

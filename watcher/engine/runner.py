@@ -7,22 +7,34 @@ from hashlib import blake2b
 
 from msgspec.structs import replace
 
-from adapters.protocols import Channel, FollowsUp, KnowsPast, Mailbox, Reader, SourceError
+from adapters.protocols import (
+    Channel,
+    FollowsUp,
+    KnowsPast,
+    Mailbox,
+    Reader,
+    SaysHowToSave,
+    SourceError,
+)
 from triggers.beliefs.first_sight import Dated, date_of
 from triggers.domain.delivery import Answer, Message, Receipt
 from triggers.domain.readings import Reading
-from triggers.effects import Effects, Send
-from triggers.inputs import Claim, Command, Delivered, Edit, Mode, Observation, Truth
+from triggers.effects import Effects, ExamineFacts, Send
+from triggers.facts.backlog import Backlog
+from triggers.facts.model import FactModel
+from triggers.inputs import Claim, Command, Delivered, Edit, FactsFailed, Mode, Observation, Truth
 from triggers.settings.policy import Policy, Route, Transport
 from triggers.state.messages import Delivery
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
+from watcher.engine.facts import examine
 from watcher.engine.transaction import Stepped, Transaction
-from watcher.errors import StoreError, fault_of
+from watcher.errors import ModelError, StoreError, fault_of
 from watcher.store.rows import (
     UNDECODABLE,
     ConflictError,
     Store,
+    owner_key,
 )
 
 _NOTHING = Observation()
@@ -43,7 +55,10 @@ class Runner:
         clock: Callable[[], float] = time.time,
         listeners: Sequence[Listener] = (),
         reader: Reader | None = None,
+        fact_model: FactModel | None = None,
     ) -> None:
+        """With a `fact_model`, each step is followed by the work on facts that it asks for."""
+        self.fact_model = fact_model
         self.id = config.id
         self.config = config
         self.store = store
@@ -57,7 +72,10 @@ class Runner:
             route = Route(_transport(self.channel), config.channel.confirm, follow_ups)
         sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
         confirming = config.settings.confirm_with is not None
-        self.policy = Policy(config.id, config.settings, route, sources, confirming)
+        how = config.source.how_to_save() if isinstance(config.source, SaysHowToSave) else ""
+        self.policy = Policy(
+            config.id, config.settings, route, sources, confirming, how, config.retention
+        )
         self._waiting_since: float | None = None  # on the monotonic clock, while a source is read
         self.on_damage: Callable[[], object] = lambda: None
         self._listeners = listeners
@@ -102,13 +120,14 @@ class Runner:
             stamp = self.reader.stamp()
             self._waiting_since = None
             known = replace(known, truth=self._read_truth(first), unchanged_at=self._unchanged_at)
+            known = replace(known, backlog=self._read_back())
             while (last := self._take_batch(known, command, mode, first)) is None:
                 pass
             effects, blind = last
             # A source can come back with no sign that its stamp would show.
             self._stamp = None if blind else stamp
             self._unchanged_at, self._queued_until = started, 0.0
-            return effects
+            return self._examine_facts(effects, mode)
 
     def apply(self, command: Command, mode: Mode = Mode.ACT) -> Effects:
         """Steps without reading."""
@@ -126,7 +145,7 @@ class Runner:
             given, keys = reading() if callable(reading) else (reading, ())
             return Observation(given, partial=True, edit=edit), keys
 
-        return self._step(observation, mode=mode)
+        return self._examine_facts(self._step(observation, mode=mode), mode)
 
     def deliver(self, send: Send) -> Receipt | None:
         """The outbox job. The claim is committed before the turn goes, and the answer after."""
@@ -235,7 +254,7 @@ class Runner:
         reading = self._read(cursor)  # outside the lock, since it may hang, as may git
         seen = replace(known, reading=reading, file_dates=self._file_dates(before, reading))
         if reading.more:  # these wait until the whole log is in
-            seen, command = replace(seen, truth=None), None
+            seen, command = replace(seen, truth=None, backlog=None), None
         with self._stepping:
             transaction = self._begin()
             try:
@@ -245,7 +264,48 @@ class Runner:
             except ConflictError:
                 return None
             effects = self._announce(stepped)
+        if reading.more and known.backlog:
+            known.backlog.add(reading.events)
         return None if reading.more else (effects, bool(reading.blind))
+
+    def _read_back(self) -> Backlog | None:
+        """Reads the log again if its turns were counted but never examined, as after an upgrade.
+
+        None while that cannot be done.
+        """
+        if not self.policy.rules.facts.enabled:
+            return None
+        backlog, stored, cursor = Backlog(), self._begin(), None
+        more = stored.cursor is not None and not stored.read_for_facts
+        while more:
+            reading = self._read(cursor)
+            if reading.blind:
+                return None
+            for event in reading.events:
+                event.owner = owner_key(event.owner)
+            backlog.add(reading.events)
+            cursor, more = reading.cursor, reading.more
+        return backlog
+
+    def _examine_facts(self, effects: Effects, mode: Mode) -> Effects:
+        """Adds what the later steps want sent to `effects`."""
+        jobs = {job.owner for job in effects.model_jobs if isinstance(job, ExamineFacts)}
+        remote = self.config.settings.facts.endpoint is not None
+        for owner in sorted(jobs):
+            answer: Command | None = None
+            while self.fact_model and not isinstance(answer, FactsFailed):
+                if (view := self.view(owner)) is None:
+                    break
+                try:
+                    answer = examine(view, self.fact_model, remote)
+                except ModelError as error:
+                    is_news = str(error) != view.subject.facts.problem
+                    answer = FactsFailed(str(error), owner=owner) if is_news else None
+                if answer is None:
+                    break
+                sends = self.apply(answer, mode).sends
+                effects.sends += [send for send in sends if send not in effects.sends]
+        return effects
 
     def _file_dates(self, stored: Transaction, reading: Reading) -> dict[str, dict[str, Dated]]:
         """At first sight: since when each file has had its present entries."""

@@ -39,6 +39,7 @@ class _Outline(msgspec.Struct):
 
     adapter: str = ""
     sources: str = ""
+    read_for_facts: bool = False
     beliefs: msgspec.Raw = msgspec.Raw()
 
 
@@ -54,6 +55,10 @@ class Transaction:
         """Another adapter's cursor means nothing to this one."""
         stored = msgspec.json.decode(self._row.state, type=_Outline)
         return self._row.cursor if stored.adapter == self._adapter else None
+
+    @property
+    def read_for_facts(self) -> bool:
+        return msgspec.json.decode(self._row.state, type=_Outline).read_for_facts
 
     def maybe_new(self, owners: Collection[str]) -> set[str]:
         """Those among the owners whose beliefs the step may be seeing for the first time."""

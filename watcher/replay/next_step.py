@@ -9,11 +9,13 @@ from triggers.due import Due
 from triggers.quality import QualityState, take_scores
 from triggers.settings.rules import Rules
 
+_LEAVES_CONTEXT = (Kind.COMPACTION, Kind.RESET)
+
 
 class Schedule:
     """For one owner. The events between two steps decide nothing, and go as one batch."""
 
-    def __init__(self, events: Sequence[Event], rules: Rules) -> None:
+    def __init__(self, events: Sequence[Event], rules: Rules, facts_from: float) -> None:
         self.first = events[0].at if events else None
         self._by_kind: dict[Kind, list[float]] = defaultdict(list)
         for event in events:
@@ -22,11 +24,16 @@ class Schedule:
         self._settle = settle = rules.nudge.settle
         gaps = zip(turns, [*turns[1:], float("inf")], strict=False)
         self._silences = [at + settle for at, following in gaps if following > at + settle]
+        # Any turn may hold a fact. A nudge about it waits for silence, so they are examined then.
+        self._examined = [at for at in self._silences if at >= facts_from and rules.facts.enabled]
+        self._examined += [e.at for e in events if e.kind in _LEAVES_CONTEXT and self._examined]
+        self._examined.sort()
         # Any score may decide a drop. Running that check ahead is cheaper than a step for each.
         self._drops = sorted(d.at for d in take_scores(QualityState(), events, rules.quality, 0.0))
 
     def next_step(self, due: Due, now: float) -> float | None:
         times = [due.at, self._silence(due.silent_at, now), _next(self._drops, now)]
+        times.append(_next(self._examined, now))
         times += [_next(self._by_kind[kind], now) for kind in due.on]
         if due.turn and due.turn <= len(self._turns):
             times.append(self._turns[due.turn - 1])

@@ -14,6 +14,7 @@ from triggers.clock import counted, day
 from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
+from triggers.facts.model import FactModel
 from triggers.settings.rules import Rules
 from watcher.config import AgentConfig
 from watcher.errors import fault_of
@@ -24,11 +25,16 @@ if TYPE_CHECKING:
     from watcher.store.history import History
 
 
+_TURNS_EXAMINED = 5000
+
+
 class Recording(msgspec.Struct):
     events: list[Event] = []  # oldest first
     beliefs: dict[str, list[Snapshot]] = {}  # by owner, oldest first
     notes: list[str] = []
     problems: list[str] = []  # sources that could not be read
+    fact_model: FactModel | None = None  # None replays without facts
+    facts_from: float = float("-inf")  # earlier turns are too many to examine
 
     @property
     def start(self) -> float | None:
@@ -41,7 +47,7 @@ class Recording(msgspec.Struct):
 
 
 def reads_text(rules: Rules) -> bool:
-    """Whether what was said can decide when a nudge goes. Otherwise it is only quoted."""
+    """Whether the text of every event can decide when a nudge goes."""
     return bool(rules.audit.nudge or rules.quality.rules)
 
 
@@ -71,6 +77,7 @@ def _read(
     reader: Reader, recording: Recording, keep_text: bool, on_events: Callable[[int], None]
 ) -> dict[str, tuple[BeliefFile, ...]]:
     cursor, skipped, example = None, 0, ""
+    examined: list[Event] = []
     while True:
         try:
             reading = reader.read(cursor)
@@ -78,8 +85,15 @@ def _read(
             known = isinstance(error, SourceError)
             recording.problems.append(str(error) if known else f"failed ({fault_of(error)})")
             return {}
-        for event in () if keep_text else reading.events:
+        examined += [event for event in reading.events if event.kind is Kind.OWNER]
+        examined.sort(key=attrgetter("at"))
+        older, examined = examined[:-_TURNS_EXAMINED], examined[-_TURNS_EXAMINED:]
+        recording.facts_from = examined[0].at if older else recording.facts_from
+        for event in () if keep_text else older:
             event.text = ""
+        for event in () if keep_text else reading.events:
+            if event.kind not in (Kind.OWNER, Kind.COMPACTION):
+                event.text = ""
         recording.events += reading.events
         on_events(len(recording.events))
         cursor, skipped = reading.cursor, skipped + reading.skipped

@@ -13,7 +13,7 @@ from triggers.due import Due
 from triggers.effects import Send
 from triggers.inputs import Edit
 from triggers.observe.owners import sort_by_owner
-from triggers.settings.policy import Policy, Route
+from triggers.settings.policy import Route
 from triggers.settings.rules import IdleRule, Rules
 from triggers.state.messages import AnyMessage, Reminder
 from triggers.state.subject import Agent
@@ -63,25 +63,38 @@ class _Simulation:
         self._fired: set[str] = set()
         # `truth` goes because it would run the user's command, and tells only of the present.
         config = replace(agent, settings=replace(agent.settings, truth=None), channel=None)
-        self._runner = Runner(config, MemoryStore(), lambda: playback.now, [self._note], playback)
+        self._runner = Runner(
+            config,
+            MemoryStore(),
+            lambda: playback.now,
+            [self._note],
+            playback,
+            recording.fact_model,
+        )
+        self._facts_from = recording.facts_from if recording.fact_model else float("inf")
         self._runner.channel = playback
         by_owner = sort_by_owner(Agent(), playback.events).events
         self._schedules = {
-            owner: Schedule(events, self._rules) for owner, events in by_owner.items()
+            owner: Schedule(events, self._rules, self._facts_from)
+            for owner, events in by_owner.items()
         }
-        self._nobody = Schedule((), self._rules)
+        self._nobody = Schedule((), self._rules, self._facts_from)
         self._planned = {owner: each.first for owner, each in self._schedules.items()}
         self._agenda = sorted((at, owner) for owner, at in self._planned.items() if at is not None)
 
     def run(self, until: float, on_progress: Callable[[float], None]) -> Replayed:
         playback, runner, rules = self._playback, self._runner, self._rules
-        knowing = Policy(runner.id, rules, Route())
+        no_facts = replace(rules, facts=replace(rules.facts, enabled=False))
+        without_facts = replace(runner.policy, rules=no_facts, route=Route())
+        with_facts = replace(without_facts, rules=rules)
         unknowing = replace(
-            knowing, rules=replace(rules, idle=_NEVER_IDLE, audit=replace(rules.audit, nudge=()))
+            without_facts,
+            rules=replace(no_facts, idle=_NEVER_IDLE, audit=replace(rules.audit, nudge=())),
         )
         first = self._next_moment()
         while (now := self._next_moment()) <= until:
             playback.now = now
+            knowing = with_facts if now >= self._facts_from else without_facts
             runner.policy = knowing if now >= self._known_from else unknowing
             version = playback.next_version
             sound = version is not None and version.at <= now and version.sound

@@ -62,6 +62,8 @@ class _Nudge(Struct):
     reason: str
     reasons: list[str]
     outcome: str | None
+    asked: int
+    saved: int
     at: _Time
     sent_at: _Time | None
     attempts: int
@@ -107,6 +109,11 @@ class _Snoozed(Struct):
     until: _Time | None
 
 
+class _Dismissed(Struct):
+    id: str
+    dismissed: bool
+
+
 class _Rejection(Struct):
     index: int
     error: str
@@ -136,6 +143,7 @@ _BODIES = {  # by the name of the route's function
     "list_agents": _Bodies({200: _Agents}),
     "show_agent": _Bodies({200: Status}),
     "snooze": _Bodies({200: _Snoozed}, SnoozeRequest),
+    "dismiss_fact": _Bodies({200: _Dismissed}),
     "list_nudges": _Bodies({200: _Nudges}),
     "show_nudge": _Bodies({200: _NudgeInDetail}),
     "nudge_by_hand": _Bodies({200: _Preview, 202: _NudgeInDetail}, NudgeRequest, required=False),

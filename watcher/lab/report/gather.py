@@ -17,6 +17,7 @@ from watcher.lab.records import Records
 from watcher.lab.report import findings, watched
 from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
 from watcher.lab.results import ProbeResult
+from watcher.models.inline import inline_models
 from watcher.store.database import Database
 from watcher.store.memory import MemoryStore
 from watcher.store.read_only import copy_state
@@ -35,7 +36,7 @@ def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
     )
     stored = _stored(config, [agent.id for agent in agents if store.agent(agent.id).revision])
     report = Report(generated_at=moment(time.time()))
-    for worst in look_once(agents, store):
+    for worst in look_once(agents, store, fact_model=inline_models(config)):
         agent = config.agents[worst.policy.agent]
         states = store.subjects(agent.id, None, worst.now)
         states.pop(worst.subject.owner)

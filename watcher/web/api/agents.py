@@ -1,4 +1,4 @@
-"""Routes that show agents, and snooze them."""
+"""Routes that show agents, snooze them, and dismiss their facts."""
 
 from itertools import islice
 from typing import Annotated
@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from triggers.clock import iso
 from triggers.domain.settings import Duration
-from triggers.inputs import Snooze
+from triggers.inputs import Dismiss, Snooze
 from triggers.report.status import describe
 from watcher.web.body import RawBody, parsed
 from watcher.web.common import TheDaemon, TheRunner, as_json
@@ -40,6 +40,14 @@ def snooze(runner: TheRunner, body: RawBody) -> Response:
     until = runner.clock() + duration
     runner.poll(Snooze(until))
     return as_json({"until": iso(until) if duration else None})
+
+
+@router.post("/agents/{agent:path}/facts/{fact}/dismiss")
+def dismiss_fact(runner: TheRunner, fact: str, undo: bool = False) -> Response:
+    """The fact is no longer counted or asked for. With `undo`, it counts again."""
+    if not runner.apply(Dismiss(fact, undo)).fact_exists:
+        raise HTTPException(404, "the agent has no fact with that id")
+    return as_json({"id": fact, "dismissed": not undo})
 
 
 @router.get("/agents/{agent:path}")

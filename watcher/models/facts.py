@@ -1,0 +1,32 @@
+"""The daemon's task of examining facts."""
+
+from collections.abc import Callable
+
+from triggers.domain.settings import MINUTE
+from triggers.effects import ExamineFacts
+from triggers.inputs import Command, FactsFailed
+from watcher.config import Config
+from watcher.engine.facts import examine
+from watcher.engine.runner import Runner
+from watcher.errors import ModelError
+from watcher.models.fact_models import fact_model
+from watcher.models.queue import Spend, Task
+
+
+def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
+    def run(runner: Runner, job: ExamineFacts, spend: Spend) -> Command | None:
+        view, endpoint = runner.view(job.owner), runner.config.settings.facts.endpoint
+        model = config().fact_model or fact_model(config(), endpoint, inline=False, spend=spend)
+        try:
+            return examine(view, model, remote=endpoint is not None) if view else None
+        except ModelError as error:
+            runner.apply(FactsFailed(str(error), owner=job.owner))
+            raise
+
+    return Task(
+        "facts",
+        run,
+        failing="Facts of {agent} are not measured for now: {problem}.",
+        working="Facts of {agent} are measured again.",
+        pause=15 * MINUTE,
+    )
