@@ -15,6 +15,7 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,10 +23,14 @@ from typing import Any, NamedTuple
 from benchmarks.evidence import sessions, speakers
 from triggers.clock import iso
 from triggers.domain.settings import DAY, HOUR, MINUTE
+from triggers.facts.model import FactModel
 from triggers.report.problems import problems
 from triggers.state.subject import State
-from watcher.config import config_from
+from watcher.config import Config, config_from
+from watcher.config.model import DaemonSettings
 from watcher.engine.runner import Runner
+from watcher.models.fact_models import fact_model
+from watcher.replay.cached_model import CachedModel
 from watcher.store.memory import MemoryStore
 
 SWEEP = 30.0
@@ -176,7 +181,12 @@ class Agent:
             log.write(json.dumps({"ts": iso(at), "role": role, "text": text, **more}) + "\n")
 
 
-def watch(script: Script, **settings: object) -> Seen:
+@cache
+def default_model() -> CachedModel:
+    return CachedModel(fact_model(Config(DaemonSettings()), None, inline=True))
+
+
+def watch(script: Script, model: FactModel | None = None, **settings: object) -> Seen:
     """Like the daemon, a sweep steps the agent only if its files changed or it is due."""
     block = {"id": "a", "beliefs": "beliefs.md", "events": "events.jsonl", **settings}
     channel = {"type": "file", "path": "inbox.jsonl"}
@@ -184,7 +194,7 @@ def watch(script: Script, **settings: object) -> Seen:
     with tempfile.TemporaryDirectory() as name:
         agent = Agent(Path(name), now)
         config = config_from({"agents": [{**block, "channel": channel}]}, "benchmark", Path(name))
-        runner = Runner(config.agents["a"], store, lambda: now)
+        runner = Runner(config.agents["a"], store, lambda: now, fact_model=model or default_model())
         while now <= script.end:
             while acts and acts[-1].at <= now:
                 agent.act(acts.pop())

@@ -7,6 +7,7 @@ from operator import attrgetter
 from triggers.audit.expiry import plan_end
 from triggers.audit.save_requests import request_in
 from triggers.domain.events import Event
+from triggers.domain.patterns import Exclusions
 from triggers.facts.backlog import NEWEST, OLDER
 from triggers.facts.model import Found
 from triggers.facts.state import Fact, Facts, FactStatus, Turn, fact_id
@@ -41,7 +42,7 @@ def asks_to_forget(text: str) -> bool:
     return _ASKS_TO_FORGET.search(text.replace("’", "'")) is not None
 
 
-def queue(facts: Facts, turns: Sequence[Event], exclude: Sequence[re.Pattern[str]]) -> None:
+def queue(facts: Facts, turns: Sequence[Event], exclude: Exclusions) -> None:
     known = {(turn.at, turn.text) for turn in facts.waiting}
     own = {text: own_words(text, exclude) for text in {turn.text for turn in turns}}
     new = {(t.at, own[t.text]): t.session for t in turns if own[t.text]}
