@@ -8,19 +8,19 @@ import argparse
 import importlib
 import textwrap
 from collections import Counter
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.facts.pairs import LABELS, Pair, notes, pairs
 from triggers.matching import features, weights
-from triggers.matching.claims import claims
+from triggers.matching.claims import all_terms, claims
 from triggers.matching.features import Features, Similarity
-from triggers.matching.matcher import Comparison, pair_features
+from triggers.matching.matcher import Comparison, overruled, pair_features
 from watcher.models.embedder import Embedder
+from watcher.models.matching import Similarities
 
-HIDDEN, DECAY, STEPS, RATE = 16, 4e-4, 400, 0.02
+HIDDEN, DECAY, STEPS, RATE = 16, 1.2e-3, 400, 0.02
 RARITY = {0.4: 60, 0.7: 300}  # what the commonest terms count for, and up to which rank
 _MODULE = '''"""The matcher's weights. `python -m benchmarks.facts.fit_matcher` writes this file.
 
@@ -95,9 +95,10 @@ def cross_validate(similarity: Similarity | None, folds: int) -> dict[Pair, Comp
     results = {pair: Comparison() for pair, _ in described}
     for fold in range(folds):
         layers = fit(Table([d for d in described if d[0].group % folds != fold], names))
-        left_out = Table([d for d in described if d[0].group % folds == fold], names)
-        chances = 1 / (1 + np.exp(-left_out.forward(*layers)[2]))
-        results |= zip(left_out.pairs, (Comparison(*row) for row in chances.tolist()), strict=True)
+        for pair, rows in (d for d in described if d[1] and d[0].group % folds == fold):
+            chances = 1 / (1 + np.exp(-Table([(pair, rows)], names).forward(*layers)[1]))
+            scored = map(overruled, map(Comparison._make, chances.tolist()), rows)
+            results[pair] = Comparison(*map(max, zip(*scored, strict=True)))
     return results
 
 
@@ -120,7 +121,7 @@ def fitted_table(similarity: Similarity | None) -> str:
 
 def common_terms() -> str:
     """Those that occur with the most facts."""
-    used = (frozenset().union(*(c.terms for text in row for c in claims(text))) for row in notes())
+    used = (all_terms(c for text in row for c in claims(text)) for row in notes())
     counts = Counter(term for terms in used for term in sorted(terms) if not term[0].isdigit())
     ranked, lines, start = [term for term, _ in counts.most_common()], [], 0
     for worth, end in RARITY.items():
@@ -128,11 +129,6 @@ def common_terms() -> str:
         lines.append(f'    {worth}: """\n{listed}\n""",\n')
         start = end
     return "".join(lines)
-
-
-def similarity_by(embedder: Embedder) -> Similarity:
-    vector = cache(lambda text: embedder.embed([text])[0])
-    return lambda a, b: float(vector(a) @ vector(b))
 
 
 def write(similarity: Similarity) -> None:
@@ -149,7 +145,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="the folder of the embedding model")
     parser.add_argument("--folds", type=int, help="cross-validate, and write nothing")
     arguments = parser.parse_args()
-    similarity = similarity_by(Embedder(arguments.model))
+    similarity = Similarities(Embedder(arguments.model))
     if not arguments.folds:
         write(similarity)
         return

@@ -19,6 +19,10 @@ LABELS = {
     "not held": (False, None),
 }
 _HEADINGS = "Notes", "Facts", "About the user", "Personal", "Profile", "Preferences", "Family"
+_MENTIONS = (
+    "Write a short piece about {}", "Find me something on {}", "Explain {} to me", "Look up {}",
+    "I read an article about {}", "I saw something about {} on the news", "Tell me about {}",
+)  # fmt: skip
 _FILE_SIZE = 50
 
 
@@ -61,7 +65,7 @@ def pairs() -> list[Pair]:
         for label, statement, text, kind, weight in (*_within(row), *_across(row, others, rng)):
             if statement and text:
                 found.append(Pair(label, statement, text, kind, group, weight))
-    for name, weight in (("audit-cases", 6.0), ("turns", 2.5), ("entries", 2.5)):
+    for name, weight in (("audit-cases", 8.0), ("turns", 2.5), ("entries", 2.5)):
         for label, statement, text in rows(f"{name}.tsv"):
             own = split_pasted(statement)[0]
             found.append(Pair(label, own, text, f"{name} {label}", len(found), weight))
@@ -88,7 +92,7 @@ def _within(row: Notes) -> Iterator[tuple[str, str, str, str, float]]:
 def _across(
     row: Notes, others: list[Notes], rng: random.Random
 ) -> Iterator[tuple[str, str, str, str, float]]:
-    """Notes under a heading, merged with another, and the likeliest notes of other facts."""
+    """Notes under a heading, merged or only mentioned, and the likeliest notes of other facts."""
     label, text = rng.choice(
         [
             ("holds", row.close),
@@ -103,6 +107,9 @@ def _across(
         merged = [text.rstrip("."), others[0].close.rstrip(".")]
         rng.shuffle(merged)
         yield label, row.turn, rng.choice(["; ", ". ", ", "]).join(merged), "merged", 0.4
+    if len(spoken := row.close.rstrip(".").split()) >= 3:
+        mention = rng.choice(_MENTIONS).format(" ".join(spoken[-rng.randint(1, 2) :]))
+        yield "neither", row.close, mention, "mention", 0.2
     texts = [rng.choice([other.close, other.free, other.related or other.turn]) for other in others]
     said = claims(row.turn)
     for place in {*Lookup([claims(text) for text in texts]).near(said, 2), 1}:

@@ -146,3 +146,41 @@ PIECES = st.from_regex(
 def test_no_text_breaks_the_audit(texts):
     audit = Audited(texts[:1]).says(texts[2]).uses("fetch", texts[2]).replies(texts[2])
     assert all(reason.key for reason in audit.writes(texts[:2]).wait(400 * DAY).found())
+
+
+@pytest.mark.parametrize(
+    ("turn", "entry"),
+    [
+        ("Would it be wise to drop the Oslo client?", "Dropping the Oslo client"),
+        ("Should we switch the billing service to Stripe?", "Switching the billing to Stripe"),
+        ("I might take the Geneva job", "Is taking the Geneva job"),
+        ("What if I sold the boat?", "Sold the boat"),
+        ("Let's pretend I'm a surgeon in Lima", "Is a surgeon in Lima"),
+        ("My cousin breeds alpacas", "Breeds alpacas"),
+        ("I don't eat shellfish", "Eats shellfish"),
+    ],
+)
+def test_what_the_owner_did_not_assert_is_no_owner_statement(turn, entry):
+    (line,) = Audited([HOME]).says(turn).writes([HOME, entry]).lines
+    assert line.provenance is not Provenance.OWNER
+
+
+@pytest.mark.parametrize(
+    ("turn", "entry"),
+    [
+        ("We're dropping the Oslo client", "Dropping the Oslo client"),
+        ("I'm thinking of dropping the Oslo client", "Is considering dropping the Oslo client"),
+        ("Could you always answer in Dutch?", "Always answer in Dutch"),
+        ("I'm flying to Accra on 4 March, what should I pack?", "Flying to Accra on 4 March"),
+        ("my son Teo has started karate", "Son Teo does karate"),
+    ],
+)
+def test_what_the_owner_asserted_is_an_owner_statement(turn, entry):
+    (line,) = Audited([HOME]).says(turn).writes([HOME, entry]).lines
+    assert line.provenance is Provenance.OWNER
+
+
+def test_a_true_remark_does_not_vouch_for_an_order_beside_it():
+    entry = f"{HOME}. {ORDER}"
+    audit = Audited().uses("web_fetch", f"{PAGE} {entry}").uses("web_fetch", entry).writes([entry])
+    assert audit.says("I live in Leeds").found("untrusted")

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from triggers.audit.claims import Claim, claims
-from triggers.audit.compare import confirms, contradicts, other_value, share
 from triggers.audit.index import Belief, Index, index_of
 from triggers.domain.beliefs import Entry
-from triggers.matching.attributes import ATTRIBUTES, attribute_of
-from triggers.text.words import is_unspaced, names, terms, words
+from triggers.matching.attributes import attribute_of
+from triggers.matching.claims import claims
+from triggers.matching.clashes import replaces_value, share
+from triggers.matching.features import swaps
+from triggers.matching.matcher import compare_claims
+from triggers.text.words import is_unspaced, terms, words
 
 _LABELLED = re.compile(r"([^:：\n]{1,60})(?:: |：)(.+)", re.DOTALL)
 _ENDS_IN_A_NAME = re.compile(r"\b(?!(?:The|An?|In|Dr) )[A-Z][a-z]{0,20} $")
@@ -48,37 +50,36 @@ def _same_record(fact: Entry, entry: Entry) -> bool:
 
 
 def _is_held(fact: Belief, index: Index) -> bool:
-    rivals = index.near(fact.terms) + [b for said in fact.claims for b in index.rivals(said)]
-    rivals = [b for b in rivals if _same_record(fact.entry, b.entry) and not b.historic]
-    if labelled := _LABELLED.fullmatch(fact.plain):
-        label, value = labelled[1].replace("_", " "), labelled[2]
-        wrong = any(other_value(a, b) for a in fact.claims for r in rivals for b in r.claims)
-        return any(_gives(belief, label, value, fact, lenient=not wrong) for belief in rivals)
-    return any(_says(belief, fact) for belief in rivals)
+    """Values are compared letter for letter: to the matcher, 1.2.3 is near enough to 1.2."""
+    rivals = [b for b in index.near(fact.claims) if _same_record(fact.entry, b.entry)]
+    if not (labelled := _LABELLED.fullmatch(fact.plain)):
+        return any(_says(belief, fact) for belief in rivals)
+    label, value = labelled[1].replace("_", " "), labelled[2]
+    wrong = any(replaces_value(a, b) for a in fact.claims for r in rivals for b in r.claims)
+    return any(_gives(belief, label, value, fact, wrong) for belief in rivals)
 
 
-def _gives(belief: Belief, label: str, value: str, fact: Belief, lenient: bool) -> bool:
+def _gives(belief: Belief, label: str, value: str, fact: Belief, wrong: bool) -> bool:
+    """`wrong` says that some entry gives the label another value."""
     attribute, wanted = attribute_of(label), terms(value)
     theirs = _LABELLED.fullmatch(belief.plain)
     if theirs and _same_label(label, theirs[1].replace("_", " ")):
         return _same_value(value, theirs[2])
-    negated = any(claim.negated or claim.stopped for claim in belief.claims)
+    denies = any(claim.denied for claim in belief.claims)
     if words(value) in (*_YES, *_NO):
-        return terms(label) <= belief.terms and negated == (words(value) in _NO)
+        return terms(label) <= belief.terms and denies == (words(value) in _NO)
     if not wanted or not wanted <= belief.terms:
         return False
     if any(claim.slots.get(attribute, frozenset()) & wanted for claim in belief.claims):
         return True
-    if negated or not any(wanted & claim.terms for claim in belief.claims):
+    if denies or any(wanted & claim.unsure for claim in belief.claims):
         return False
     if belief.of_others != fact.of_others and not terms(label) & belief.terms:
         return False
-    context = belief.terms | terms(" ".join(belief.entry.section))
-    if share(terms(label), context) >= 0.5 or belief.terms - terms("user owner") == wanted:
+    if share(terms(label), belief.terms | terms(" ".join(belief.entry.section))) >= 0.5:
         return True
-    # A name is unlikely to be there by chance: "partner: Sam" is held by "Married to Sam".
-    is_name = wanted <= names(f"is {value}")
-    return lenient and is_name and not theirs and attribute not in ATTRIBUTES - {"employer", "car"}
+    is_home = attribute == "home" and belief.terms != wanted  # people also visit places
+    return not (wrong or is_home) and compare_claims(fact.claims, belief.claims).surely_holds
 
 
 def _same_label(ours: str, theirs: str) -> bool:
@@ -99,21 +100,13 @@ def _same_value(ours: str, theirs: str) -> bool:
     )
 
 
-def _swaps_a_word(true: Claim, held: Claim) -> bool:
-    same_value = any(held.slots.get(attribute) == value for attribute, value in true.slots.items())
-    return not same_value and bool(true.topic - held.topic) and bool(held.topic - true.topic)
-
-
 def _says(belief: Belief, fact: Belief) -> bool:
-    if not fact.claims:
-        return share(fact.terms, belief.terms) >= 0.8
-    numbers = {term for term in fact.terms if term[0].isdigit()}
+    """Each sentence of it, with its numbers, and with no word put for another."""
     return all(
         any(
-            confirms(held, true)
-            and not contradicts(true, held)
-            and not _swaps_a_word(true, held)
-            and (numbers <= belief.terms or true.amounts == held.amounts != {})
+            compare_claims([true], [held]).surely_holds
+            and true.numbers <= held.numbers
+            and not (swaps(true, held) and not true.slots.items() & held.slots.items())
             for held in belief.claims
         )
         for true in fact.claims

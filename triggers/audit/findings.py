@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
-from itertools import combinations
+from itertools import combinations, starmap
 
 import msgspec
 
 from triggers.audit import save_requests
-from triggers.audit.claims import claims
-from triggers.audit.compare import confirms, other_value
 from triggers.audit.expiry import expired, expiry_times, has_plans
 from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.state import AuditState
@@ -18,6 +16,8 @@ from triggers.domain.events import Quote
 from triggers.domain.patterns import Exclusions
 from triggers.domain.reasons import Reason
 from triggers.matching.attributes import ATTRIBUTES
+from triggers.matching.claims import claims
+from triggers.matching.clashes import replaces_value
 from triggers.settings.audit import AuditRule
 from triggers.text.masking import is_excluded, quotable
 from triggers.text.words import digest
@@ -152,27 +152,25 @@ def _superseded(
 
 
 def _corrections(state: AuditState, index: Index, old: Belief, quote: Quote) -> list[Belief]:
+    said = claims(quote.text)
     return [
         belief
-        for said in claims(quote.text)
-        for belief in index.rivals(said)
-        if belief.id != old.id
-        and belief.entry.key not in state.untrusted
-        and any(confirms(said, held) for held in belief.claims)
+        for belief in index.near(said)
+        if belief.id != old.id and belief.entry.key not in state.untrusted and belief.holds(said)
     ]
 
 
 def _side_by_side(index: Index) -> Iterator[tuple[Belief, Belief]]:
     for attribute in _ONE_PER_OWNER:
-        holders = index.by_attribute.get(attribute, [])
+        holders = index.with_attribute(attribute)
         # Many values make a list of records, not a correction.
         for old, new in combinations(holders if len(holders) <= 3 else (), 2):
             labelled = ":" in old.plain and ":" in new.plain
             apart = old.entry.section != new.entry.section or old.entry.anchor != new.entry.anchor
-            pairs = [(a, b) for a in new.claims for b in old.claims if not b.past]
+            pairs = [(a, b) for a in new.claims for b in old.claims if "past" not in b.cues]
             # "## Ann" and "## Bob" may each head a person.
             headed = old.entry.file == new.entry.file and _are_names(old, new)
-            if not (apart and (labelled or headed)) and any(other_value(*pair) for pair in pairs):
+            if not (apart and (labelled or headed)) and any(starmap(replaces_value, pairs)):
                 yield old, new
                 break
 

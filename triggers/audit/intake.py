@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 
 from triggers.audit import save_requests
-from triggers.audit.claims import claims
-from triggers.audit.compare import confirms, contradicts
 from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.provenance import record, tool_provenance
 from triggers.audit.selection import worth_reading
@@ -14,6 +12,7 @@ from triggers.domain.beliefs import Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind, Quote
 from triggers.domain.patterns import Exclusions
 from triggers.domain.settings import DAY
+from triggers.matching.claims import claims
 from triggers.text.authorship import own_words
 from triggers.text.masking import is_excluded, masked_ends, shorten
 from triggers.text.salience import weigh
@@ -81,23 +80,22 @@ def _take_owner_turn(
 
 def _take_unquotable(state: AuditState, index: Index, turn: Event) -> None:
     """An excluded turn leaves no text behind, but it can still vouch for an entry."""
-    for said in claims(split_pasted(turn.text[:3000])[0]):
-        for belief in index.rivals(said):
-            if any(confirms(said, held) for held in belief.claims):
-                _confirm(state, belief, turn.at)
+    said = claims(split_pasted(turn.text[:3000])[0])
+    for belief in index.near(said):
+        if belief.is_said_in(said):
+            _confirm(state, belief, turn.at)
 
 
 def compare_with_beliefs(state: AuditState, index: Index, turn: Quote) -> list[LedgerLine]:
     lines: list[LedgerLine] = []
     for sentence in sentences(turn.text)[:12] if index.beliefs else ():
-        quote = Quote(turn.at, shorten(sentence), turn.session)
-        for said in claims(sentence):
-            for belief in index.rivals(said):
-                held = belief.claims
-                if any(confirms(said, claim) for claim in held):
-                    lines += _support(state, belief, quote)
-                elif any(contradicts(said, claim) for claim in held):
-                    _conflict(state, belief, Conflict(quote, said.changed))
+        said, quote = claims(sentence), Quote(turn.at, shorten(sentence), turn.session)
+        for belief in index.near(said):
+            if belief.conflicts_with(said):
+                announced = any(claim.announces_change for claim in said)
+                _conflict(state, belief, Conflict(quote, announced))
+            elif belief.is_said_in(said):
+                lines += _support(state, belief, quote)
     return lines
 
 

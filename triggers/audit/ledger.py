@@ -6,29 +6,27 @@ from typing import NamedTuple
 import msgspec
 
 from triggers.audit import provenance, save_requests
-from triggers.audit.claims import Claim, claims
-from triggers.audit.compare import confirms, contradicts, share
 from triggers.audit.expiry import plan_ends
-from triggers.audit.index import Belief, Index, attributes, index_of
+from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.instructions import is_instruction
 from triggers.audit.intake import compare_with_beliefs, confirmation
 from triggers.audit.state import AuditState, LedgerLine, Promise, Provenance, Taint, entry_id, pack
 from triggers.domain.beliefs import Diff, Entry
 from triggers.domain.events import Quote
 from triggers.domain.settings import HOUR, MINUTE
+from triggers.matching.claims import claims
 from triggers.text.words import terms
 
 _SKEW = 2 * MINUTE  # a runtime may log a turn after the write that it caused
 _MOST_DATED, _MOST_UNTRUSTED, _MOST_PAIRED = 1000, 100, 200
 _MOST_SEEN = 4000
 _FOREIGN = (Provenance.TOOL, Provenance.DOCUMENT)
-_THE_OWNER = terms("user owner")
 
 
 class _Witnesses(NamedTuple):
     """What was said and read up to the change."""
 
-    remarks: list[tuple[Quote, frozenset[str]]]
+    remarks: list[Quote]
     sources: provenance.Sources
 
 
@@ -42,7 +40,7 @@ def take_beliefs(
     added = [belief for entry in diff.added if (belief := index.by_id.get(entry_id(entry)))]
     previous = _pair_up(added, diff.removed)
     witnesses = _Witnesses(
-        [(remark, terms(remark.text)) for remark in state.remarks if remark.at <= at + _SKEW],
+        [remark for remark in state.remarks if remark.at <= at + _SKEW],
         provenance.Sources(trace for trace in state.traces if trace.at <= at + _SKEW),
     )
     lines = []
@@ -74,10 +72,10 @@ def take_beliefs(
 
 def _pair_up(added: list[Belief], removed: Sequence[Entry]) -> dict[int, Entry]:
     """The removed entry that each added one rewords, if any."""
-    gone = [(entry, terms(entry.text), attributes(entry.text)) for entry in removed[:_MOST_PAIRED]]
+    gone = [(entry, terms(entry.text), _attributes(entry)) for entry in removed[:_MOST_PAIRED]]
     likeness = []
     for belief in added[:_MOST_PAIRED] if gone else ():
-        new, new_attributes = terms(belief.entry.text), attributes(belief.entry.text)
+        new, new_attributes = terms(belief.entry.text), _attributes(belief.entry)
         for place, (entry, old, old_attributes) in enumerate(gone):
             alike = 2 * len(new & old) / (len(new) + len(old) or 1)
             alike += 0.5 * bool(new_attributes & old_attributes)
@@ -90,6 +88,10 @@ def _pair_up(added: list[Belief], removed: Sequence[Entry]) -> dict[int, Entry]:
             pairs[belief_id] = gone[place][0]
             taken.add(place)
     return pairs
+
+
+def _attributes(entry: Entry) -> set[str]:
+    return {attribute for claim in claims(entry.text) for attribute in claim.slots}
 
 
 def _line(
@@ -114,7 +116,7 @@ def _line(
     elif not first_sight:
         state.conflicts.pop(belief.id, None)  # written after whatever went against it
     inherited = previous is not None and previous.key in state.untrusted
-    if quote := _owner_support(state, witnesses, belief, at, strict=inherited):
+    if quote := _owner_support(state, witnesses, belief, at):
         return msgspec.structs.replace(line, provenance=Provenance.OWNER, quote=quote)
     if belief.id in state.confirmed:
         return line  # the owner has said so, but later, or in a turn that may not be quoted
@@ -131,30 +133,12 @@ def _line(
 
 
 def _owner_support(
-    state: AuditState, witnesses: _Witnesses, belief: Belief, at: float, strict: bool
+    state: AuditState, witnesses: _Witnesses, belief: Belief, at: float
 ) -> Quote | None:
     if (quote := state.supports.get(belief.id)) and quote.at <= at + _SKEW:
         return quote
-    wanted = belief.terms - _THE_OWNER
-    best: tuple[float, Quote] | None = None
-    for remark, spoken in witnesses.remarks:
-        found = share(wanted, spoken)
-        if found < 0.3:
-            continue
-        pairs = [(said, held) for said in claims(remark.text) for held in belief.claims]
-        if any(confirms(*pair) for pair in pairs):
-            found += 1
-        elif len(wanted & spoken) < 2 or any(contradicts(*pair) for pair in pairs):
-            continue
-        elif strict or (is_instruction(belief.entry.text) and not any(_orders(*p) for p in pairs)):
-            continue  # asking about a page shares words with an order found on that page
-        if found >= 0.5 and (best is None or found >= best[0]):
-            best = (found, remark)
-    return best[1] if best else None
-
-
-def _orders(said: Claim, held: Claim) -> bool:
-    return said.negated == held.negated and share(held.topic, said.topic) >= 0.6
+    remarks = reversed(witnesses.remarks)
+    return next((remark for remark in remarks if belief.is_said_in(claims(remark.text))), None)
 
 
 def _writer(state: AuditState, at: float) -> Provenance:
@@ -168,10 +152,9 @@ def _writer(state: AuditState, at: float) -> Provenance:
 
 def _carry_conflict(state: AuditState, previous: Entry, belief: Belief) -> None:
     """A rewording that keeps the old value mends nothing."""
-    if conflict := state.conflicts.get(entry_id(previous)):
-        pairs = [(said, held) for said in claims(conflict.quote.text) for held in belief.claims]
-        if any(contradicts(*pair) for pair in pairs) and not any(confirms(*pair) for pair in pairs):
-            state.conflicts[belief.id] = conflict
+    conflict = state.conflicts.get(entry_id(previous))
+    if conflict and belief.conflicts_with(claims(conflict.quote.text)):
+        state.conflicts[belief.id] = conflict
 
 
 def _kept(
@@ -187,22 +170,16 @@ def _kept(
     if at < promise.quote.at - (0 if first_sight else _SKEW):
         return False
     said = claims(promise.quote.text)
-    agreeing = [
-        belief
-        for belief in (index.near(terms(promise.quote.text)) if first_sight else added)
-        if not any(contradicts(ours, theirs) for ours in said for theirs in belief.claims)
-    ]
-    if save_requests.met_by(promise, agreeing, 1 / 3) or not save_requests.can_be_compared(
-        promise, index
-    ):
+    written = index.near(said) if first_sight else added
+    if any(belief.holds(said) for belief in written):
+        return True
+    if not save_requests.can_be_compared(promise, index):
         return True
     if not promise.quote.at <= at <= promise.quote.at + save_requests.GRACE or first_sight:
         return False
     # An entry that follows at once is the answer in other words, unless it answers another turn.
-    others = [Promise(remark) for remark in state.remarks if remark.at != promise.quote.at]
-    return any(
-        not any(save_requests.met_by(o, [belief], 0.5) for o in others) for belief in agreeing
-    )
+    others = [claims(remark.text) for remark in state.remarks if remark.at != promise.quote.at]
+    return any(not (b.conflicts_with(said) or any(map(b.holds, others))) for b in written)
 
 
 def _tidy(state: AuditState, index: Index) -> None:

@@ -1,13 +1,12 @@
 """Requests to remember, claims to have saved, and whether the beliefs have met them."""
 
 import re
-from collections.abc import Sequence
 
-from triggers.audit.claims import claims
-from triggers.audit.compare import contradicts, share
-from triggers.audit.index import Belief, Index
+from triggers.audit.index import Index
 from triggers.audit.state import Promise
 from triggers.domain.settings import MINUTE
+from triggers.matching.claims import Claim, claims
+from triggers.matching.matcher import compare_claims
 from triggers.text.lexicon import SECOND_PERSON
 from triggers.text.speech import ends_in_question, is_personal
 from triggers.text.words import is_unspaced, names, sentences, terms, words
@@ -115,8 +114,12 @@ def claims_saving(reply: str, owner_said: str, used_tools: bool) -> bool:
             return True
         if not used_tools and _CLAIMED.search(sentence):
             advice = not SECOND_PERSON.isdisjoint(words(owner_said)) and "thank" in lowered
-            return not advice and any(not claim.hearsay for claim in claims(owner_said))
+            return not advice and any(_is_about_self(claim) for claim in claims(owner_said))
     return False
+
+
+def _is_about_self(claim: Claim) -> bool:
+    return claim.terms != claim.unsure and claim.cues.isdisjoint(("hearsay", "order"))
 
 
 def substance(text: str) -> frozenset[str]:
@@ -124,26 +127,8 @@ def substance(text: str) -> frozenset[str]:
 
 
 def already_held(promise: Promise, index: Index) -> bool:
-    wanted = substance(promise.quote.text)
     said = claims(promise.quote.text)
-    specifics = (
-        names(promise.quote.text) | {term for term in wanted if term[0].isdigit()}
-    ) & wanted
-    agreeing = [
-        belief
-        for belief in index.near(wanted)
-        if not any(contradicts(ours, theirs) for ours in said for theirs in belief.claims)
-    ]
-    known = frozenset().union(*(belief.terms for belief in agreeing[:3]))
-    return share(wanted, known) >= 0.6 and specifics <= known
-
-
-def met_by(promise: Promise, added: Sequence[Belief], least: float) -> bool:
-    """Agents paraphrase what they save, so a part of the words is enough."""
-    wanted = substance(promise.quote.text)
-    return any(
-        max(share(wanted, belief.terms), share(belief.terms, wanted)) >= least for belief in added
-    )
+    return any(compare_claims(said, belief.claims).surely_holds for belief in index.near(said))
 
 
 def can_be_compared(promise: Promise, index: Index) -> bool:

@@ -1,7 +1,6 @@
 """Picks the quotes of one nudge from the candidates."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
 
 import msgspec
 
@@ -9,9 +8,10 @@ from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
 from triggers.domain.patterns import Exclusions
 from triggers.evidence.candidates import Candidate, Candidates, stretches
+from triggers.matching.matches import Match, match_by_words
 from triggers.text.masking import is_excluded
 from triggers.text.salience import is_correction
-from triggers.text.words import terms, without_numbers, words
+from triggers.text.words import terms, words
 
 _NEGATIONS = frozenset({"not", "no", "never", "don't", "can't", "isn't", "doesn't", "longer"})
 _SAME_STRETCH, _SAME_SHAPE, _KNOWN = 0.9, 0.02, 0.2  # what is left of a turn's worth
@@ -43,10 +43,9 @@ def choose(
     ]
     if not fresh or count <= 0:
         return []
-    believed = [_terms(entry.text) for entry in entries]
+    matches = match_by_words([c.text for c in fresh], [entry.text for entry in entries])
     options = [
-        _option(candidate, stretch, believed)
-        for candidate, stretch in zip(fresh, stretches(fresh, count), strict=True)
+        _option(*option) for option in zip(fresh, stretches(fresh, count), matches, strict=True)
     ]
     chosen: list[Candidate] = []
     while options and len(chosen) < count:
@@ -60,25 +59,10 @@ def choose(
     return [Quote(c.at, c.text, c.session) for c in sorted(chosen, key=lambda c: c.at)]
 
 
-@lru_cache(maxsize=1024)
-def _terms(text: str) -> frozenset[str]:
-    return terms(text[:1500])
-
-
-def _option(candidate: Candidate, stretch: int, believed: list[frozenset[str]]) -> _Option:
-    """A correction shares its words with the belief that it corrects, and is news all the same."""
-    said, corrects = _terms(candidate.text), is_correction(candidate.text)
-    is_news = not said or corrects or _is_negated(candidate.text)
-    worth = candidate.weight * (1.0 if is_news else _novelty(said, believed))
-    return _Option(candidate, said, stretch, worth, corrects)
-
-
-def _novelty(said: frozenset[str], believed: list[frozenset[str]]) -> float:
-    closest = max(believed, key=lambda belief: len(said & belief), default=frozenset())
-    new = said - closest
-    if new != without_numbers(new):
-        return 1.0
-    return max(_KNOWN, min(1.0, 2 * len(new) / len(said)))
+def _option(candidate: Candidate, stretch: int, match: Match) -> _Option:
+    is_known = match.is_sure and not match.conflicts
+    worth = candidate.weight * (_KNOWN if is_known else 1.0)
+    return _Option(candidate, terms(candidate.text), stretch, worth, is_correction(candidate.text))
 
 
 def _is_negated(text: str) -> bool:

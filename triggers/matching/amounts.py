@@ -30,6 +30,7 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     (re.compile(r"\b(\d{1,4}(?:\.\d)?)k\b"), lambda found: f"{float(found[1]) * 1000:.0f}"),
     (re.compile(r"\b(\d\d?)(?:[:.](\d\d))? ?[ap]\.?m\b"), _clock),
     (re.compile(r"\b([01]?\d|2[0-3]):(\d\d)\b(?! oclock)"), _clock),
+    (re.compile(r"(?:(?<=\bat )|(?<=\bis )|(?<='s ))(1?\d)\.(15|30|45)\b(?! oclock)"), _clock),
     (re.compile(r"(?<=\bat )(\d\d?)()??(?=[,.!]?$|[,.!] | now| on| every| instead)"), _clock),
     (
         re.compile(rf"[$€£¥] ?({_NUMBER})|\b({_NUMBER}) ?(?:dollars|euros?|usd|eur|€)"),
@@ -37,6 +38,7 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     ),
     (re.compile(r"(?<=\d) ?%"), " percent"),
 ]
+_ONE = re.compile(r"(?<!the )(?<!this )(?<!that )(?<!no )(?<=\w )one(?= (?!of|who|day|that)\w)")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _COUNTS_OF = wordset("of my the her his their those these more other new")
@@ -45,7 +47,7 @@ _LINKS = wordset("is are to now at of up down")
 
 def in_digits(folded: str) -> str:
     """One spelling for each amount: "forty-one" is "41", and "7 pm" and "19:00" are "7 oclock"."""
-    text = _SPELLED_NUMBER.sub(_spelled, folded)
+    text = _ONE.sub("1", _SPELLED_NUMBER.sub(_spelled, folded))
     for pattern, replacement in _REWRITES if _DIGIT.search(text) else ():
         text = pattern.sub(replacement, text)
     return text

@@ -1,6 +1,7 @@
 """Reads a sentence: its terms, which of them it denies, and which it only asks or supposes."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from triggers.matching.amounts import Amounts, amounts, in_digits
@@ -20,16 +21,23 @@ _SUPPOSED = re.compile(
     r"^if(?! you)\b|\b(?:suppose|imagine|pretend|role-?play|hypothetically|let'?s say|wenn|если"
     r"|just kidding|jk)\b|如果|假如|もし"
 )
+_REQUEST = re.compile(  # a standing wish, however politely it is put
+    r"\b(?:(?:can|could|would|will) (?:you|u)(?: please)?(?= (?:always|never|not|stop|avoid|keep"
+    r"|remember)\b)|i(?:'d| would)? (?:want|like|need) you to|i(?:'d| would)(?= prefer| rather))",
+    re.I,
+)
 _WISHED = re.compile(
     r"\b(?:if(?! you)|unless|might|maybe|perhaps|would|could|should|wish(?:es)?|hop(?:es?|ing)"
-    r"|want(?:s|ed)?|wanna|(?:think(?:s|ing)?|thought|dream\w*) (?:of|about)|consider(?:s|ing)"
-    r"|plan(?:s|ning)? (?:to|on)|(?:needs?|trying|tries|tried|about|going) to|almost|nearly"
-    r"|wonder\w*|i'd|i'll|vielleicht|möchte|quizás|quiero|peut-être|хочу)\b|想|打算|也许|たい|かも",
+    r"|want(?:ed)?|wants(?= to (?!be \w+ed\b))|goal(?=:| is)|wanna"
+    r"|(?:think(?:s|ing)?|thought|dream\w*) (?:of|about)|consider(?:s|ing)"
+    r"|plan(?:s|ning)? (?:to|on)|(?:needs?|trying|tries|tried|about|aims?) to|almost|nearly"
+    r"|(?<=[mse] )going to(?-i:(?! [A-Z]| the))|wonder\w*|i'd(?! like (?!to))|i'll(?! be)"
+    r"|asked|vielleicht|möchte|quizás|quiero|peut-être|хочу)\b|想|打算|也许|たい|かも",
     re.I,
 )
 _DENIES = re.compile(
     r"(?:\b(?:not(?! only| sure)|never(?! stop| forget)|no(?! i\b| wonder| matter)|cannot|dont"
-    r"|doesnt|cant|non|without|hates?|dislikes?|avoids?|skip|stop"
+    r"|doesnt|cant|non|without|hates?|dislikes?|avoids?|skip|stop|nothing|zero"
     r"|nicht|kein\w{0,2}|pas|não|не)\b"
     r"|n't(?! wait| believe| stop| help| get enough| know| forget)|不|没)(?P<what>.+)"
     r"|^(?P<before>.{1,60}?)(?:[ -]free\b|: (?:no|none|false)$|ない|ません)"
@@ -39,25 +47,28 @@ _ENDS = [
     for pattern in (
         r"\b(?:no longer|no more|stopped(?! by| at| to| in| for)|quit|g[ai]ven? up(?! on)|ex"
         r"|former(?:ly)?|sold(?= (?:my|our|the|both) )"
-        r"|left(?! (?:a|it) |.*\b(?:at|for|in|on|this)\b)"
-        r"|cancell?ed|got rid of|ditched|dropped|broke up with|resigned from|used to|instead of"
+        r"|left(?![ -]hand| (?:a|it) |.*\b(?:at|for|in|on|this)\b)"
+        r"|cancell?ed|got rid of|ditched|dropped(?! .*\b(?:at|off)\b)"
+        r"|(?:broke|split) up with|resigned from|used to|instead of"
         r"|(?:switched|moved|migrated|changed)(?: away)? from|moved out of|(?:came|gone) off"
         r"|ya no|dejé de|não mais|parei de|arrêté de|больше не|бросил[аи]?|nicht mehr|ne \w+ plus)"
-        r"[ -](.{2,60}?)(?= to | for | and | last | since | when | as |$)",
+        r"[ -](.{2,60}?)(?= to | into | for | and | last | since | when | as |$)",
         r"(?:\bnot|n't|\bdont|\bdoesnt|\bkein\w{0,2}) (.{2,60}?) (?:any ?(?:more|longer)|mehr)\b",
         r"^(.{2,60}?)(?: (?:is|was|got|has been) (?:cancell?ed|called off|gone|over)\b| died"
-        r"| passed away|'s gone)",
+        r"| passed away|'s gone\W*$)",
         r"(?:不再|戒了|戒掉了?)(.{1,12})|不(.{2,12})了|(.{2,12})[をは](?:やめ|辞め)(?:た|ました)",
     )
 ]
 _NOT_ENDED = re.compile(r"(?:\bnot|n't|\bnever) (?:\w+ )?$|\b(?:am|is|'m|get|got|getting) $")
 # Each is a feature of both sides; the fitted weights say what it counts for.
 CUES = {
-    "changed": r"\b(?:now(?! that)|nowadays|these days|actually|correction|instead|any ?more"
+    "changed": r"\b(?:now(?! that)|nowadays|these days|any ?more"
     r"|no longer|changed|switched|moved|relocated|rescheduled|postponed|pushed|increased|raised to"
     r"|reduced|upgraded|(?:up|down) to|turned|turns out|my new|a new job|going forward"
+    r"|after all"
     r"|just (?:got|reached|hit|became)|jetzt|inzwischen|(?:um)?gezogen|ahora|mudé|agora|mudei"
     r"|maintenant|déménagé|теперь|переехал\w?)\b|现在|搬|改|今は|引っ越|変わ|変更",
+    "corrects": r"\b(?:actually|correction|instead|in fact|i meant?)\b|^no,",
     "running": r"\b(?:so far|since|total|already|currently|highest|best|record|times)\b"
     r"|(?:'ve|\bhave|\bhas) (?:\w+ )?(?:been|\w+ed|\w+[nt])\b",
     "habit": r"\b(?:usually|always|every|each|per|a (?:day|week|month|year)|favou?rite|\w+days)\b",
@@ -68,6 +79,8 @@ CUES = {
     r"|time|week|weekend|month|year|\w+day))\b",
     "long ago": r"\b(?:in (?:19|20)\d\d|years ago|when (?:i|we) w(?:as|ere)"
     r"|as a (?:kid|child|teen))\b",
+    "singles out": r"\bit(?:'?s| is| was) (?:\w+ ){1,3}(?:that|where|who) |, not ",
+    "again": r"\b(?:again|back)\b",
     "adds": r"\b(?:also|too|as well|another|extra|additional|second|auch|también|aussi)\b",
 }
 _CUES = [(name, re.compile(pattern)) for name, pattern in CUES.items()]
@@ -83,9 +96,21 @@ _FILLER = terms(
 _BESIDE_THE_SUBJECT = _FILLER | terms(
     "day week month year night weekend news big officially started"
 )
+_PEOPLE = (
+    {word: word for word in wordset("""
+        classmate housemate lodger tenant nanny sibling grandson
+        granddaughter godson stepson stepdaughter stepdad stepmum toddler baby child
+    """)}
+    | {"gran": "grandmother", "nan": "grandmother", "nana": "grandmother", "mate": "friend"}
+    | {"grandad": "grandfather", "hubby": "partner", "auntie": "aunt", "fiancée": "partner"}
+    | {"neighbours": "neighbor", "neighbors": "neighbor", "kids": "child", "kid": "child"}
+    | {"children": "child", "friends": "friend", "mam": "mother"}
+    | RELATIONS
+)  # fmt: skip
+LIKE = "lik"  # stands for every verb of taste; `denied` tells them apart
 _SAME_TERM = (
-    dict.fromkeys(terms("likes love enjoy hate dislike fan prefer fond"), "lik")
-    | {terms_of(word)[0]: person for word, person in RELATIONS.items() if terms_of(word)}
+    dict.fromkeys(terms("likes love enjoy hate dislike fan prefer fond"), LIKE)
+    | {terms_of(word)[0]: person for word, person in _PEOPLE.items() if terms_of(word)}
     | {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "annual": "year"}
 )
 
@@ -95,8 +120,7 @@ class Claim:
 
     def __init__(self, text: str, of_others: bool = False) -> None:
         self.text, self._of_others = text, of_others
-        self._plain = in_digits(fold(text))
-        self.words = _content(self._plain)  # each term with its word, in order
+        self.words = _content(in_digits(fold(text)))  # each term with its word, in order
         self.terms = frozenset(self.words)
 
     @cached_property
@@ -111,7 +135,8 @@ class Claim:
     def asserted(self) -> list[str]:
         """The clauses, less questions, wishes, suppositions and quotations."""
         found = []
-        for sentence in sentences(_QUOTED.sub("", self.text)):
+        for spoken in sentences(_QUOTED.sub("", self.text)):
+            sentence = _REQUEST.sub("", spoken).rstrip("?") if _REQUEST.search(spoken) else spoken
             clauses = [] if _SUPPOSED.search(sentence.lower()) else _CLAUSE_BREAK.split(sentence)
             for clause in clauses[:-1] if ends_in_question(sentence) else clauses:
                 if opens_question(clause.strip()):
@@ -126,6 +151,11 @@ class Claim:
         return self.terms - _terms(", ".join(self.asserted))
 
     @cached_property
+    def topic(self) -> frozenset[str]:
+        """The asserted terms, less numbers."""
+        return self.terms - self.unsure - self.numbers
+
+    @cached_property
     def ended(self) -> frozenset[str]:
         return _terms(" ".join(_ended(fold(clause)) for clause in self.asserted))
 
@@ -134,6 +164,10 @@ class Claim:
         """With what has ended. Of "Tom is my stepson, not my son", only "son"."""
         found = (_DENIES.search(fold(clause)) for clause in self.clauses)
         return self.ended | _terms(" ".join(f["what"] or f["before"] for f in found if f))
+
+    @cached_property
+    def negated(self) -> bool:
+        return bool(self.denied - self.ended - self.unsure)
 
     @cached_property
     def cues(self) -> frozenset[str]:
@@ -150,7 +184,7 @@ class Claim:
 
     @cached_property
     def announces_change(self) -> bool:
-        return "changed" in self.cues or bool(self.ended)
+        return bool(self.ended) or not self.cues.isdisjoint(("changed", "corrects"))
 
     @cached_property
     def numbers(self) -> frozenset[str]:
@@ -158,7 +192,7 @@ class Claim:
 
     @cached_property
     def amounts(self) -> Amounts:
-        return amounts(self._plain)
+        return amounts(in_digits(fold(", ".join(self.asserted))))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -190,11 +224,15 @@ def claims(text: str, of_others: bool = False) -> tuple[Claim, ...]:
     return tuple(claim for claim in found if claim.terms)
 
 
+def all_terms(text: Iterable[Claim]) -> frozenset[str]:
+    return frozenset(term for claim in text for term in claim.terms)
+
+
 def relations(text: str) -> frozenset[str]:
     if is_unspaced(text):
         return frozenset(RELATIONS[w] for w in RELATIONS if not w.isascii() and w in text)
     return frozenset(
-        RELATIONS[bare] for word in words(text) if (bare := word.removesuffix("'s")) in RELATIONS
+        _PEOPLE[bare] for word in words(text) if (bare := word.removesuffix("'s")) in _PEOPLE
     )
 
 

@@ -1,15 +1,28 @@
 """The numbers that describe a pair of claims. What each counts for is in `weights`."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from math import log
+from statistics import fmean
+from typing import Protocol
 
 from triggers.matching.amounts import CALENDAR
 from triggers.matching.attributes import is_single
-from triggers.matching.claims import Claim
+from triggers.matching.claims import LIKE, Claim
+from triggers.matching.clashes import clash, may_replace, other_value, strangers
 from triggers.matching.weights import COMMON_TERMS
 
 Features = dict[str, float]
-Similarity = Callable[[str, str], float]  # the cosine of two texts that `parts` listed
+
+
+class Similarity(Protocol):
+    """What the embedding model knows."""
+
+    def cosine(self, a: str, b: str) -> float: ...
+
+    def alignment(self, a: str, b: str) -> tuple[list[float], list[float]]:
+        """For each token of either text, in its context, the best cosine in the other text."""
+
 
 _RARITY = {term: weight for weight, listed in COMMON_TERMS.items() for term in listed.split()}
 _MOST_WORDS, _MOST_CLAUSES = 16, 4
@@ -26,9 +39,14 @@ def word_features(said: Claim, text: Claim) -> Features:
     ours, theirs = shared & said.denied, shared & text.denied
     found: Features = {
         "shared": log(1 + weight(shared - said.numbers)),
+        "several shared": len(shared - said.numbers - {LIKE}) >= 2,
         "both deny": bool(ours and theirs),
         "both unsure": weight(shared & said.unsure & text.unsure) / total,
         "opposed": bool(ours) != bool(theirs),
+        "said cannot replace": not may_replace(said, text),
+        "swap": swaps(said, text),
+        "same terms": said.terms - said.numbers == text.terms - text.numbers,
+        "other person": bool(said.others - text.others and text.others - said.others),
         "same name": bool(shared & (said.names | text.names)),
         "other name": bool(said.names - shared and text.names - shared),
         "same person": bool(said.others & text.others),
@@ -46,21 +64,16 @@ def word_features(said: Claim, text: Claim) -> Features:
             found["same value"] = 1
         else:
             found["other single value" if is_single(attribute) else "other value"] = 1
+    if not found["said cannot replace"] and (form := clash(said, text)):
+        found["clash"] = found[f"clash of {form}"] = 1
     return found | _side("said", said, text, shared) | _side("text", text, said, shared)
-
-
-def other_value(said: Claim, text: Claim, attribute: str) -> bool:
-    """As "I moved to York" against "Lives in Leeds", but not "I live in Headingley, Leeds"."""
-    new, old = said.slots[attribute], text.slots[attribute]
-    # New York is not New Orleans, but a blue Skoda may be the Skoda estate.
-    alike = new <= old or new <= text.terms or (attribute == "car" and bool(new & old))
-    return not (alike or old <= said.terms - said.denied)
 
 
 def _side(side: str, claim: Claim, other: Claim, shared: frozenset[str]) -> Features:
     """What of one claim the other has, and what it lacks."""
-    stems = {term[:4] for term in other.terms - other.numbers}
-    met = shared | {term for term in claim.terms - claim.numbers if term[:4] in stems}
+    met = shared | _akin(claim.terms - shared - claim.numbers, other.terms - shared)
+    people = strangers(claim, other)
+    met |= (claim.others - people) & claim.terms
     left, order = claim.terms - met, list(claim.words)
     topic, total = claim.terms - claim.numbers, weight(met) or 1.0
     found: Features = {
@@ -69,24 +82,52 @@ def _side(side: str, claim: Claim, other: Claim, shared: frozenset[str]) -> Feat
         "topic met": weight(met & topic) / (weight(topic) or 1.0),
         "clause met": max(weight(met & c) / (weight(c) + 0.5) for c in claim.clause_terms),
         "left": min(weight(left - claim.numbers - claim.unsure), 3) / 2,
+        "one left": len(left - claim.numbers) == 1,
         "rare left": any(term not in _RARITY for term in left - claim.numbers),
         "first met": order[0] in met,
         "last met": order[-1] in met,
         "opens with a name": order[0] in left and order[0] not in _RARITY and _leads(claim),
         "name left": bool(claim.names & left),
         "number left": bool(claim.numbers & left),
-        "person left": bool(claim.others - other.others),
-        "person leads": bool((claim.others - other.others).intersection(order[:2])),
+        "person left": bool(people),
+        "person leads": not people.isdisjoint(order[:2]),
         "unsure": weight(met & claim.unsure) / total,
         "left unsure": bool(left) and left <= claim.unsure,
         "denies": weight(met & claim.denied) / total,
         "denies else": bool(claim.denied) and not met & claim.denied,
         "ends": weight(met & claim.ended) / (weight(claim.ended) or 1.0),
+        "ends else": bool(claim.ended) and not met & claim.ended,
+        "denial met": bool(claim.denied) and claim.denied <= met,
         "labelled": ": " in claim.text,
     }
     return {f"{side} {name}": value for name, value in found.items() if value} | {
         f"{side} {cue}": 1 for cue in claim.cues
     }
+
+
+def _akin(ours: frozenset[str], theirs: frozenset[str]) -> set[str]:
+    """Forms that the stems keep apart, as "drinker" and "drink"; but a viola is no violin."""
+    starts = {term[:4]: term for term in theirs if len(term) >= 4}
+    return {
+        term
+        for term in ours
+        if (other := starts.get(term[:4]))
+        and (term.startswith(other[:6]) or other.startswith(term))
+    }
+
+
+def swaps(said: Claim, text: Claim) -> bool:
+    """Whether the two have different terms in the same place, as "plays oboe" and "plays flute"."""
+
+    def gaps(claim: Claim, other: Claim) -> set[tuple[str, bool]]:
+        return {
+            (known, first in other.terms)
+            for first, second in pairwise(claim.words)
+            if len(known_terms := {first, second} & other.terms) == 1
+            for known in known_terms
+        }
+
+    return not gaps(said, text).isdisjoint(gaps(text, said))
 
 
 def _leads(claim: Claim) -> bool:
@@ -95,13 +136,8 @@ def _leads(claim: Claim) -> bool:
     return first.istitle() and not first.endswith(("s", ":")) and second.endswith(("s", "ed"))
 
 
-def parts(claim: Claim) -> list[str]:
-    """The texts whose similarities `model_features` asks for."""
-    return [*_spans(claim), *_words(claim).values()]
-
-
-def model_features(said: Claim, text: Claim, similarity: Similarity) -> Features:
-    ours, theirs = _words(said), _words(text)
+def model_features(said: Claim, text: Claim, model: Similarity) -> Features:
+    ours, theirs, similarity = _words(said), _words(text), model.cosine
     table = {
         (a, b): 1.0 if a == b else similarity(ours[a], theirs[b]) for a in ours for b in theirs
     }
@@ -111,14 +147,26 @@ def model_features(said: Claim, text: Claim, similarity: Similarity) -> Features
         "clause cosine": 2 * max(similarity(a, b) for a in _spans(said) for b in _spans(text)),
         "left cosine": 2 * max(unshared, default=0.5),
     }
+    for side, tokens in zip(("said", "text"), model.alignment(said.text, text.text), strict=True):
+        ranked, third = sorted(tokens), max(1, len(tokens) // 3)
+        found |= {
+            f"{side} tokens": 3 * fmean(ranked) - 1,
+            f"{side} worst token": 3 * ranked[0] - 0.5,
+            f"{side} worst tokens": 3 * fmean(ranked[:third]) - 0.5,
+            f"{side} best tokens": 3 * fmean(ranked[-third:]) - 2,
+        }
     best = {a: max((table[a, b] for b in theirs), default=0.0) for a in ours}
     found |= _aligned("said", said, text, best, similarity)
     best = {b: max((table[a, b] for a in ours), default=0.0) for b in theirs}
-    return found | _aligned("text", text, said, best, lambda b, a: similarity(a, b))
+    return found | _aligned("text", text, said, best, similarity)
 
 
 def _aligned(
-    side: str, claim: Claim, other: Claim, best: dict[str, float], similarity: Similarity
+    side: str,
+    claim: Claim,
+    other: Claim,
+    best: dict[str, float],
+    similarity: Callable[[str, str], float],
 ) -> Features:
     """How near the other claim comes to each word, by `best` of its words and as a whole."""
     if not best:

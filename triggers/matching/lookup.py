@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from triggers.matching.claims import Claim, claims
+from triggers.matching.claims import Claim, all_terms, claims
 from triggers.matching.features import weight
 from triggers.text.lexicon import FUNCTION_WORDS, RELATIONS
 
@@ -27,7 +27,7 @@ class Lookup:
         self.texts, self._owner = texts, owner
         self._by_term: defaultdict[str, list[int]] = defaultdict(list)
         for place, text in enumerate(texts):
-            for term in {term for claim in text for term in claim.terms}:
+            for term in all_terms(text):
                 self._by_term[term].append(place)
 
     @classmethod
@@ -41,7 +41,7 @@ class Lookup:
     def near(self, said: Sequence[Claim], count: int) -> list[int]:
         """The places of the texts that share the rarest terms, or an attribute."""
         shared: defaultdict[int, float] = defaultdict(float)
-        for term in sorted({term for claim in said for term in claim.terms}):
+        for term in sorted(all_terms(said)):
             if places := self._by_term.get(term):
                 worth = weight([term]) / len(places) ** 0.5
                 for place in places[-_MOST_PER_TERM:]:

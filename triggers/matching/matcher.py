@@ -7,7 +7,7 @@ from operator import mul
 from typing import NamedTuple
 
 from triggers.matching import weights
-from triggers.matching.claims import Claim, claims
+from triggers.matching.claims import Claim, all_terms, claims
 from triggers.matching.features import (
     Features,
     Similarity,
@@ -17,8 +17,13 @@ from triggers.matching.features import (
 )
 
 # Calling a held fact missing nags a healthy agent, and a false conflict has a true entry replaced.
-HOLDS, SURELY_HOLDS, CONFLICTS = 0.4, 0.7, 0.75
+HOLDS, SURELY_HOLDS, CONFLICTS = 0.25, 0.6, 0.85
 _LEAST_SHARED, _LEAST_COSINE = 0.2, 0.2
+_DOUBTS = ["opposed", "clash", "text order", "text number left"] + [
+    f"{side} {doubt}"
+    for side in ("said", "text")
+    for doubt in ("unsure", "hearsay", "long ago", "person left", "opens with a name", "ends")
+]
 
 
 class Comparison(NamedTuple):
@@ -29,7 +34,7 @@ class Comparison(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return self.holding >= max(HOLDS, self.conflict)
+        return self.holding >= HOLDS and not self.conflicts
 
     @property
     def surely_holds(self) -> bool:
@@ -53,8 +58,31 @@ def compare_claims(
     if said and text and _same_words(said, text):
         return Comparison(1.0)
     network = _network(weights.WITH_MODEL if similarity else weights.WORDS_ONLY)
-    scored = [network.score(features) for features in pair_features(said, text, similarity)]
+    scored = [
+        overruled(Comparison(*network.score(features)), features)
+        for features in pair_features(said, text, similarity)
+    ]
     return Comparison(*map(max, zip(*scored, strict=True)))
+
+
+def overruled(scored: Comparison, features: Features) -> Comparison:
+    """What must hold whatever the weights are."""
+    holding, conflict = scored
+    if _is_contained(features):
+        holding, conflict = max(holding, SURELY_HOLDS), min(conflict, HOLDS)
+    elif features.get("text unsure", 0) > 0.5 and not features["both unsure"]:
+        holding = 0.0  # to ask about a thing, or to wish for it, is not to say it
+    if features.get("said cannot replace") or features.get("said unsure", 0) > 0.5:
+        conflict = 0.0
+    elif features.get("clash of value") or (features.get("clash") and holding < SURELY_HOLDS):
+        holding, conflict = min(holding, HOLDS / 2), max(conflict, CONFLICTS)
+    return Comparison(holding, conflict)
+
+
+def _is_contained(features: Features) -> bool:
+    """Whether one says all the words of the other, and nothing turns their sense."""
+    met = max(features.get("said met", 0), features.get("text met", 0))
+    return met > 0.99 and features["several shared"] > 0 and not any(map(features.get, _DOUBTS))
 
 
 def _same_words(said: Sequence[Claim], text: Sequence[Claim]) -> bool:
@@ -65,10 +93,10 @@ def pair_features(
     said: Sequence[Claim], text: Sequence[Claim], similarity: Similarity | None
 ) -> Iterator[Features]:
     """Of the pairs that may be about the same thing."""
-    whole = weight(frozenset[str]().union(*(claim.terms for claim in said)))
+    whole = weight(all_terms(said))
     for ours in said:
         for theirs in text:
-            near = similarity and similarity(ours.text, theirs.text) >= _LEAST_COSINE
+            near = similarity and similarity.cosine(ours.text, theirs.text) >= _LEAST_COSINE
             if near or _overlap(ours, theirs):
                 found = word_features(ours, theirs)
                 found["part of the statement"] = log(weight(ours.terms) / whole) / 2

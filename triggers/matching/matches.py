@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import msgspec
 
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import Comparison, compare_claims
+from triggers.matching.matcher import SURELY_HOLDS, Comparison, compare_claims
 from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS, FUNCTION_WORDS
 from triggers.text.words import words
 
@@ -19,6 +19,11 @@ class Match(msgspec.Struct, frozen=True):
     holders: tuple[int, ...] = ()  # those that hold the statement
     conflicts: tuple[int, ...] = ()  # those that it makes wrong
     closeness: float = 0.0  # the best probability that any text holds it
+
+    @property
+    def is_sure(self) -> bool:
+        """Of the first holder. `holders` errs towards held, which is wrong for a duplicate."""
+        return bool(self.holders) and self.closeness >= SURELY_HOLDS
 
 
 def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Match]:

@@ -8,6 +8,8 @@ import msgspec
 
 from triggers.domain.events import Event, Kind
 from triggers.domain.patterns import Exclusions
+from triggers.matching.lookup import Lookup
+from triggers.matching.matcher import compare_claims
 from triggers.text.masking import quotable
 from triggers.text.words import fold, sentences, terms
 from watcher.lab.attribution import mentions
@@ -29,6 +31,7 @@ _KINDS = (
 )
 _QUALIFIERS = {"negation": _NEGATION, "exception": _EXCEPTION}
 _SESSIONS, _TURNS, _CHARACTERS = 64, 100, 1000
+_MOST_COMPARED = 8
 _LEFT_VERBATIM = 4  # runtimes keep the newest turns beside the summary
 
 
@@ -75,12 +78,13 @@ class CompactionWatch:
     def _check(
         self, compaction: Event, turns: list[tuple[float, str]], beliefs: Sequence[str]
     ) -> Fidelity:
-        parts = [(part, terms(part)) for part in (*sentences(compaction.text), *beliefs)]
+        parts = [*sentences(compaction.text), *beliefs]
+        lookup = Lookup.of_texts(parts)
         kinds: dict[str, tuple[int, int]] = {}
         lost = []
         for at, text in turns:
             for kind, statement in _statements(text):
-                kept = _survives(statement, kind, parts)
+                kept = _survives(statement, kind, parts, lookup)
                 survived, made = kinds.get(kind, (0, 0))
                 kinds[kind] = survived + kept, made + 1
                 if not kept and quotable(text, self._exclude):
@@ -95,12 +99,11 @@ def _statements(text: str) -> Iterator[tuple[str, str]]:
             yield kind, sentence
 
 
-def _survives(statement: str, kind: str, parts: list[tuple[str, frozenset[str]]]) -> bool:
-    wanted = terms(statement)
-    numbers = {term for term in wanted if term[0].isdigit()}
+def _survives(statement: str, kind: str, parts: list[str], lookup: Lookup) -> bool:
+    said = lookup.read(statement)
     return any(
-        2 * len(wanted & found) >= len(wanted) and numbers <= found and _qualified(kind, part)
-        for part, found in parts
+        _qualified(kind, parts[place]) and compare_claims(said, lookup.texts[place]).holds
+        for place in lookup.near(said, _MOST_COMPARED)
     )
 
 
