@@ -1,6 +1,6 @@
 """How well facts are found and matched, on owners that no model was fitted or tuned on.
 
-Usage: python -m benchmarks.facts.owners [--owners N] [--url URL [--model NAME]]
+Usage: python -m benchmarks.facts.owners [--owners N] [--turns N] [--url URL [--model NAME]]
 
 The owners are model-written and model-labelled. It prints counts only, so that their words stay
 unseen. A fact has two wordings that hold it (`saved`), one on its topic that does not (`near`),
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.findings import wilson
+from triggers.domain.settings import MINUTE, Duration
 from triggers.facts.model import FactModel, Found, Match
 from triggers.text.salience import weigh
 from watcher.config.lab import FactEndpoint
@@ -86,17 +87,19 @@ def matching(model: FactModel, facts: Sequence[Turn]) -> Iterator[Outcome]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--owners", type=int, help="score only the first N")
+    parser.add_argument("--turns", type=int, help="score only the first N of each owner")
     parser.add_argument("--url", help="an OpenAI-compatible endpoint; its key is $API_KEY")
     parser.add_argument("--model", default="")
     parser.add_argument("--only", choices=("find", "match"))
     args = parser.parse_args()
     model: FactModel = LocalFactModel(ModelFiles())
     if args.url:
-        endpoint = FactEndpoint(url=args.url, model=args.model, token=os.getenv("API_KEY", ""))
+        token, timeout = os.getenv("API_KEY", ""), Duration(10 * MINUTE)
+        endpoint = FactEndpoint(url=args.url, model=args.model, token=token, timeout=timeout)
         model = ChatFactModel(endpoint, spend=lambda most: None)
     counts: Counter[Outcome] = Counter()
     for path in sorted(OWNERS.glob("*.jsonl"))[: args.owners]:
-        turns = [json.loads(line) for line in path.read_bytes().splitlines()]
+        turns = [json.loads(line) for line in path.read_bytes().splitlines()[: args.turns]]
         if args.only != "match":
             counts.update(finding(model, turns))
         if args.only != "find":

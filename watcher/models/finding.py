@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from math import sqrt
 
 from triggers.facts.model import Found
 from triggers.text.speech import split_pasted
@@ -14,7 +13,7 @@ Span = tuple[int, int]
 _SHORT = 140  # characters; a turn up to this length, with one fact, is its own statement
 _PASSAGE = 400  # with the turn's opening and ending, about the 128 tokens that the model reads
 _CONTEXT = 80
-_MANY = 3  # sentences
+_LEAST_SHARE = 0.3  # of a passage in its score; the rest is that of its best sentence
 _MAX_PASSAGES = 6
 _MAX_TURN = 20_000
 _PIECE = re.compile(rf"\S.{{0,{_PASSAGE - 1}}}(?=\s|$)|\S{{{_PASSAGE}}}")  # of dictated text
@@ -41,14 +40,15 @@ def find_facts(classifier: TextClassifier, turn: str) -> Found:
         return Found(understood=False)
     confidence = 0.0
     scores: dict[int, float] = {}
+    # A sentence alone has lost its "let's pretend", but in a passage of many a fact is overlooked.
+    share = min(1, max(2 / len(spans), _LEAST_SHARE))
     for text, group in english:
-        whole = classifier.fact_probability(text)
-        if whole >= classifier.threshold**2:  # else no sentence could lift it over the threshold
+        score = classifier.fact_probability(text) ** share
+        if score >= classifier.threshold:
             own = {n: classifier.fact_probability(turn[slice(*spans[n])]) for n in group}
-            # A sentence alone has lost its "let's pretend", and among many a fact is overlooked.
-            whole = whole if len(spans) < _MANY else sqrt(whole * max(own.values()))
-            scores |= own if whole >= classifier.threshold else {}
-        confidence = max(confidence, whole)
+            score *= max(own.values()) ** (1 - share)
+            scores |= own if score >= classifier.threshold else {}
+        confidence = max(confidence, score)
     if not scores:
         return Found(understood=True, confidence=1 - confidence)
     least = min(classifier.threshold, max(scores.values()))
