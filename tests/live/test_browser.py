@@ -139,7 +139,7 @@ def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
         expect(page.locator(".score")).to_have_count(22)
 
         press(page, page.locator("#preview"))
-        expect(page.locator("#dialog-text")).to_contain_text("onerror=alert(1)")
+        expect(page.locator("#dialog-text")).to_contain_text("moved to </pre></title></svg>")
         assert not (folder / "inbox.jsonl").exists()
         press(page, page.get_by_role("button", name="Send now"))
         expect(page.get_by_role("status")).to_contain_text("on its way")
@@ -172,10 +172,10 @@ def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
 def test_a_snooze_starts_and_ends_for_an_id_of_dots(browser, daemon):
     with visiting(browser, daemon) as page:
         page.goto("/agent?id=..")
-        press(page, page.get_by_role("button", name="Snooze"))
+        press(page, page.get_by_role("button", name="Snooze", exact=True))
         expect(page.get_by_text("snoozed until")).to_be_visible()
         assert daemon.agent("..")["hold"]["cause"] == "snoozed"
-        page.keyboard.press("Enter")
+        press(page, page.get_by_role("button", name="End the snooze"))
         expect(page.get_by_role("status")).to_have_text("The snooze is over.")
         assert daemon.agent("..")["hold"]["cause"] != "snoozed"
 

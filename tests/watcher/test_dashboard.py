@@ -102,7 +102,7 @@ def test_the_fleet_tells_of_the_drill_and_of_a_config_that_did_not_load(demo, mo
 def test_a_freeze_is_named_and_explained(fleet):
     page = text(fleet, "/agent", id="agent-01")
     assert "9 days with no change, through 11 owner turns" in page
-    assert "Observe only: the agent has no channel" in page
+    assert "The agent has no channel." in page
     assert "9 days with no change" in text(fleet, "/agent", id="agent-01", days=7)
 
 

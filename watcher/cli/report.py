@@ -37,10 +37,11 @@ def command(
     previous = folder.last(out)
     report = gather(config, agents)
     if previous:
-        folder.mark_changes(report, previous)
+        folder.mark_changes(report, previous, config.agents)
     page = folder.write(report, out)
     for found in report.findings:
-        print(one_line(f"{found.severity}: {found.agent}, {found.reason}: {found.summary}"))
+        whose = f"{found.agent} ({found.owner})" if found.owner else found.agent
+        print(one_line(f"{found.severity}: {whose}, {found.reason}: {found.summary}"))
     options.say(f"Wrote report {report.number} to {page}, with report.json beside it.")
     failing = () if fail_on == "never" else SEVERITIES[SEVERITIES.index(fail_on) :]
     reasons = {found.reason for found in report.findings if found.severity in failing}

@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from triggers.report.status import Status
 from watcher.web.api.agents import SnoozeRequest
-from watcher.web.api.nudges import NudgeRequest, PullRequest
+from watcher.web.api.nudges import NudgeRequest, Preview, PullRequest
 from watcher.web.api.push import BeliefsRequest
 from watcher.web.guard import OPEN_ROUTES
 
@@ -83,10 +83,6 @@ class _Nudges(Struct):
     nudges: list[_Nudge]
 
 
-class _Preview(Struct):
-    text: str | None
-
-
 class _Message(Struct):
     id: str
     agent: str
@@ -146,7 +142,7 @@ _BODIES = {  # by the name of the route's function
     "dismiss_fact": _Bodies({200: _Dismissed}),
     "list_nudges": _Bodies({200: _Nudges}),
     "show_nudge": _Bodies({200: _NudgeInDetail}),
-    "nudge_by_hand": _Bodies({200: _Preview, 202: _NudgeInDetail}, NudgeRequest, required=False),
+    "nudge_by_hand": _Bodies({200: Preview, 202: _NudgeInDetail}, NudgeRequest, required=False),
     "pull": _Bodies({200: _Pulled}, PullRequest, required=False),
     "acknowledge": _Bodies({200: _Acknowledged}),
     "push_events": _Bodies({200: _Counts, 422: [_Counts, _Error]}, _Record | list[_Record]),

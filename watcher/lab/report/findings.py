@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import tzinfo
 
 from triggers.quality import QualityState
 from triggers.quality.state import Tally
 from triggers.settings.quality import QualityRule
 from watcher.lab import statistics
 from watcher.lab.compaction import Fidelity
-from watcher.lab.report.model import Decay, Evidence, Finding, Severity, moment
+from watcher.lab.report.model import Decay, Evidence, Finding, Severity, labelled
 from watcher.lab.results import Attribution, Cause, Estimate, ProbeResult
 
 _ACCEPTABLE = 0.8  # a pass rate that is surely below this is a warning
@@ -40,7 +41,7 @@ def probe_summary(result: ProbeResult) -> str:
     return f"{failed} in {sum(result.causes.values())} of {result.overall.n} trials."
 
 
-def of_probe(agent: str, result: ProbeResult) -> Iterator[Finding]:
+def of_probe(agent: str, result: ProbeResult, zone: tzinfo | None) -> Iterator[Finding]:
     severity = probe_severity(result)
     if severity is None or result.overall is None:
         return
@@ -51,7 +52,7 @@ def of_probe(agent: str, result: ProbeResult) -> Iterator[Finding]:
         reason=f"probe:{result.scenario}",
         severity=severity,
         summary=probe_summary(result),
-        method=f"{result.repeats} repeats in {result.scratch} on {moment(result.at):%Y-%m-%d}, "
+        method=f"{result.repeats} repeats in {result.scratch} on {labelled(result.at, zone)}, "
         f"seed {result.seed}",
         sample_size=result.paired.change.n if result.paired else result.overall.n,
         model=result.model,
@@ -69,7 +70,9 @@ def fidelity_by_kind(checks: Sequence[Fidelity]) -> dict[str, Estimate]:
     return {kind: statistics.rate(kept[kind], made[kind]) for kind in sorted(made)}
 
 
-def of_compactions(agent: str, checks: Sequence[Fidelity], model: str) -> Iterator[Finding]:
+def of_compactions(
+    agent: str, checks: Sequence[Fidelity], model: str, zone: tzinfo | None
+) -> Iterator[Finding]:
     rates = fidelity_by_kind(checks)
     if all(rate.value == 1 for rate in rates.values()):
         return
@@ -88,7 +91,7 @@ def of_compactions(agent: str, checks: Sequence[Fidelity], model: str) -> Iterat
         sample_size=sum(rate.n for rate in rates.values()),
         model=model,
         root_cause=Attribution(Cause.MEMORY_LIMIT, "rule", why=why),
-        evidence=[Evidence(f"{moment(at):%Y-%m-%d %H:%M}", text) for at, text in lost],
+        evidence=[Evidence(labelled(at, zone), text) for at, text in lost],
     )
 
 

@@ -1,6 +1,7 @@
 """The folder of reports: the newest as JSON and HTML, and every one under history/."""
 
 import os
+from collections.abc import Container
 from pathlib import Path
 
 import msgspec
@@ -26,9 +27,11 @@ def last(folder: Path) -> Report | None:
     return report
 
 
-def mark_changes(report: Report, previous: Report) -> None:
+def mark_changes(report: Report, previous: Report, configured: Container[str]) -> None:
+    """What a report does not measure is handed on, until its agent leaves the config."""
     report.number, report.previous_at = previous.number + 1, previous.generated_at
-    before = {(finding.agent, finding.reason): finding for finding in previous.findings}
+    handed_on = [f for f in previous.gone if f.change == "not_measured" and f.agent in configured]
+    before = {(f.agent, f.reason): f for f in (*handed_on, *previous.findings)}
     for finding in report.findings:
         if old := before.pop((finding.agent, finding.reason), None):
             rise = SEVERITIES.index(finding.severity) - SEVERITIES.index(old.severity)
@@ -43,7 +46,12 @@ def mark_changes(report: Report, previous: Report) -> None:
         measured = old.reason in probed if old.reason.startswith("probe:") else old.agent in seen
         change = "resolved" if measured else "not_measured"
         report.gone.append(msgspec.structs.replace(old, change=change))
-    rows = {(row.measure, row.agent, row.model): row.change for row in previous.decay}
+    old_rows = [*previous.decay_not_measured, *previous.decay]
+    covered = {agent.id for agent in report.agents}
+    report.decay_not_measured = [
+        row for row in old_rows if row.agent in configured and row.agent not in covered
+    ]
+    rows = {(row.measure, row.agent, row.model): row.change for row in old_rows}
     for index, row in enumerate(report.decay):
         if earlier := rows.get((row.measure, row.agent, row.model)):
             report.decay[index] = msgspec.structs.replace(row, previous_change=earlier.value)

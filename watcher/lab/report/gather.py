@@ -1,6 +1,7 @@
 """Builds a report from the agents' sources and the daemon's history. It writes nothing."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -8,6 +9,7 @@ import msgspec
 
 from adapters.protocols import SourceError
 from triggers.quality import QualityState, curve
+from triggers.state.messages import AnyMessage, Nudge
 from triggers.state.subject import Subject
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig, Config
@@ -19,6 +21,7 @@ from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
 from watcher.lab.results import ProbeResult
 from watcher.models.inline import inline_models
 from watcher.store.database import Database
+from watcher.store.history import History
 from watcher.store.memory import MemoryStore
 from watcher.store.read_only import copy_state
 
@@ -28,6 +31,7 @@ class _Stored(msgspec.Struct):
     compactions: list[Fidelity] = []
     judged: watched.Judged = {}
     judge_problem: str | None = None
+    messages: list[AnyMessage] = []
 
 
 def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
@@ -54,15 +58,21 @@ def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
 
 def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _Stored) -> None:
     worst, states = views[0], [view.subject.quality for view in views]
+    zone = worst.rules.zone
     read = [] if worst.blind else _compactions(agent, views)
     by_time = {check.at: check for check in (*stored.compactions, *read)}
     compactions = [by_time[at] for at in sorted(by_time)]
+    nudges = _nudges(stored, views)
     live = list(findings.live_decay(agent.id, states))
     found = [
         *watched.of_subjects(views, stored.judged),
-        *(finding for result in stored.probes for finding in findings.of_probe(agent.id, result)),
+        *(
+            finding
+            for result in stored.probes
+            for finding in findings.of_probe(agent.id, result, zone)
+        ),
         *findings.of_decay(live, agent.settings.quality),
-        *findings.of_compactions(agent.id, compactions, worst.subject.activity.model),
+        *findings.of_compactions(agent.id, compactions, worst.subject.activity.model, zone),
     ]
     report.findings += found
     report.decay += [*live, *findings.probe_decay(agent.id, stored.probes)]
@@ -75,11 +85,15 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
         AgentReport(
             id=agent.id,
             adapter=agent.adapter,
+            owner=worst.subject.owner,
+            owners=max(1, sum(view.subject.rank >= 0 for view in views)),
+            timezone=agent.settings.timezone,
             state=worst.subject.verdict.state if worst.subject.verdict else "blind",
             model=worst.subject.activity.model,
             last_belief_change=moment(worst.beliefs.changed_at) if worst.beliefs else None,
             owner_turns_since_change=worst.subject.activity.turns_since_change,
-            nudge_outcomes=worst.agent.outcome_counts,
+            transcript_read=not worst.blind or worst.agent.last_event_at is not None,
+            nudge_outcomes=dict(Counter(nudge.outcome for nudge in nudges)),
             scores=scores,
             compactions=len(compactions),
             compaction_fidelity=findings.fidelity_by_kind(compactions),
@@ -90,6 +104,13 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
             notes=notes,
         )
     )
+
+
+def _nudges(stored: _Stored, views: list[SubjectView]) -> list[Nudge]:
+    """Each once, as it stands now."""
+    latest = (message for view in views for message in view.subject.messages)
+    by_id = {message.id: message for message in (*stored.messages, *latest)}
+    return [message for message in by_id.values() if isinstance(message, Nudge)]
 
 
 def _stored(config: Config, agents: list[str]) -> dict[str, _Stored]:
@@ -103,6 +124,7 @@ def _stored(config: Config, agents: list[str]) -> dict[str, _Stored]:
                 records.compactions.get(agent) or [],
                 {owner: cause for (_, owner), cause in records.causes.all(agent).items()},
                 records.judge_problem.get(agent) if config.agents[agent].settings.judge else None,
+                History(database).nudges(agent),
             )
             for agent in agents
         }

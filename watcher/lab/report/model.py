@@ -1,10 +1,11 @@
 """The report's JSON. Fields may be added within a version; none is renamed or removed."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
 import msgspec
 
+from triggers.clock import local_time
 from watcher.lab.results import Attribution, Estimate, ProbeResult
 
 VERSION = 1
@@ -16,6 +17,11 @@ def moment(at: float) -> datetime:
     return datetime.fromtimestamp(int(at), UTC)
 
 
+def labelled(at: float, zone: tzinfo | None) -> str:
+    """In the agent's zone, as on the dashboard."""
+    return f"{local_time(at, zone):%Y-%m-%d %H:%M %Z}"
+
+
 class Evidence(msgspec.Struct, frozen=True):
     label: str  # a date or a turn
     text: str
@@ -23,6 +29,7 @@ class Evidence(msgspec.Struct, frozen=True):
 
 class Finding(msgspec.Struct, kw_only=True):
     agent: str
+    owner: str = ""  # the one whom it describes, where owners are named
     reason: str
     severity: Severity
     summary: str
@@ -30,6 +37,7 @@ class Finding(msgspec.Struct, kw_only=True):
     sample_size: int | None = None
     model: str = ""
     root_cause: Attribution = Attribution()
+    diagnosis: str = ""  # the likely cause of idleness, as `check` names it
     evidence: list[Evidence] = []
     change: Literal["new", "worse", "better", "unchanged", "resolved", "not_measured"] = "new"
 
@@ -50,10 +58,14 @@ class Decay(msgspec.Struct, frozen=True, kw_only=True):
 class AgentReport(msgspec.Struct, kw_only=True):
     id: str
     adapter: str
+    owner: str = ""  # the worst off, whom the state and the turns are of
+    owners: int = 1
+    timezone: str | None = None  # None is the machine's
     state: str
     model: str = ""
     last_belief_change: datetime | None = None
     owner_turns_since_change: int = 0
+    transcript_read: bool = True
     nudge_outcomes: dict[str, int] = {}
     scores: list[tuple[int, float, int]] = []  # turn, mean score, count
     compactions: int = 0
@@ -68,6 +80,7 @@ class Report(msgspec.Struct, kw_only=True):
     generated_at: datetime
     previous_at: datetime | None = None
     findings: list[Finding] = []
-    gone: list[Finding] = []  # findings of the last report that this one does not have
+    gone: list[Finding] = []  # earlier findings that are now resolved, or were not measured
     decay: list[Decay] = []
+    decay_not_measured: list[Decay] = []  # the last rows of agents that this report leaves out
     agents: list[AgentReport] = []

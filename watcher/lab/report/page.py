@@ -1,13 +1,16 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import jinja2
 
 from watcher.lab.report import plots
 from watcher.lab.report.findings import probe_summary
-from watcher.lab.report.model import Report, moment
+from watcher.lab.report.model import Report, labelled
+from watcher.prose import prose
 
 
 def render(report: Report) -> str:
@@ -22,7 +25,8 @@ def render(report: Report) -> str:
         "words": lambda name: str(name).replace("_", " ").replace("probe:", "probe: "),
         "percent": lambda share: f"{share:.0%}",
         "signed": lambda share: f"{round(share * 100):+d}".replace("-", "−").replace("+0", "0"),
-        "when": lambda at: f"{moment(at) if isinstance(at, float) else at:%Y-%m-%d %H:%M} UTC",
+        "when": _when,
+        "prose": prose,
         "count": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
     }
     return environment.get_template("page.html.j2").render(
@@ -32,3 +36,8 @@ def render(report: Report) -> str:
         plots=plots,
         probe_summary=probe_summary,
     )
+
+
+def _when(at: float | datetime, zone: str | None = None) -> str:
+    seconds = at.timestamp() if isinstance(at, datetime) else at
+    return labelled(seconds, ZoneInfo(str(zone)) if zone else None)

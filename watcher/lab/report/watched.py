@@ -1,13 +1,15 @@
 """Turns the daemon's reasons and warnings into report findings, across an agent's owners."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from triggers.domain.reasons import Reason
 from triggers.judge.diagnosis import diagnose
 from triggers.quality import Comparison
+from triggers.report.problems import problems
 from triggers.report.status import describe
 from triggers.state.view import SubjectView
-from watcher.lab.report.model import Evidence, Finding, Severity, moment
+from watcher.lab.report.model import Evidence, Finding, Severity, labelled
 from watcher.lab.results import Attribution, Cause
 
 _GRAVE = {"blind", "damaged", "untrusted", "not_loaded", "writes_fail"}
@@ -51,6 +53,7 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
     subject = view.subject
     finding = Finding(
         agent=view.policy.agent,
+        owner=subject.owner,
         reason=reason.kind,
         severity="critical",
         summary=reason.summary,
@@ -58,7 +61,7 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
         model=subject.activity.model,
         evidence=[
             *(Evidence("Entry", entry) for entry in reason.entries),
-            *(Evidence(f"Owner, {moment(q.at):%Y-%m-%d}", q.text) for q in reason.quotes),
+            *(_said(view, q.at, q.text) for q in reason.quotes),
             *(Evidence("True", fact) for fact in reason.facts),
         ],
     )
@@ -66,10 +69,13 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
         found = diagnose(view, view.beliefs)
         cause, why = _CAUSES.get(found.kind), found.sentence
         finding.root_cause = Attribution(cause or Cause.UNKNOWN, "rule" if cause else None, why=why)
+        finding.diagnosis = found.kind
         finding.method = f"Owner turns since the last meaningful change ({view.beliefs.source})"
         finding.sample_size = subject.activity.turns_since_change
         quotes = describe(view).evidence[:_QUOTES]
-        finding.evidence = [Evidence(f"Owner, {q['at'][:10]}", q["text"]) for q in quotes]
+        finding.evidence = [
+            _said(view, datetime.fromisoformat(q["at"]).timestamp(), q["text"]) for q in quotes
+        ]
     elif reason.kind == "quality_drop":
         finding.method = "Early against late scores of live conversations"
         drop = subject.quality.drop
@@ -77,6 +83,10 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
             finding.sample_size = drop.sample
             finding.root_cause = _cause_of_drop(view, drop, reason.at, judged)
     return finding
+
+
+def _said(view: SubjectView, at: float, text: str) -> Evidence:
+    return Evidence(f"Owner, {labelled(at, view.rules.zone)}", text)
 
 
 def _cause_of_drop(
@@ -92,12 +102,13 @@ def _cause_of_drop(
 
 
 def _of_warnings(view: SubjectView) -> Iterator[Finding]:
-    warnings = describe(view).warnings
-    for kind in dict.fromkeys(warning.kind for warning in warnings):
-        summary, *others = (warning.text for warning in warnings if warning.kind == kind)
+    found = list(problems(view))
+    for kind in dict.fromkeys(problem.kind for problem in found):
+        summary, *others = (problem.warning.text for problem in found if problem.kind == kind)
         severity: Severity = "critical" if kind in _GRAVE else "warning"
         yield Finding(
             agent=view.policy.agent,
+            owner=view.subject.owner,
             reason=kind,
             severity="info" if kind in _MILD else severity,
             summary=summary,

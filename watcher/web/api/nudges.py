@@ -4,12 +4,14 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Response
 
 from adapters.channels.body import body_of
+from triggers.decide import holds
 from triggers.domain.delivery import Answer, Receipt
-from triggers.domain.readings import Hold
+from triggers.domain.readings import Hold, HoldCause
 from triggers.inputs import Delivered, NudgeNow, Pull
 from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.settings.policy import Transport
 from triggers.state.messages import AnyMessage, Nudge
+from triggers.state.view import SubjectView
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
 from watcher.web.api.agents import Count
@@ -18,10 +20,19 @@ from watcher.web.common import TheDaemon, TheRunner, as_json
 
 router = APIRouter()
 
+_SKIPPED = (HoldCause.SNOOZED, HoldCause.QUIET_HOURS, HoldCause.COOLDOWN, HoldCause.DAILY_CAP)
+
 
 class NudgeRequest(msgspec.Struct, forbid_unknown_fields=True):
     owner: str | None = None
     dry_run: bool = False
+
+
+class Preview(msgspec.Struct):
+    text: str | None
+    owner: str
+    can_send: bool  # the agent has a channel
+    skips: list[str]  # the holds that a nudge by hand does not wait for
 
 
 class PullRequest(msgspec.Struct):
@@ -49,7 +60,7 @@ def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
     if view is None:
         raise HTTPException(404, "it has not been read yet, or has no such owner")
     if asked.dry_run:
-        return as_json({"text": preview_by_hand(view)})
+        return as_json(_preview(view))
     result = runner.poll(NudgeNow(owner=view.subject.owner)).by_hand
     if isinstance(result, Nudge):
         return as_json(describe_nudge(result, in_detail=True), 202)
@@ -72,6 +83,16 @@ def acknowledge(daemon: TheDaemon, nudge_id: str) -> Response:
     _must_pull(runner)
     runner.apply(Delivered(nudge.id, Receipt(Answer.ACCEPTED), owner=nudge.owner))
     return as_json({"id": nudge.id})
+
+
+def _preview(view: SubjectView) -> Preview:
+    skipped = [*holds.on(view, holds.FOLLOW_UP), *holds.on_budget(view, ())]
+    return Preview(
+        text=preview_by_hand(view),
+        owner=view.subject.owner,
+        can_send=view.policy.route is not None,
+        skips=[hold.detail for hold in skipped if hold.cause in _SKIPPED],
+    )
 
 
 def _find(daemon: Daemon, nudge_id: str) -> tuple[AnyMessage, Runner]:

@@ -1,16 +1,21 @@
 """The page of one agent and owner: history, verdict, nudges, ledger and settings."""
 
 import json
+from collections.abc import Sequence
+from functools import partial
 from urllib.parse import quote
 
 from triggers.beliefs.tracking import estimate_tokens
 from triggers.clock import local_time
 from triggers.quality import curve
+from triggers.report.problems import as_problem, problems
 from triggers.report.status import describe
 from triggers.state.view import SubjectView
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
 from watcher.ledger import entry_histories
+from watcher.store import owners
+from watcher.store.history import Version
 from watcher.web.dashboard import charts, settings
 from watcher.web.dashboard.rendering import MissingError, Page, paged, whole_number
 
@@ -22,7 +27,7 @@ def build(
 ) -> Page:
     runner, view = _find(daemon, agent, owner)
     history, subject, rules = daemon.history, view.subject, view.rules
-    versions = history.versions(agent, _whose(view))
+    versions = history.versions(agent, view.beliefs_owner)
     nudges = [nudge for nudge in history.nudges(agent) if nudge.owner == subject.owner]
     past = charts.Past(
         history.turns_by_hour(agent, subject.owner),
@@ -30,15 +35,18 @@ def build(
         history.transitions(agent, subject.owner),
         nudges,
     )
-    entries = entry_histories(history.ledger(agent, _whose(view)))
+    entries = entry_histories(history.ledger(agent, view.beliefs_owner))
     entries.sort(key=lambda e: (e.removed is not None, -(e.removed or e.changed or e.first_seen)))
-    owners = history.owners(agent, _OWNERS)
+    verdict = subject.verdict
     return Page(
         "agent",
         {
             **_about(runner, view),
             "status": describe(view),
-            "owners": list(dict.fromkeys([subject.owner, *owners])),
+            "reasons": [as_problem(view, reason) for reason in verdict.reasons] if verdict else [],
+            "problems": list(problems(view)),
+            "owners": owners.worst_first(daemon.database, agent, _OWNERS),
+            "owner_counts": owners.count_by_state(daemon.database, [agent])[agent],
             "days": whole_number(days),
             "timeline": charts.timeline(view, past, whole_number(days)),
             "curve": charts.quality_curve(curve(subject.quality), rules.quality),
@@ -47,8 +55,8 @@ def build(
             "tokens": {n.id: estimate_tokens(n.text) + estimate_tokens(n.reply) for n in nudges},
             "entries": paged(entries, entry_page, _ENTRIES),
             "has_versions": bool(versions),
+            "version_at": partial(_version_at, versions),
             "settings": settings.rows(runner.config),
-            "config_problem": daemon.config_problem,
             # As JSON, because HTML would not hand back every character of an owner's id.
             "target": json.dumps({"api": _api(agent), "owner": subject.owner}),
         },
@@ -57,7 +65,7 @@ def build(
 
 def build_version(daemon: Daemon, agent: str, owner: str | None, asked: str) -> Page:
     runner, view = _find(daemon, agent, owner)
-    versions = daemon.history.versions(agent, _whose(view))
+    versions = daemon.history.versions(agent, view.beliefs_owner)
     wanted = whole_number(asked) if asked or not versions else versions[-1].id
     place = next((i for i, version in enumerate(versions) if version.id == wanted), None)
     if place is None:
@@ -78,7 +86,7 @@ def build_version(daemon: Daemon, agent: str, owner: str | None, asked: str) -> 
 def _find(daemon: Daemon, agent: str, owner: str | None) -> tuple[Runner, SubjectView]:
     runner = daemon.fleet.listed(agent)
     if runner is None:
-        raise MissingError("No agent has this id.")
+        raise MissingError("No agent has this id. It may have been removed from the config.")
     view = runner.view(owner)
     if view is None:
         raise MissingError("This agent has not been read yet, or has no such owner.")
@@ -95,8 +103,10 @@ def _about(runner: Runner, view: SubjectView) -> dict[str, object]:
     }
 
 
-def _whose(view: SubjectView) -> str:
-    return view.beliefs_owner
+def _version_at(versions: Sequence[Version], at: float) -> Version | None:
+    """The one that a change made then brought, or that stood then, unless it is no longer kept."""
+    earlier = (version for version in reversed(versions) if version.at <= at)
+    return next((version for version in versions if version.at == at), None) or next(earlier, None)
 
 
 def _api(agent: str) -> str:

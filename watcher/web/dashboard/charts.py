@@ -86,8 +86,10 @@ def timeline(view: SubjectView, past: Past, days: int | None) -> Timeline:
     turns = sum(count for hour, count in past.turns.items() if (hour + 1) * HOUR > axis.start)
     changes = sum(version.kind is ChangeKind.MEANINGFUL for version in versions)
     longest = max((freeze.end - freeze.start for freeze in freezes), default=0)
+    unread = view.blind and view.agent.last_event_at is None
+    said = "The transcript has not been read. " if unread else f"{counted(turns, 'owner turn')}, "
     summary = (
-        f"{counted(turns, 'owner turn')}, {counted(changes, 'belief change')} and "
+        f"{said}{counted(changes, 'belief change')} and "
         f"{counted(len(nudges), 'nudge')} in {span(axis.end - axis.start)}. "
         + (f"The longest freeze is {span(longest)}." if longest else "No lasting freeze.")
     )

@@ -1,41 +1,54 @@
-"""The page that lists all agents, worst first. It reads only summaries, to stay quick."""
+"""The page that lists all agents, worst first. It decodes only summaries, to stay quick."""
 
-from collections import Counter
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
 
+from triggers.clock import counted, span
+from triggers.domain.readings import HoldCause
 from triggers.domain.settings import MINUTE
 from triggers.report.summary import Summary
 from triggers.state.subject import State
 from watcher.daemon.core import Daemon
 from watcher.daemon.last_drill import last_drill
+from watcher.prose import fluent
+from watcher.store import owners
 from watcher.web.dashboard.rendering import Page, paged
 
-_ROWS = 50
+_ROWS, _OWNERS_NAMED = 50, 5
+
+
+class Row(NamedTuple):
+    """The words of an agent's row, which are also what a search looks at."""
+
+    id: str
+    adapter: str
+    owner: str
+    owners: str
+    state: str
+    last_change: str
+    turns: str
+    reasons: str
+    nudge: str
+    nudged: str
+    alarms: list[str]
 
 
 def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
     summaries, config = daemon.fleet.summaries(), daemon.config
     states = [each.value for each in reversed(State)]
     state = state if state in states else ""
-    words = search.casefold().split()
-    found = [
-        (agent, summary)
-        for agent, summary in summaries.items()
-        if state in ("", summary.state) and (not words or _matches(words, agent, summary))
-    ]
-    rank = {name: place for place, name in enumerate(states)}
-    found.sort(
-        key=lambda row: (
-            rank[row[1].state],
-            not row[1].alarms,
-            -row[1].turns_since_change,
-            row[1].changed_at or 0,
-        )
-    )
-    counts = Counter(summary.state.value for summary in summaries.values())
+    found = _search(daemon, summaries, search) if search else {agent: [] for agent in summaries}
+    counts = Counter(summaries[agent].state.value for agent in found)
+    listed = [agent for agent in found if state in ("", summaries[agent].state)]
+    listed.sort(key=lambda agent: _order(summaries[agent]))
+    shown = paged(listed, page, _ROWS)
     return Page(
         "fleet",
         {
-            "rows": paged(found, page, _ROWS),
+            "rows": shown._replace(items=_rows(daemon, summaries, shown.items)),
+            "found_owners": found,
             "agents": config.agents,
             "counts": {name: counts[name] for name in states},
             "unread": len(config.agents) - len(summaries),
@@ -44,14 +57,80 @@ def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
             "drill": last_drill(daemon),
             "drills_late_after": 3 * config.daemon.meta.drill_pause(config.daemon.interval)
             + MINUTE,
-            "health": daemon.health,
-            "sweeping": daemon.health.is_healthy(config.daemon.interval),
-            "config_problem": daemon.config_problem,
         },
     )
 
 
-def _matches(words: list[str], agent: str, summary: Summary) -> bool:
-    parts = (agent, summary.owner, summary.hold, *summary.reasons, *summary.alarms)
-    text = " ".join(parts).casefold().replace("_", " ")
-    return all(word.replace("_", " ") in text for word in words)
+def _order(summary: Summary) -> tuple[float, ...]:
+    return (
+        -summary.state.severity,
+        not summary.alarms,
+        -summary.turns_since_change,
+        summary.changed_at or 0,
+    )
+
+
+def _rows(daemon: Daemon, summaries: dict[str, Summary], agents: Collection[str]) -> list[Row]:
+    counts = owners.count_by_state(daemon.database, agents if len(agents) <= _ROWS else None)
+    configs = daemon.config.agents
+    return [
+        _row(agent, config.adapter, bool(config.channel), summaries[agent], counts[agent])
+        for agent in agents
+        if (config := configs.get(agent))
+    ]
+
+
+def _row(agent: str, adapter: str, has_channel: bool, its: Summary, counts: Counter[State]) -> Row:
+    def ago(at: float) -> str:
+        return f"{span(time.time() - at)} ago"
+
+    by_state = ", ".join(f"{count:,} {state}" for state, count in counts.items())
+    unread = its.state is State.BLIND and its.last_event_at is None
+    held = f"held: {_words(its.hold)}" if its.hold else ""
+    if its.hold == HoldCause.OPEN_NUDGE:
+        held = "not getting through" if "undelivered" in its.alarms else "under way"
+    return Row(
+        id=agent,
+        adapter=adapter,
+        owner=its.owner,
+        owners=f"{counted(counts.total(), 'owner')}: {by_state}" if counts.total() > 1 else "",
+        state=its.state,
+        last_change="unknown" if its.changed_at is None else ago(its.changed_at),
+        turns="not read" if unread else f"{its.turns_since_change:,}",
+        reasons=_words(", ".join(its.reasons)),
+        nudge=held if has_channel else "no channel",
+        nudged="" if its.nudged_at is None else f"last {ago(its.nudged_at)}",
+        alarms=[fluent(text) for text in its.alarms.values()],
+    )
+
+
+def _search(
+    daemon: Daemon, summaries: dict[str, Summary], search: str
+) -> dict[str, list[owners.Owner]]:
+    """The agents that match, each with those of its other owners whom the search names."""
+    wanted = _searchable(search).split()
+    named: dict[str, list[owners.Owner]] = defaultdict(list)
+    for owner in owners.worst_first(daemon.database):
+        if any(word in _searchable(owner.name) for word in wanted):
+            named[owner.agent].append(owner)
+    found = {}
+    for row in _rows(daemon, summaries, summaries):
+        its = summaries[row.id]
+        text = _searchable(" ".join((*row[:-1], *row.alarms, its.hold, *its.alarms)))
+        rest = [word for word in wanted if word not in text]
+        others = [
+            owner
+            for owner in named[row.id]
+            if owner.name != row.owner and all(word in _searchable(owner.name) for word in rest)
+        ]
+        if others or not rest:
+            found[row.id] = others[:_OWNERS_NAMED]
+    return found
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _searchable(text: str) -> str:
+    return _words(text.casefold()).replace("`", "")

@@ -12,6 +12,8 @@ from fastapi import Response
 
 from triggers.clock import counted, local_time, span
 from triggers.text.secrets import conceal
+from watcher.daemon.core import Daemon
+from watcher.prose import prose
 from watcher.sanitize import masked_page, printable
 
 if TYPE_CHECKING:
@@ -65,10 +67,18 @@ def when(at: float, zone: tzinfo | None = None) -> str:
     return f"{local_time(at, zone):%Y-%m-%d %H:%M}"
 
 
-def render(page: Page, status: int = 200) -> Response:
+def render(daemon: Daemon, page: Page, status: int = 200) -> Response:
     template = _environment().get_template(f"{page.template}.html")
-    html = printable(template.render(now=time.time(), **page.values).replace("\r\n", "\n"))
-    return Response(masked_page(html), status, HEADERS, "text/html")
+    html = template.render(
+        now=time.time(),
+        health=daemon.health,
+        sweeping=daemon.health.is_healthy(daemon.config.daemon.interval),
+        config_problem=daemon.config_problem,
+        **page.values,
+    )
+    return Response(
+        masked_page(printable(html.replace("\r\n", "\n"))), status, HEADERS, "text/html"
+    )
 
 
 @cache
@@ -88,6 +98,8 @@ def _environment() -> "Environment":
         "span": span,
         "counted": counted,
         "mask": conceal,  # before a text is cut; the whole page is masked after
+        "prose": prose,
+        "sentence": lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}.",
         "number": "{:,}".format,
         "percent": "{:.2f}%".format,
         "words": lambda name: str(name).replace("_", " "),

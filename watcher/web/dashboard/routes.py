@@ -9,6 +9,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from watcher.daemon.core import Daemon
 from watcher.errors import StoreError
 from watcher.web.common import TheDaemon
 from watcher.web.dashboard import agent_page, fleet_page
@@ -23,7 +24,7 @@ Id = Annotated[str, Query(alias="id")]
 
 @router.api_route("/", methods=["GET", "HEAD"])
 def fleet(daemon: TheDaemon, q: str = "", state: str = "", page: str = "") -> Response:
-    return _respond(lambda: fleet_page.build(daemon, q.strip(), state, page))
+    return _respond(daemon, lambda: fleet_page.build(daemon, q.strip(), state, page))
 
 
 @router.get("/agent")
@@ -35,14 +36,16 @@ def agent(
     nudges: str = "",
     entries: str = "",
 ) -> Response:
-    return _respond(lambda: agent_page.build(daemon, agent_id, owner, days, nudges, entries))
+    return _respond(
+        daemon, lambda: agent_page.build(daemon, agent_id, owner, days, nudges, entries)
+    )
 
 
 @router.get("/beliefs")
 def beliefs(
     daemon: TheDaemon, agent_id: Id = "", owner: str | None = None, version: str = ""
 ) -> Response:
-    return _respond(lambda: agent_page.build_version(daemon, agent_id, owner, version))
+    return _respond(daemon, lambda: agent_page.build_version(daemon, agent_id, owner, version))
 
 
 @router.get("/static/{name}")
@@ -53,10 +56,12 @@ def static(name: str) -> Response:
     return Response(content, headers=HEADERS, media_type=_STATIC[name])
 
 
-def _respond(build: Callable[[], Page]) -> Response:
+def _respond(daemon: Daemon, build: Callable[[], Page]) -> Response:
     try:
-        return render(build())
+        return render(daemon, build())
     except MissingError as error:
-        return render(Page("problem", {"title": "Not found", "text": str(error)}), 404)
+        return render(daemon, Page("problem", {"title": "Not found", "text": str(error)}), 404)
     except StoreError as error:
-        return render(Page("problem", {"title": "The store is down", "text": str(error)}), 503)
+        return render(
+            daemon, Page("problem", {"title": "The store is down", "text": str(error)}), 503
+        )
