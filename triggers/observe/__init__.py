@@ -6,7 +6,18 @@ from triggers.beliefs.tracking import BeliefState
 from triggers.domain.events import OWNER_TURNS, Event
 from triggers.effects import Effects
 from triggers.inputs import Mode, Observation
-from triggers.observe import beliefs, facts, ledger, outcomes, owners, scores, sources, truth, turns
+from triggers.observe import (
+    arrival,
+    beliefs,
+    facts,
+    ledger,
+    outcomes,
+    owners,
+    scores,
+    sources,
+    truth,
+    turns,
+)
 from triggers.observe.beliefs import BeliefUpdate
 from triggers.observe.clock_jumps import correct_for_clock_jump
 from triggers.observe.owners import EventsByOwner
@@ -26,6 +37,9 @@ def observe(
     agent, policy, now = views[0].agent, views[0].policy, views[0].now
     for events in batch.events.values():
         blank_purged(events, agent.purged)
+    arrival.bring_to_the_present(
+        seen.reading.events if seen.reading else (), seen.unchanged_at, now
+    )
     context = beliefs.context_of(views, seen, mode)
     owners.remember(agent, batch)
     sources.observe(agent, seen, policy, now)
@@ -37,7 +51,7 @@ def observe(
         update = beliefs.observe_own(view.subject, seen, context, effects) or shared
         correct_for_clock_jump(view)
         events = batch.events.get(owner, ())
-        _observe_subject(view, update, events, share, effects)
+        _observe_subject(view, update, events, seen.unchanged_at, share, effects)
         facts.observe(view, update.change, to_examine.get(owner, ()), sampled, events)
         truth.observe(view, seen.truth, update.change is not None)
     for view in () if agent.catching_up else views:
@@ -45,7 +59,12 @@ def observe(
 
 
 def _observe_subject(
-    view: SubjectView, update: BeliefUpdate, events: Sequence[Event], share: int, effects: Effects
+    view: SubjectView,
+    update: BeliefUpdate,
+    events: Sequence[Event],
+    arrived_after: float | None,
+    share: int,
+    effects: Effects,
 ) -> None:
     """Counts every event, and analyses the text of at most about `share` turns."""
     subject = view.subject
@@ -58,6 +77,7 @@ def _observe_subject(
         turns.restart_counts(view, view.beliefs.changed_at)
     if events:
         turns.observe(view, events, said, share, effects)
+        turns.follow_exchange(subject.activity, events, arrived_after, view.now)
         owners.note_speaker(view, said)
         scores.observe(view, events)
     ledger.observe(view, update.change, events, share, effects)

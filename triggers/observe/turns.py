@@ -7,6 +7,7 @@ from triggers import evidence
 from triggers.domain.events import INCOMING, OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
 from triggers.effects import Effects
+from triggers.observe.arrival import spoken_at
 from triggers.state.subject import Activity
 from triggers.state.view import SubjectView
 
@@ -52,52 +53,58 @@ def observe(
     view: SubjectView, events: Sequence[Event], turns: list[Event], share: int, effects: Effects
 ) -> None:
     """`turns` are the owner turns among `events`."""
-    subject, activity, now = view.subject, view.subject.activity, view.now
+    subject, activity = view.subject, view.subject.activity
     since = activity.counted_from
     fresh = turns if since is None else [turn for turn in turns if turn.at > since]
     _take_models(activity, events, turns)
     wanted = view.rules.idle.min_turns - activity.turns_since_change + activity.turns_at_review
     if 0 < wanted <= len(fresh):
-        activity.enough_turns_at = min(fresh[wanted - 1].at, now)
+        activity.enough_turns_at = fresh[wanted - 1].at
     if turns:
-        _take_turns(activity, turns, fresh, now)
-    _take_tail(activity, events, now)
+        _take_turns(activity, turns, fresh)
     for event in [event for event in events if event.kind in _ACTIONS]:
-        _take_action(activity, event, now)
+        _take_action(activity, event)
     evidence.offer(subject.evidence, fresh, view.rules.nudge.excluded, share)
     for hour, count in Counter([turn.at // HOUR for turn in turns]).items():
         effects.turns[subject.owner, int(hour)] = count
 
 
-def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event], now: float) -> None:
+def _take_turns(activity: Activity, turns: list[Event], fresh: list[Event]) -> None:
     activity.turns += len(turns)
     activity.turns_since_change += len(fresh)
     if fresh:
-        first = min(min([turn.at for turn in fresh]), now)
+        first = min([turn.at for turn in fresh])
         activity.first_counted_at = min(first, activity.first_counted_at or first)
     times = [turn.at for turn in turns]
-    newest = min(max(times), now)  # a time in the future must not hold nudges until it comes
+    newest = max(times)
     if newest >= (activity.last_turn_at or 0):
         activity.last_turn_at = newest
         latest = next((t for t in reversed(turns) if t.session and t.at >= newest), None)
         latest = latest or max(reversed(turns), key=lambda turn: (bool(turn.session), turn.at))
         activity.session = latest.session or activity.session
     activity.last_talk_at = max(newest, activity.last_talk_at or newest)
-    recent = [*activity.recent_turns, *(min(at, now) for at in times[-_RECENT_TURNS_KEPT:])]
+    recent = [*activity.recent_turns, *times[-_RECENT_TURNS_KEPT:]]
     horizon = (activity.last_turn_at or newest) - HOUR
     activity.recent_turns = [at for at in recent[-_RECENT_TURNS_KEPT:] if at > horizon]
 
 
-def _take_tail(activity: Activity, events: Sequence[Event], now: float) -> None:
+def follow_exchange(
+    activity: Activity, events: Sequence[Event], arrived_after: float | None, now: float
+) -> None:
     """Follows the last exchange. Heartbeats break no silence, or they would hold for ever."""
     start = next((i for i in reversed(range(len(events))) if events[i].kind in OWNER_TURNS), 0)
+    talk = []
     for event in events[start:]:
         if event.kind in INCOMING:
             activity.answering = event.kind in OWNER_TURNS
             activity.awaiting_reply = event.kind is Kind.OWNER
+            talk += [event.at] if activity.answering else []
         elif activity.answering and event.kind in (Kind.REPLY, Kind.TOOL_CALL, Kind.TOOL_RESULT):
             activity.awaiting_reply = event.kind is not Kind.REPLY
-            activity.last_talk_at = max(min(event.at, now), activity.last_talk_at or 0)
+            talk.append(event.at)
+    if talk:
+        last = spoken_at(max(talk), arrived_after, now)
+        activity.last_talk_at = max(last, activity.last_talk_at or 0)
     if not activity.logs_replies:
         activity.logs_replies = any(event.kind is Kind.REPLY for event in events)
 
@@ -118,7 +125,7 @@ def _take_models(activity: Activity, events: Sequence[Event], turns: list[Event]
         activity.turns_at_model_change = activity.turns + sum(t.at < switch for t in turns)
 
 
-def _take_action(activity: Activity, event: Event, now: float) -> None:
+def _take_action(activity: Activity, event: Event) -> None:
     if event.kind is Kind.COMPACTION:
         activity.compacted_since_anchor = True
         return
@@ -136,4 +143,4 @@ def _take_action(activity: Activity, event: Event, now: float) -> None:
     activity.writing_with = None
     if is_recent and (event.writes_beliefs or follows_a_write):
         activity.writes_failed = activity.writes_failed + 1 if event.failed else 0
-        activity.write_failed_at = min(event.at, now) if event.failed else None
+        activity.write_failed_at = event.at if event.failed else None

@@ -138,12 +138,13 @@ class Runner:
         reading: Reading | Callable[[], tuple[Reading, Collection[str]]],
         edit: Edit = Edit.UNKNOWN,
         mode: Mode = Mode.ACT,
+        arrived_at: float | None = None,
     ) -> Effects:
         """Adds to what is known. A function gives the reading, and its keys, on each attempt."""
 
         def observation() -> tuple[Observation, Collection[str]]:
             given, keys = reading() if callable(reading) else (reading, ())
-            return Observation(given, partial=True, edit=edit), keys
+            return Observation(given, partial=True, edit=edit, unchanged_at=arrived_at), keys
 
         return self._examine_facts(self._step(observation, mode=mode), mode)
 
