@@ -24,7 +24,6 @@ from benchmarks.evidence import sessions, speakers
 from triggers.clock import iso
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.facts.model import FactModel
-from triggers.report.problems import problems
 from triggers.state.subject import State
 from watcher.config import Config, config_from
 from watcher.config.model import DaemonSettings
@@ -73,7 +72,6 @@ class Script:
 class Seen:
     nudges: list[float] = field(default_factory=list)
     stale: list[float] = field(default_factory=list)
-    warned: list[float] = field(default_factory=list)
 
 
 def lives(folder: Path) -> Iterator[list[Session]]:
@@ -205,8 +203,6 @@ def watch(script: Script, model: FactModel | None = None, **settings: object) ->
             assert view.subject.verdict is not None
             if view.subject.verdict.state is State.STALE:
                 seen.stale.append(now)
-            if any(each.kind == "one_entry" for each in problems(view)):
-                seen.warned.append(now)
             wake = min(acts[-1].at if acts else math.inf, store.agent("a").due_at or math.inf)
             if agent.empty_inbox(now):
                 seen.nudges.append(now)
@@ -229,9 +225,9 @@ def timer_nudges(script: Script) -> list[float]:
 def false_alarms(label: str, scripts: list[Script], **settings: object) -> None:
     runs = [watch(script, **settings) for script in scripts]
     months = sum(script.end - script.start for script in scripts) / (30 * DAY)
-    ours, warned = sum(len(run.nudges) for run in runs), sum(bool(run.warned) for run in runs)
+    ours = sum(len(run.nudges) for run in runs)
     by_mtime, by_timer = (sum(len(f(s)) for s in scripts) for f in (mtime_alarms, timer_nudges))
-    print(f"| {label} | {months:.0f} | {ours} | {warned} | {by_mtime} | {by_timer} |", flush=True)
+    print(f"| {label} | {months:.0f} | {ours} | {by_mtime} | {by_timer} |", flush=True)
 
 
 def catches(cover: str, scripts: list[Script]) -> None:
@@ -241,8 +237,7 @@ def catches(cover: str, scripts: list[Script]) -> None:
         assert script.threshold is not None
         run, limit = watch(script), script.threshold + SWEEP
         began = max(act.at for act in script.acts if act.what == "save")
-        signs = run.warned if cover == ONE_ENTRY else run.stale
-        ours += any(began + SWEEP < at <= limit for at in signs)
+        ours += any(began + SWEEP < at <= limit for at in run.stale)
         waits += [at - script.threshold for at in run.nudges if at > began][:1]
         by_mtime += any(start <= limit and end > began for start, end in mtime_alarms(script))
         by_timer += any(began < at <= limit for at in timer_nudges(script))
@@ -262,13 +257,13 @@ def main() -> None:
     print("|---" * 6 + "|")
     for cover in (PLAIN, RESTAMP, ONE_ENTRY):
         catches(cover, [script for life in owners for script in frozen(life, cover)])
-    print("\n| No freeze | Months | beliefwatch | Its warnings | mtime alarm | Timer |")
-    print("|---" * 6 + "|")
+    print("\n| No freeze | Months | beliefwatch | mtime alarm | Timer |")
+    print("|---" * 5 + "|")
     for habit in (AT_THE_END, AS_IT_HEARS, AT_NIGHT):
         false_alarms(f"healthy, saves {habit}", [healthy(life, habit) for life in owners])
     for habit in (AT_THE_END, AS_IT_HEARS):
         false_alarms(f"owner away, saves {habit}", [absent(life, habit) for life in owners])
-    print("| **Not at the defaults** |" + " |" * 5)
+    print("| **Not at the defaults** |" + " |" * 4)
     for script, habit, block, key, value in (
         (healthy, AS_IT_HEARS, "idle", "max_age", "365d"),
         (absent, AS_IT_HEARS, "idle", "max_age", "365d"),

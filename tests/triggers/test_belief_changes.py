@@ -183,17 +183,6 @@ def test_a_nightly_restamp_hides_no_freeze(tmp_path):
     assert "3 days" in world.sent[0].text
 
 
-def test_one_entry_that_is_all_that_changes_is_a_warning(tmp_path):
-    world = World(tmp_path, text=BELIEFS + "- Mood: 0\n")
-    for day in range(1, 4):
-        assert "one_entry" not in (world.warnings if day > 1 else {})
-        world.live(1)
-        world.edit(f"{BELIEFS}- Mood: {day}\n")
-    assert "Mood: 3" in world.warnings["one_entry"]
-    world.edit(f"{BELIEFS}- Mood: 3\n- Plays the cello\n")
-    assert "one_entry" not in world.warnings
-
-
 def test_damage_is_no_change_and_holds_nudges_for_a_day(tmp_path):
     world = World(tmp_path)
     world.sweep()

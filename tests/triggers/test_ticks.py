@@ -13,8 +13,12 @@ from triggers.domain.settings import DAY
 MOODS = ("calm", "busy", "tired", "cheerful")
 TICKING = {
     "two counters": lambda n: f"- Messages handled: {n}\n- Heartbeats: {2 * n}\n",
-    "unknown counters": lambda n: f"- Days together: {n}\n- We have shared {n} joke{'s' * (n != 1)}\n",
-    "twenty counters": lambda n: "".join(f"- Gauge {c}: {n * 997:,}\n" for c in "ghijklmnopqrstuvwxyz"),
+    "unknown counters": lambda n: (
+        f"- Days together: {n}\n- We have shared {n} joke{'s' * (n != 1)}\n"
+    ),
+    "twenty counters": lambda n: "".join(
+        f"- Gauge {c}: {n * 997:,}\n" for c in "ghijklmnopqrstuvwxyz"
+    ),
     "out of step": lambda n: f"- Apples: {n // 2}\n- Pears: {(n + 1) // 2}\n",
     "a status and an id": lambda n: f"- Mood: {MOODS[n % 4]}\n- Trace: {n * 987654321 + 2**40:x}\n",
 }

@@ -5,7 +5,8 @@ from itertools import islice
 
 import msgspec
 
-from triggers.beliefs.changes import entries_of, heeded, identity
+from triggers.beliefs.changes import entries_of, heeded
+from triggers.beliefs.ticks import steady_identity
 from triggers.domain.beliefs import BeliefFile
 
 _MOST_VERSIONS = 500  # of one file; a nightly restamp uses one a day
@@ -38,4 +39,4 @@ def date_of(
 
 
 def _identities(file: BeliefFile, ignore: Sequence[str]) -> set[str]:
-    return {identity(entry) for entry in heeded(entries_of([file]), ignore)}
+    return {steady_identity(entry) for entry in heeded(entries_of([file]), ignore)}

@@ -34,13 +34,17 @@ class Ticks(msgspec.Struct, omit_defaults=True):
     clock_before: float = 0.0
 
 
-def judge(ticks: Ticks, diff: Diff, said: Sequence[str], changed_at: float, at: float) -> float | None:
+def judge(
+    ticks: Ticks, diff: Diff, said: Sequence[str], changed_at: float, at: float
+) -> float | None:
     """None if the change counts. If it only ticks, when the last change that counts was.
 
     A number ticks from its second change running, unless the owner `said` it, and a short value
     from its third. The changes before that are then taken back.
     """
-    earlier = {slot: n for slot, (n, last) in ticks.rewrites.items() if abs(at - last) < _REMEMBERED}
+    earlier = {
+        slot: n for slot, (n, last) in ticks.rewrites.items() if abs(at - last) < _REMEMBERED
+    }
     rewrites = {slot: ticks.rewrites[slot] for slot in earlier}
     pairs, ticking, doubtful = list(_pairs(diff)), set(), set()
     is_news = not len(pairs) == len(diff.added) == len(diff.removed)

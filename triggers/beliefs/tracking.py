@@ -6,11 +6,12 @@ from hashlib import blake2b
 
 import msgspec
 
-from triggers.beliefs import changes
+from triggers.beliefs import changes, ticks
 from triggers.beliefs.absence import Absence
 from triggers.beliefs.changes import entries_of, heeded, identity
 from triggers.beliefs.echoes import SentText, echoes
 from triggers.beliefs.first_sight import Dated, date_of, latest
+from triggers.beliefs.ticks import Ticks
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.settings import DAY
 from triggers.text import words
@@ -32,6 +33,7 @@ class ChangeKind(StrEnum):
     OPERATOR = "operator"  # by `restore` or `purge`
     RECONFIGURED = "reconfigured"  # the config added or dropped whole files
     ECHO = "echo"
+    TICK = "tick"  # only counters, or other entries that keep being rewritten
     UNLOADED = "unloaded"  # only in a file that the runtime no longer loads
     MOVED = "moved"  # the same entries under other headings, or a file went missing or came back
     SNAPSHOT = "snapshot"  # the same entries in the same places, in other bytes
@@ -62,14 +64,6 @@ class Unsettled(msgspec.Struct, frozen=True):
     unchanged_at: float | None  # when the old version was last known to be current
 
 
-class Streak(msgspec.Struct, frozen=True):
-    """A run of changes that each reworded the same single entry."""
-
-    key: str
-    count: int
-    since: float  # the last change of anything else
-
-
 class Addition(msgspec.Struct, frozen=True, array_like=True):
     """A change that only added entries. If all prove to be duplicates, the clock is set back."""
 
@@ -88,7 +82,7 @@ class BeliefState(msgspec.Struct, omit_defaults=True):
     digest: str = ""  # of the files as last taken
     stored_digest: str = ""  # of the newest version in the store
     unsettled: Unsettled | None = None
-    streak: Streak | None = None
+    ticks: Ticks | None = None
     last_addition: Addition | None = None
     damaged_at: float | None = None
     lost: set[str] = set()  # entries that damage took
@@ -116,6 +110,7 @@ class ReadContext(msgspec.Struct, frozen=True):
     settled: bool = False  # there will be no second look, or the version came whole
     unchanged_at: float | None = None  # when the old version was last known to be current
     sent: Sequence[SentText] = ()
+    said: Sequence[str] = ()  # recent owner turns
     consolidating: bool = False  # we asked for it, so shrinking is no damage
     keep_clock: bool = False  # the operator made this change
     other_sources: bool = False  # the config names other files than at the last look
@@ -176,7 +171,14 @@ def advance(
         kind, beliefs.damaged_at, beliefs.lost = ChangeKind.OPERATOR, None, set()
     else:
         news = changes.without(diff, absence.returned(diff.added))
-        kind = _judge(beliefs, news, emptied or (shrunk and not context.consolidating), files, at)
+        kind = _judge(
+            beliefs,
+            news,
+            emptied or (shrunk and not context.consolidating),
+            files,
+            at,
+            context.said,
+        )
     if kind is ChangeKind.MEANINGFUL and (gone := absence.overdue(at)):  # it goes on without them
         absence = absence.giving_up(gone, entries)
         entries = tuple(entry for entry in entries if entry.file not in gone)
@@ -255,7 +257,12 @@ def _time_of_change(
 
 
 def _judge(
-    beliefs: BeliefState, diff: Diff, shrunk: bool, files: Sequence[BeliefFile], at: float
+    beliefs: BeliefState,
+    diff: Diff,
+    shrunk: bool,
+    files: Sequence[BeliefFile],
+    at: float,
+    said: Sequence[str],
 ) -> ChangeKind:
     real = changes.without(diff, beliefs.echoed)
     if not real:
@@ -277,7 +284,13 @@ def _judge(
     dropped = {file.name for file in files if file.dropped}
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
-    beliefs.streak, beliefs.lost, beliefs.damaged_at = _streak(beliefs, real), set(), None
+    known = beliefs.ticks or Ticks()
+    stands_at = ticks.judge(known, real, said, beliefs.changed_at, at)
+    beliefs.ticks = known if known.rewrites else None
+    if stands_at is not None:
+        beliefs.changed_at = stands_at
+        return ChangeKind.TICK
+    beliefs.lost, beliefs.damaged_at = set(), None
     added = () if real.removed else tuple(words.digest(e.text) for e in real.added)
     is_small = 0 < len(added) <= _MOST_DUPLICATES_AT_ONCE
     beliefs.last_addition = (
@@ -285,15 +298,6 @@ def _judge(
     )
     beliefs.changed_at, beliefs.source, beliefs.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
-
-
-def _streak(beliefs: BeliefState, diff: Diff) -> Streak | None:
-    if len(diff.added) != 1 or len(diff.removed) != 1:
-        return None
-    key, streak = identity(diff.added[0]), beliefs.streak
-    if streak and streak.key == identity(diff.removed[0]):
-        return Streak(key, streak.count + 1, streak.since)
-    return Streak(key, 1, beliefs.changed_at)
 
 
 def _adopt(

@@ -23,11 +23,10 @@ def _sticky_reasons(view: SubjectView, beliefs: BeliefState) -> CheckResult:
 
 
 def _waits_on_beliefs(view: SubjectView, beliefs: BeliefState) -> CheckResult:
-    unsettled, streak = beliefs.unsettled, beliefs.streak
+    unsettled = beliefs.unsettled
     return CheckResult(
         due=[
             Due(max(unsettled.ready_at, view.now + 0.1) if unsettled else None),
-            Due(streak.since + view.rules.idle.after if streak else None),
             Due(beliefs.damage_ends(view.now)),
         ]
     )

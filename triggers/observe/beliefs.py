@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from itertools import islice
 
 import msgspec
 
@@ -10,12 +11,14 @@ from triggers.beliefs.echoes import SentText
 from triggers.beliefs.first_sight import Dated
 from triggers.beliefs.tracking import BeliefState, Change, ReadContext
 from triggers.domain.beliefs import SHARED
+from triggers.domain.events import OWNER_TURNS
 from triggers.effects import Effects
 from triggers.inputs import Edit, Mode, Observation
 from triggers.state.subject import Agent, Subject
 from triggers.state.view import SubjectView
 
 _TEXTS_COMPARED = 50
+_TURNS_COMPARED = 500
 
 
 class BeliefUpdate(msgspec.Struct, frozen=True):
@@ -37,10 +40,20 @@ def context_of(views: Sequence[SubjectView], seen: Observation, mode: Mode) -> R
         settled=mode is Mode.FINAL_LOOK or seen.partial,
         unchanged_at=seen.unchanged_at or agent.last_event_at,
         sent=[*agent.sent, *(SentText(nudge.text, "") for nudge in latest)],
+        said=_said(views, seen) if seen.files else (),
         consolidating=seen.edit is not Edit.UNKNOWN or now < agent.consolidate_until,
         keep_clock=seen.edit is Edit.BY_OPERATOR,
         other_sources=agent.sources not in ("", policy.sources),
     )
+
+
+def _said(views: Sequence[SubjectView], seen: Observation) -> list[str]:
+    events = seen.reading.events[-_TEXTS_COMPARED:] if seen.reading else ()
+    kept = (turn.text for view in views for turn in view.subject.evidence.candidates)
+    return [
+        *islice(kept, _TURNS_COMPARED),
+        *(e.text[:2000] for e in events if e.kind in OWNER_TURNS),
+    ]
 
 
 def observe_shared(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from triggers.beliefs.changes import identity
 from triggers.beliefs.tracking import BeliefState
 from triggers.clock import counted, day
 from triggers.decide import holds
@@ -18,9 +17,7 @@ from triggers.state.messages import IDLE, AnyMessage, Delivery, Outcome, Reminde
 from triggers.state.problem import ALARMS, Problem
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
-from triggers.text.masking import quotable
 
-_STREAK_TO_WARN = 3
 _UNHEEDED_TO_TELL = 3
 _FILES_NAMED = 5
 _TURNS_TO_COLLECT = 10
@@ -127,22 +124,6 @@ def _in_beliefs(view: SubjectView, beliefs: BeliefState, verdict: Verdict) -> It
             f"The beliefs take about {beliefs.tokens:,} tokens, of a budget of "
             f"{rules.token_budget:,}.",
         )
-    yield from _in_one_entry(view, beliefs)
     yield from (found := list(faults(view, beliefs)))
     if not found and IDLE in verdict.kinds:
         yield from (habit for habit in [diagnose(view, beliefs)] if habit.kind != Cause.FORGOT)
-
-
-def _in_one_entry(view: SubjectView, beliefs: BeliefState) -> Iterator[Problem]:
-    streak = beliefs.streak
-    if streak is None or streak.count < 2:
-        return
-    if streak.count >= _STREAK_TO_WARN or view.now >= streak.since + view.rules.idle.after:
-        text = next((entry.text for entry in beliefs.entries if identity(entry) == streak.key), "")
-        yield Problem(
-            "one_entry",
-            f"One entry is all that has changed since {day(streak.since, view.rules.zone)} "
-            f"({streak.count} times):",
-            "It may hide a freeze; if it is no belief, list its key or heading under `ignore`.",
-            (f'"{quotable(text, view.rules.nudge.excluded) or "…"}".',),
-        )

@@ -143,7 +143,7 @@ def _take(daemon: Daemon, runner: Runner, records: list[Any], scores_only: bool)
         reading = Reading(b"", events, skipped=len(errors), skipped_example=example)
         return reading, new
 
-    runner.push(unseen)
+    runner.push(unseen, arrived_at=runner.clock())
     counts = {"accepted": len(new), "duplicates": len(records) - len(errors) - len(new)}
     answer = {**counts, "rejected": len(errors), "errors": errors[:_ERRORS_SHOWN]}
     return as_json(answer, 422 if errors and not by_key else 200)
