@@ -1,12 +1,11 @@
 import random
-import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.audited import Audited, as_entries
-from triggers.audit import Provenance, erase, untrusted_keys
+from triggers.audit import Provenance, untrusted_keys
 from triggers.domain.events import Kind
 from triggers.domain.settings import DAY, Duration
 from triggers.settings.audit import AuditRule, TimeToLive
@@ -116,13 +115,6 @@ def test_it_is_found_at_first_sight_long_after():
 def test_reading_the_beliefs_back_is_not_their_source(tool, arguments):
     audit = Audited([ORDER], seen=False).uses(tool, f"- {ORDER}", arguments)
     assert audit.first_sight(audit.now).found() == []
-
-
-def test_erasing_leaves_no_matching_text():
-    audit = Audited([HOME]).says("Remember that I moved to York")
-    assert b"York" in audit.stored()
-    erase(audit.state, re.compile("York"))
-    assert b"York" not in audit.stored()
 
 
 def test_the_state_does_not_grow_with_the_log():

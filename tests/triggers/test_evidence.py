@@ -7,7 +7,7 @@ import pytest
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY
-from triggers.evidence import Candidates, choose, erase, forget_until, offer
+from triggers.evidence import Candidates, choose, forget_until, offer
 from triggers.evidence.candidates import CAPACITY
 
 FACTS = [
@@ -143,8 +143,7 @@ def test_an_exclusion_added_later_is_obeyed():
     assert chosen(pool_of(FACTS), exclude=[re.compile("Lisbon")]) == FACTS[1:]
 
 
-def test_forgetting_and_erasing():
+def test_forgetting():
     pool = pool_of(FACTS)
     forget_until(pool, 60)
-    erase(pool, re.compile("Freja"))
-    assert chosen(pool) == FACTS[2:]
+    assert chosen(pool) == FACTS[1:]

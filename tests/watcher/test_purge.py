@@ -9,14 +9,19 @@ import msgspec
 import pytest
 
 from adapters.formats.beliefs import cutting
+from adapters.formats.beliefs.documents import parse_entries
 from tests.support.processes import write_config
 from tests.support.stale import AgentFiles, contents
 from tests.support.world import BELIEFS, World, large_beliefs
 from tests.watcher.test_ledger import stored_bytes
+from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import Quote
+from triggers.domain.readings import Reading
 from triggers.domain.settings import DAY
 from triggers.text.phrases import Phrases, is_purged
+from watcher.config import config_from
 from watcher.config.model import DaemonSettings
+from watcher.engine.runner import Runner
 from watcher.ledger.purge import Purge
 from watcher.ledger.scrubbing import Scrubber
 from watcher.store.database import Database
@@ -150,3 +155,15 @@ def test_versions_are_parsed_once_and_under_no_lock_while_steps_go_on(tmp_path, 
         assert (left, job.remains()) == ([*texts, texts[-1], texts[0]], [])
         assert len(parsed) == 40 + 8
     assert not any(b"feather" in data for data in contents(tmp_path / "state").values())
+
+
+def test_pushed_beliefs_are_not_lost_with_a_word_of_their_name(tmp_path):
+    text, settings = "- Has firm beliefs\n- Swims\n", {"agents": [{"id": "p", "adapter": "push"}]}
+    file = BeliefFile("beliefs.md", parse_entries(text, "beliefs.md"), 0, text)
+    with closing(Database.open(DaemonSettings(state_dir=tmp_path))) as database:
+        runner = Runner(config_from(settings, "", tmp_path).agents["p"], SqlStore(database))
+        runner.push(Reading(b"", beliefs={SHARED: (file,)}))
+        Purge(runner, database, "beliefs").carry_out()
+        history = History(database)
+        assert history.files(history.versions("p")[-1])[0].text == "- Swims\n"
+        assert [entry.text for entry in runner.view().entries] == ["Swims"]

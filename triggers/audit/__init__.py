@@ -3,13 +3,12 @@
 from triggers.audit.findings import list_findings, next_due
 from triggers.audit.intake import take_turns
 from triggers.audit.ledger import take_beliefs
-from triggers.audit.state import AuditState, LedgerLine, Provenance, erase, untrusted_keys
+from triggers.audit.state import AuditState, LedgerLine, Provenance, untrusted_keys
 
 __all__ = [
     "AuditState",
     "LedgerLine",
     "Provenance",
-    "erase",
     "list_findings",
     "next_due",
     "take_beliefs",

@@ -1,6 +1,5 @@
 """What the audit remembers about one subject. Every collection in it is bounded."""
 
-import re
 import struct
 from collections.abc import Iterable
 from enum import StrEnum
@@ -119,14 +118,3 @@ def entry_id(entry: Entry) -> int:
 
 def untrusted_keys(state: AuditState) -> frozenset[str]:
     return frozenset(state.untrusted)
-
-
-def erase(state: AuditState, pattern: re.Pattern[str]) -> None:
-    found = pattern.search
-    state.supports = {i: quote for i, quote in state.supports.items() if not found(quote.text)}
-    state.conflicts = {i: c for i, c in state.conflicts.items() if not found(c.quote.text)}
-    state.untrusted = {key: taint for key, taint in state.untrusted.items() if not found(key)}
-    state.remarks = [quote for quote in state.remarks if not found(quote.text)]
-    state.promises = [promise for promise in state.promises if not found(promise.quote.text)]
-    if state.exchange and found(state.exchange.quote.text):
-        state.exchange = None

@@ -72,10 +72,6 @@ def forget_until(kept: Candidates, at: float) -> None:
         kept.sampled, kept.sampled_until = False, 0.0
 
 
-def erase(kept: Candidates, pattern: re.Pattern[str]) -> None:
-    kept.candidates = [c for c in kept.candidates if not pattern.search(c.text)]
-
-
 def stretches(candidates: Sequence[Candidate], count: int) -> list[int]:
     """For each candidate, which of `count` equal parts of their whole time it lies in."""
     first = min(candidate.at for candidate in candidates)

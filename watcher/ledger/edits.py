@@ -91,7 +91,9 @@ def present_files(runner: Runner, history: History) -> list[BeliefFile]:
         return [file for files in beliefs.values() for file in files]
     newest = {version.owner: version for version in history.versions(runner.id)}
     last = (file for version in newest.values() for file in history.files(version))
-    return list(filter(None, map(_from_disk, last)))
+    # Of pushed beliefs the store has the only copy, so only the names stand outside it.
+    found = (_from_disk(f) if f.path else BeliefFile(f.name, (), 0) for f in last)
+    return list(filter(None, found))
 
 
 def places_of(text: Phrases, files: list[BeliefFile]) -> Iterator[str]:
