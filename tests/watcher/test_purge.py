@@ -18,6 +18,7 @@ from triggers.domain.beliefs import SHARED, BeliefFile
 from triggers.domain.events import Quote
 from triggers.domain.readings import Reading
 from triggers.domain.settings import DAY
+from triggers.facts.state import Fact, FactStatus
 from triggers.text.phrases import Phrases, is_purged
 from watcher.config import config_from
 from watcher.config.model import DaemonSettings
@@ -27,6 +28,7 @@ from watcher.ledger.scrubbing import Scrubber
 from watcher.store.database import Database
 from watcher.store.history import History
 from watcher.store.sql import SqlStore
+from watcher.store.tables import SUBJECT
 
 NAME = "Dr Quillfeather"
 SPELLINGS = [
@@ -114,20 +116,22 @@ def test_the_record_knows_the_text_until_it_is_news_again(spelling):
 
 
 def test_state_that_the_scrubber_has_never_heard_of_is_scrubbed():
-    class Fact(msgspec.Struct):
+    class Claim(msgspec.Struct):
         said: Quote
         entry: str = ""
 
     class Novel(msgspec.Struct):
         owner: str
         title: str
-        facts: dict[str, list[Fact]]
-        last: Fact | None = None
+        facts: dict[str, list[Claim]]
+        last: Claim | None = None
 
     bad, good = Quote(0, f"I see {NAME}"), Quote(0, "I swim")
-    state = Novel(NAME, bad.text, {"a": [Fact(bad), Fact(good, bad.text)], bad.text: []}, Fact(bad))
+    state = Novel(
+        NAME, bad.text, {"a": [Claim(bad), Claim(good, bad.text)], bad.text: []}, Claim(bad)
+    )
     scrubber = Scrubber(Phrases(NAME), Phrases(NAME), names={NAME})
-    assert scrubber.state(state) == Novel(NAME, "", {"a": [Fact(good)]})
+    assert scrubber.state(state) == Novel(NAME, "", {"a": [Claim(good)]})
 
 
 def test_versions_are_parsed_once_and_under_no_lock_while_steps_go_on(tmp_path, monkeypatch):
@@ -167,3 +171,21 @@ def test_pushed_beliefs_are_not_lost_with_a_word_of_their_name(tmp_path):
         history = History(database)
         assert history.files(history.versions("p")[-1])[0].text == "- Swims\n"
         assert [entry.text for entry in runner.view().entries] == ["Swims"]
+
+
+def test_a_fact_that_a_purged_entry_held_goes_with_it(tmp_path):
+    with closing(Database.open(DaemonSettings(state_dir=tmp_path / "state"))) as database:
+        world = World(tmp_path, SqlStore(database), f"{BELIEFS}- Sees {NAME}\n")
+        world.chat(1)
+        subject = world.runner.view().subject
+        held = {"I am in therapy now": f"Sees {NAME}", "I never eat meat": "Vegetarian"}
+        subject.facts.kept = [
+            Fact(said, world.now, said, status=FactStatus.HELD, entry=entry)
+            for said, entry in held.items()
+        ]
+        with database.write() as connection:
+            connection.execute(SUBJECT.update().values(state=msgspec.json.encode(subject)))
+        Purge(world.runner, database, NAME).carry_out()
+        assert [fact.text for fact in world.runner.view().subject.facts.kept] == [
+            "I never eat meat"
+        ]
