@@ -22,6 +22,7 @@ ROWS = {
     "metrics": fleet.metrics,
     "commands": commands.start_up,
     "fact-model": facts.child,
+    "fact-check": facts.check,
 }
 EXAMPLES = """examples:
   python -m benchmarks.cost

@@ -27,7 +27,7 @@ def start_up(bench: Bench) -> Iterator[Figure]:
         "check": ([*COMMAND, "check"], 1),
     }
     rounds = [
-        {name: _cpu(folder, *command) for name, command in commands.items()}
+        {name: cpu_of(folder, *command) for name, command in commands.items()}
         for _ in range(2 * bench.rounds)
     ][1:]  # the first compiles
     cpu = {name: median(each[name] for each in rounds) for name in commands}
@@ -38,10 +38,10 @@ def start_up(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"{name} / importing the libraries", ratio, "x", at_most=most)
 
 
-def _cpu(folder: Path, command: list[str], status: int) -> float:
+def cpu_of(folder: Path, command: list[str], *statuses: int) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     ran = subprocess.run(command, cwd=folder, env=scratch_env(folder), capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if ran.returncode != status or ran.stderr:
+    if ran.returncode not in statuses or ran.stderr:
         raise RuntimeError(f"{command} ended with {ran.returncode}: {ran.stderr.decode()}")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -6,9 +6,13 @@ from collections.abc import Iterator
 import msgspec
 import psutil
 
+from benchmarks.cost.commands import cpu_of
 from benchmarks.cost.results import MIB, Bench, Figure
+from benchmarks.cost.rig import write_agent, write_config
 from benchmarks.cost.talk import Talk, beliefs
 from tests.support.fact_model import model_folder
+from tests.support.processes import COMMAND
+from triggers.domain.settings import DAY
 from watcher.models.child import ChildFactModel
 from watcher.models.model_files import ModelFiles
 
@@ -32,3 +36,14 @@ def child(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"starting, and finding the facts in {count} turns", finding, "CPU-s", at_most=15)
     yield Figure(f"matching {len(statements[:200])} facts with 200 entries", matching, "CPU-s")
     yield Figure("peak memory of the child", peak * 1024 / MIB, "MiB", at_most=125)
+
+
+def check(bench: Bench) -> Iterator[Figure]:
+    cpu = {}
+    for turns in (bench.sized(200), bench.sized(2000, 2)):
+        folder = bench.folder()
+        config = write_config(folder, [write_agent(folder, 0, 2 * turns, 21 * DAY)], interval=30)
+        config.write_text(f"fact_model: {model_folder()}\n{config.read_text()}")
+        cpu[turns] = cpu_of(folder, [*COMMAND, "check"], 0, 1)
+        yield Figure(f"check on {turns} owner turns", cpu[turns], "CPU-s", at_most=15)
+    yield Figure("the larger / the smaller", cpu[max(cpu)] / cpu[min(cpu)], "x", at_most=10)

@@ -12,6 +12,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ Turn = dict[str, Any]
 Outcome = tuple[str, bool]  # a measure, and whether one case of it was a hit
 
 OWNERS = Path(__file__).parent / "data/test-owners"
-_BATCH = 10
+_BATCH, _RECALL = 10, 0.85
 
 
 def answers(ask: Callable[[list[str]], list[Any]], texts: list[str], failed: Any) -> list[Any]:
@@ -57,6 +58,12 @@ def finding(model: FactModel, turns: Sequence[Turn]) -> Iterator[Outcome]:
                 yield f"{name}: recall", said
         if not is_fact:
             yield f"taken for a fact: {turn['kind']}", bool(found.statements)
+    # The usual point on the curve. The product's own threshold is not chosen here.
+    said = [(f.confidence, t["kind"]) for t, f in zip(turns, every, strict=True) if f.statements]
+    hits = [kind == "fact" for _, kind in sorted(said, key=lambda one: -one[0])]
+    needed = _RECALL * sum(turn["kind"] == "fact" for turn in turns)
+    enough = next((n for n, count in enumerate(accumulate(hits), 1) if count >= needed), 0)
+    yield from ((f"find: precision at recall {_RECALL}", hit) for hit in hits[:enough])
 
 
 def matching(model: FactModel, facts: Sequence[Turn]) -> Iterator[Outcome]:
@@ -80,6 +87,11 @@ def matching(model: FactModel, facts: Sequence[Turn]) -> Iterator[Outcome]:
                 right = found.understood and bool(found.holders) == is_held
                 yield "match: held or not", right
                 yield f"match: {f'wording {wording + 1}' if is_held else 'not held'}", right
+                if not is_held:
+                    holders = {entries[place] for place in found.holders}
+                    own = {facts[number]["near"], facts[number].get("replaces")}
+                    yield "taken for a holder: near miss", facts[number]["near"] in holders
+                    yield "taken for a holder: unrelated", bool(holders - own)
                 if not wording and number in replaced:
                     yield "match: replaced entry found", replaced[number] in found.conflicts
 
@@ -97,16 +109,18 @@ def main() -> None:
         token, timeout = os.getenv("API_KEY", ""), Duration(10 * MINUTE)
         endpoint = FactEndpoint(url=args.url, model=args.model, token=token, timeout=timeout)
         model = ChatFactModel(endpoint, spend=lambda most: None)
+    owners = [
+        [json.loads(line) for line in path.read_bytes().splitlines()[: args.turns]]
+        for path in sorted(OWNERS.glob("*.jsonl"))[: args.owners]
+    ]
     counts: Counter[Outcome] = Counter()
-    for path in sorted(OWNERS.glob("*.jsonl"))[: args.owners]:
-        turns = [json.loads(line) for line in path.read_bytes().splitlines()[: args.turns]]
-        if args.only != "match":
-            counts.update(finding(model, turns))
-        if args.only != "find":
-            counts.update(matching(model, [turn for turn in turns if turn["kind"] == "fact"]))
+    if args.only != "match":
+        counts.update(finding(model, [turn for turns in owners for turn in turns]))
+    for turns in owners if args.only != "find" else ():
+        counts.update(matching(model, [turn for turn in turns if turn["kind"] == "fact"]))
     for measure in sorted({measure for measure, _ in counts}):
         hits = counts[measure, True]
-        print(f"{measure:32}{wilson(hits, hits + counts[measure, False])}")
+        print(f"{measure:34}{wilson(hits, hits + counts[measure, False])}")
 
 
 if __name__ == "__main__":

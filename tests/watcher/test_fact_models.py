@@ -175,3 +175,13 @@ def test_doctor_fetches_the_model_or_says_why_it_cannot(cli, tmp_path, monkeypat
     with hub() as front:
         monkeypatch.setenv("HF_ENDPOINT", front.url)
         assert facts() == f"ok the model in {tmp_path}/.cache/beliefwatch/all-MiniLM-L6-v2 runs"
+
+
+@pytest.mark.parametrize("remote", [True, False])
+def test_doctor_fetches_no_model_that_is_not_used(cli, tmp_path, monkeypatch, remote):
+    monkeypatch.delenv("BELIEFWATCH_FACT_MODEL")
+    with Recorder() as front:
+        facts = {"with": {"url": front.url}} if remote else {"enabled": False}
+        write_config(tmp_path, [AgentFiles(tmp_path).block(facts=facts)])
+        monkeypatch.setenv("HF_ENDPOINT", front.url)
+        assert (cli("doctor").status, front.requests) == (0, [])

@@ -81,6 +81,9 @@ def _of_state(config: Config) -> Iterator[CheckResult]:
 
 
 def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[CheckResult]:
+    settings = [agent.settings.facts for agent in agents]
+    if not any(facts.enabled and not facts.endpoint for facts in settings):
+        return
     files = model_files(config)
     try:
         with progress_bar() as show:
