@@ -18,6 +18,7 @@ WIDTH = 384
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # the tokenizer reads all of a text before it cuts it
 _CACHED = 2048  # 3 MiB of vectors
+_SHORT = 160  # characters
 _MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 
 
@@ -25,10 +26,11 @@ class Embedder:
     """The model in `folder`, on one thread. It writes nothing to disk.
 
     Each run takes one text: the model picks its int8 scale from all that it is given at once,
-    so in a batch a text's vector would depend on its neighbours.
+    so in a batch a text's vector would depend on its neighbours. The token vectors of `kept` short
+    texts are cached, at about 25 KiB each.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, kept: int = 0) -> None:
         model = folder / "onnx/model_quantized.onnx"
         self._first_half = _session(extract(model.read_bytes(), _MIDDLE))
         self._second_half = _session(extract(model.read_bytes(), "last_hidden_state", [_MIDDLE]))
@@ -36,6 +38,7 @@ class Embedder:
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
         self._vector = lru_cache(_CACHED)(self._mean)
+        self._kept_middle = lru_cache(kept)(self._middle)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text, from its first 128 tokens."""
@@ -51,6 +54,9 @@ class Embedder:
 
     def middle_vectors(self, text: str) -> Vectors:
         """The same after three of the six layers, where tense, mood and person still show."""
+        return self._kept_middle(text) if len(text) <= _SHORT else self._middle(text)
+
+    def _middle(self, text: str) -> Vectors:
         readable = text[:_MAX_CHARACTERS].encode(errors="replace").decode()  # lone surrogates
         ids = np.array([self._tokenizer.encode(readable).ids], np.int64)
         inputs = {

@@ -10,6 +10,7 @@ from watcher.models.child import ChildFactModel
 from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles, Show
 
+_KEPT_INLINE = 2048  # a command trades memory for time, and the daemon does not
 _children: dict[ModelFiles, ChildFactModel] = {}
 
 
@@ -30,7 +31,7 @@ def fact_model(
         return ChatFactModel(endpoint, spend)
     files = model_files(config)
     if inline:
-        return LocalFactModel(files, show)
+        return LocalFactModel(files, show, _KEPT_INLINE)
     return _children.setdefault(files, ChildFactModel(files))
 
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 class LocalFactModel:
-    def __init__(self, files: ModelFiles, show: Show | None = None) -> None:
-        self._files, self._show = files, show
+    def __init__(self, files: ModelFiles, show: Show | None = None, kept: int = 0) -> None:
+        self._files, self._show, self._kept = files, show, kept
         self._loading = threading.Lock()
         self._classifier: TextClassifier | None = None
 
@@ -40,7 +40,7 @@ class LocalFactModel:
                     from watcher.models.classifier import TextClassifier
                     from watcher.models.embedder import Embedder
 
-                    self._classifier = TextClassifier(Embedder(folder))
+                    self._classifier = TextClassifier(Embedder(folder, self._kept))
                 except ImportError as error:
                     raise ModelError(f"the model cannot be run here: {error}") from None
             return self._classifier
