@@ -82,16 +82,20 @@ def fit(table: Table) -> list[np.ndarray]:
     return layers
 
 
-def describe(similarity: Similarity | None) -> tuple[list[tuple[Pair, list[Features]]], list[str]]:
+def describe(
+    data: list[Pair], similarity: Similarity | None
+) -> tuple[list[tuple[Pair, list[Features]]], list[str]]:
     described = [
         (pair, list(pair_features(claims(pair.statement), claims(pair.text), similarity)))
-        for pair in pairs()
+        for pair in data
     ]
     return described, sorted({name for _, rows in described for row in rows for name in row})
 
 
-def cross_validate(similarity: Similarity | None, folds: int) -> dict[Pair, Comparison]:
-    described, names = describe(similarity)
+def cross_validate(
+    data: list[Pair], similarity: Similarity | None, folds: int
+) -> dict[Pair, Comparison]:
+    described, names = describe(data, similarity)
     results = {pair: Comparison() for pair, _ in described}
     for fold in range(folds):
         layers = fit(Table([d for d in described if d[0].group % folds != fold], names))
@@ -109,8 +113,8 @@ def report(results: dict[Pair, Comparison]) -> None:
         print(f"  {kind:24} {len(found):5}", *(f"{n:6.3f}" for n in np.mean(found, axis=0)))
 
 
-def fitted_table(similarity: Similarity | None) -> str:
-    described, names = describe(similarity)
+def fitted_table(data: list[Pair], similarity: Similarity | None) -> str:
+    described, names = describe(data, similarity)
     first, second = fit(Table(described, names))
     labels = "bias", *names, "-> holding", "-> conflict"
     return "".join(
@@ -136,7 +140,8 @@ def write(similarity: Similarity) -> None:
     path.write_text(_MODULE.format(common=common, words="", model=""), "utf-8")
     importlib.reload(weights)
     importlib.reload(features)  # they depend on the common terms
-    tables = {"words": fitted_table(None), "model": fitted_table(similarity)}
+    data = pairs(similarity.cosine)
+    tables = {"words": fitted_table(data, None), "model": fitted_table(data, similarity)}
     path.write_text(_MODULE.format(common=common, **tables), "utf-8")
 
 
@@ -151,7 +156,7 @@ def main() -> None:
         return
     for title, given in (("Words only", None), ("With the model", similarity)):
         print(title)
-        report(cross_validate(given, arguments.folds))
+        report(cross_validate(pairs(similarity.cosine), given, arguments.folds))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Reads the matcher's training data, and pairs its texts up as the product meets them."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _MENTIONS = (
     "Write a short piece about {}", "Find me something on {}", "Explain {} to me", "Look up {}",
     "I read an article about {}", "I saw something about {} on the news", "Tell me about {}",
 )  # fmt: skip
-_FILE_SIZE = 50
+_FILE_SIZE = 100
 
 
 class Notes(NamedTuple):
@@ -46,6 +46,9 @@ class Pair(NamedTuple):
     weight: float = 1.0
 
 
+Made = tuple[str, str, str, str, float]  # a pair without its group
+
+
 def rows(pattern: str) -> list[list[str]]:
     lines = (
         s for path in sorted(FOLDER.glob(pattern)) for s in path.read_text("utf-8").splitlines()
@@ -57,12 +60,13 @@ def notes() -> list[Notes]:
     return [Notes(*row) for row in rows("notes-*.tsv")]
 
 
-def pairs() -> list[Pair]:
+def pairs(cosine: Callable[[str, str], float]) -> list[Pair]:
     rng, all_notes = random.Random(1), notes()
     found = []
     for group, row in enumerate(all_notes):
         others = rng.sample(all_notes[:group] + all_notes[group + 1 :], _FILE_SIZE)
-        for label, statement, text, kind, weight in (*_within(row), *_across(row, others, rng)):
+        made = *_within(row), *_reworked(row, others[0], rng), *_across(row, others, rng, cosine)
+        for label, statement, text, kind, weight in made:
             if statement and text:
                 found.append(Pair(label, statement, text, kind, group, weight))
     for name, weight in (("audit-cases", 8.0), ("turns", 2.5), ("entries", 2.5)):
@@ -72,7 +76,7 @@ def pairs() -> list[Pair]:
     return found
 
 
-def _within(row: Notes) -> Iterator[tuple[str, str, str, str, float]]:
+def _within(row: Notes) -> Iterator[Made]:
     yield "holds", row.turn, row.close, "close", 1.0
     yield "holds", row.turn, row.free, "free", 1.0
     yield "conflicts", row.turn, row.outdated, "outdated", 1.0
@@ -84,15 +88,14 @@ def _within(row: Notes) -> Iterator[tuple[str, str, str, str, float]]:
     yield "holds", row.free, row.close, "close holds free", 0.3
     yield "conflicts", row.close, row.outdated, "entries conflict", 0.3
     yield "not held", row.outdated, row.turn, "turn lacks outdated", 0.3
+    yield "neither", row.other_person, row.close, "entries of two people", 0.3
     yield "neither", row.related, row.turn, "turn lacks related", 0.3
     yield "neither", row.other_person, row.turn, "turn lacks other", 0.3
     yield "neither", row.close, row.related, "entries related", 0.3
 
 
-def _across(
-    row: Notes, others: list[Notes], rng: random.Random
-) -> Iterator[tuple[str, str, str, str, float]]:
-    """Notes under a heading, merged or only mentioned, and the likeliest notes of other facts."""
+def _reworked(row: Notes, other: Notes, rng: random.Random) -> Iterator[Made]:
+    """Notes under a heading, merged with another, or only mentioned."""
     label, text = rng.choice(
         [
             ("holds", row.close),
@@ -104,15 +107,25 @@ def _across(
     )
     if text:
         yield label, row.turn, f"{rng.choice(_HEADINGS)}: {text}", "headed", 0.5
-        merged = [text.rstrip("."), others[0].close.rstrip(".")]
+        merged = [text.rstrip("."), other.close.rstrip(".")]
         rng.shuffle(merged)
         yield label, row.turn, rng.choice(["; ", ". ", ", "]).join(merged), "merged", 0.4
     if len(spoken := row.close.rstrip(".").split()) >= 3:
         mention = rng.choice(_MENTIONS).format(" ".join(spoken[-rng.randint(1, 2) :]))
         yield "neither", row.close, mention, "mention", 0.2
+
+
+def _across(
+    row: Notes, others: list[Notes], rng: random.Random, cosine: Callable[[str, str], float]
+) -> Iterator[Made]:
+    """The notes of other facts that a search of a large file would shortlist."""
     texts = [rng.choice([other.close, other.free, other.related or other.turn]) for other in others]
-    said = claims(row.turn)
-    for place in {*Lookup([claims(text) for text in texts]).near(said, 2), 1}:
-        # Two owners may live in two places, so that is no lesson about conflicts.
-        rival = any(a.slots.keys() & b.slots.keys() for a in said for b in claims(texts[place]))
-        yield "not held" if rival else "neither", row.turn, texts[place], "other fact", 0.5
+    lookup = Lookup([claims(text) for text in texts])
+    for statement, count in (row.turn, 5), (rng.choice([row.close, row.free]), 1):
+        said = claims(statement)
+        nearest = sorted(range(len(texts)), key=lambda place: -cosine(statement, texts[place]))
+        for place in sorted({*nearest[:count], *lookup.near(said, min(2, count))}):
+            # Two owners may live in two places, so that is no lesson about conflicts.
+            rival = any(a.slots.keys() & b.slots.keys() for a in said for b in lookup.texts[place])
+            label = "not held" if rival or place == nearest[0] else "neither"
+            yield label, statement, texts[place], "other fact", 0.4

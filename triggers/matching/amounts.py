@@ -41,7 +41,7 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
 _ONE = re.compile(r"(?<!the )(?<!this )(?<!that )(?<!no )(?<=\w )one(?= (?!of|who|day|that)\w)")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_COUNTS_OF = wordset("of my the her his their those these more other new")
+_COUNTS_OF = wordset("of my the her his their those these more other")
 _LINKS = wordset("is are to now at of up down")
 
 

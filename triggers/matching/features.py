@@ -40,6 +40,7 @@ def word_features(said: Claim, text: Claim) -> Features:
     found: Features = {
         "shared": log(1 + weight(shared - said.numbers)),
         "several shared": len(shared - said.numbers - {LIKE}) >= 2,
+        "none shared": not shared - said.numbers,
         "both deny": bool(ours and theirs),
         "both unsure": weight(shared & said.unsure & text.unsure) / total,
         "opposed": bool(ours) != bool(theirs),

@@ -76,7 +76,7 @@ def overruled(scored: Comparison, features: Features) -> Comparison:
         conflict = 0.0
     elif features.get("clash of value") or (features.get("clash") and holding < SURELY_HOLDS):
         holding, conflict = min(holding, HOLDS / 2), max(conflict, CONFLICTS)
-    return Comparison(holding, conflict)
+    return Comparison(min(holding, 0.5) if features["opposed"] else holding, conflict)
 
 
 def _is_contained(features: Features) -> bool:

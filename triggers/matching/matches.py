@@ -22,7 +22,7 @@ class Match(msgspec.Struct, frozen=True):
 
     @property
     def is_sure(self) -> bool:
-        """Of the first holder. `holders` errs towards held, which is wrong for a duplicate."""
+        """Failing a sure holder, `holders` errs towards held, which is wrong for a duplicate."""
         return bool(self.holders) and self.closeness >= SURELY_HOLDS
 
 
@@ -40,7 +40,8 @@ def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Matc
 
 
 def as_match(found: Mapping[int, Comparison], understood: bool) -> Match:
-    holders = sorted((p for p in found if found[p].holds), key=lambda p: -found[p].holding)
+    sure = [p for p in found if found[p].surely_holds]
+    holders = sorted(sure or (p for p in found if found[p].holds), key=lambda p: -found[p].holding)
     conflicts = sorted((p for p in found if found[p].conflicts), key=lambda p: -found[p].conflict)
     closeness = max((comparison.holding for comparison in found.values()), default=0.0)
     return Match(understood, tuple(holders), tuple(conflicts), closeness)
