@@ -95,7 +95,7 @@ def _session(
     return Session(talk, facts)
 
 
-def _night_after(at: float) -> float:
+def night_after(at: float) -> float:
     return (at - 3 * HOUR) // DAY * DAY + DAY + 3 * HOUR
 
 
@@ -104,7 +104,7 @@ def _kept_up(life: list[Session], habit: str) -> Iterator[Act]:
         yield from talk
         last = talk[-1].at
         for fact in facts:
-            at = {AS_IT_HEARS: fact.at + 5, AT_THE_END: last + MINUTE, AT_NIGHT: _night_after(last)}
+            at = {AS_IT_HEARS: fact.at + 5, AT_THE_END: last + MINUTE, AT_NIGHT: night_after(last)}
             yield fact._replace(at=at[habit])
 
 
@@ -130,7 +130,7 @@ def frozen(life: list[Session], cover: str) -> Iterator[Script]:
             for wait, count in ((AFTER, MIN_TURNS), (MAX_AGE, 1), (0, MAX_TURNS))
             if len(turns) >= count
         )
-        night = _night_after(changed)
+        night = night_after(changed)
         while cover != PLAIN and night < threshold + DAY:
             acts.append(Act(night, cover))
             night += DAY

@@ -5,17 +5,27 @@ from collections.abc import Sequence
 from triggers.domain.settings import DAY, HOUR
 from triggers.facts.state import Fact, FactStatus
 
-ENOUGH = 2.4  # about three plain facts
+_ENOUGH = 1.7  # two or three plain facts
+_PER_HELD, _MOST_HELD = 0.1, 15  # a good record raises that
 _RECENT = 30 * DAY
 _PAUSE = HOUR  # between two conversations
-_WEIGHTS = {FactStatus.MISSING: 1.0, FactStatus.OUTDATED: 2.0, FactStatus.LOST: 3.0}
-_REQUESTED = 3.0
+_DOUBTFUL, _SURE = 0.55, 0.92  # the model's confidence that something is a lasting fact
+_PROBABLY_HELD = 0.3
+_ENOUGH_ALONE = 2.0
+
+
+def certainty(fact: Fact) -> float:
+    """From 0 to 1: how sure we are that it is a fact, and that no entry holds it."""
+    lasting = 1.0 if fact.requested else (fact.confidence - _DOUBTFUL) / (_SURE - _DOUBTFUL)
+    unheld = 1 - (0 if fact.status is FactStatus.OUTDATED else fact.closeness / _PROBABLY_HELD)
+    return min(max(lasting, 0), 1) * max(unheld, 0)
 
 
 def weight(fact: Fact) -> float:
-    """Of a fact that is not held, less the chance that the model is wrong about it."""
-    sure = (1.0 if fact.requested else fact.confidence) * (1 - fact.closeness)
-    return sure * max(_WEIGHTS[fact.status], _REQUESTED * fact.requested)
+    """Of a fact that is not held."""
+    if _is_pressing(fact):
+        return 3 * certainty(fact)
+    return (1.5 if fact.status is FactStatus.OUTDATED else 1) * certainty(fact)
 
 
 def overdue_at(fact: Fact, after: float) -> float:
@@ -28,20 +38,46 @@ def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
 
     A fact that is no longer asked for counts only until a later one is saved.
     """
+    conversations = _recent_conversations(facts)
+    record = sum(fact.status is FactStatus.HELD for each in conversations for fact in each)
+    enough = _ENOUGH + _PER_HELD * min(record, _MOST_HELD)
+    unheld: list[Fact] = []
+    total, held, end = 0.0, 0, 0
+    for conversation in conversations:
+        overdue = [
+            fact
+            for fact in conversation
+            if fact.is_unheld and overdue_at(fact, after) <= now and (fact.may_be_asked or not held)
+        ]
+        unheld += overdue
+        total += _weight_of_turns(overdue)
+        held += sum(fact.status is FactStatus.HELD for fact in conversation)
+        end = len(unheld) if total >= enough and total > held else end
+    pressing = (fact for fact in unheld[end:] if _is_pressing(fact))
+    return unheld[:end] + [fact for fact in pressing if weight(fact) >= _ENOUGH_ALONE]
+
+
+def _is_pressing(fact: Fact) -> bool:
+    return fact.requested or fact.status is FactStatus.LOST
+
+
+def _weight_of_turns(facts: Sequence[Fact]) -> float:
+    """The model's errors on one turn go together, so its further facts count for less."""
+    by_turn: dict[float, list[float]] = {}
+    for fact in facts:
+        by_turn.setdefault(fact.at, []).append(weight(fact))
+    return sum((max(weights) + sum(weights)) / 2 for weights in by_turn.values())
+
+
+def _recent_conversations(facts: Sequence[Fact]) -> list[list[Fact]]:
+    """The judged facts, the newest first. A lost one belongs to the time of its loss."""
     judged = [f for f in facts if not f.dismissed and f.status is not FactStatus.UNJUDGED]
     judged.sort(key=lambda fact: -fact.waiting_since)
-    unheld: list[Fact] = []
-    total, held, enough_at, saved_since = 0.0, 0, 0, False
-    for fact, earlier in zip(judged, [*judged[1:], None], strict=False):
+    found: list[list[Fact]] = []
+    for fact in judged:
         if fact.waiting_since < judged[0].waiting_since - _RECENT:
             break
-        if fact.status is FactStatus.HELD:
-            held += 1
-        elif overdue_at(fact, after) <= now and (fact.may_be_asked or not saved_since):
-            unheld.append(fact)
-            total += weight(fact)
-        if earlier is None or earlier.waiting_since < fact.waiting_since - _PAUSE:
-            saved_since = bool(held)
-            if total >= ENOUGH and total > held:
-                enough_at = len(unheld)
-    return unheld[:enough_at]
+        if not found or fact.waiting_since < found[-1][-1].waiting_since - _PAUSE:
+            found.append([])
+        found[-1].append(fact)
+    return found

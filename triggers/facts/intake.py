@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from triggers.audit.expiry import plan_end
-from triggers.audit.save_requests import request_in
+from triggers.audit.save_requests import request_in, substance
 from triggers.domain.events import Event
 from triggers.domain.patterns import Exclusions
 from triggers.facts.backlog import NEWEST, OLDER
@@ -110,6 +110,7 @@ def _facts_in(turn: Turn, found: Found) -> list[Fact]:
         unjudged = Fact(fact_id(turn.at, text), turn.at, text, turn.session, foreign=True)
         return [unjudged] if worth_listing else []
     request = request_in(turn.text) or ""
+    statements = found.statements or ((request,) if len(substance(request)) >= 2 else ())
     return [
         Fact(
             fact_id(turn.at, text),
@@ -121,7 +122,7 @@ def _facts_in(turn: Turn, found: Found) -> list[Fact]:
             ends_at=None if _OUTLASTS_ITS_DATE.search(text) else plan_end(text, turn.at),
             out_of_context=turn.out_of_context,
         )
-        for text in dict.fromkeys(map(shorten, found.statements))
+        for text in dict.fromkeys(map(shorten, statements))
     ]
 
 

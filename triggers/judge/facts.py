@@ -8,7 +8,7 @@ from triggers.domain.reasons import Reason
 from triggers.domain.settings import MINUTE
 from triggers.due import Due
 from triggers.effects import ExamineFacts
-from triggers.facts.dropping import dropped, overdue_at
+from triggers.facts.dropping import certainty, dropped, overdue_at
 from triggers.facts.state import Fact, Facts, FactStatus
 from triggers.judge.check import CheckResult
 from triggers.state.messages import MISSING_FACTS
@@ -16,6 +16,7 @@ from triggers.state.view import SubjectView
 
 _MODEL_PATIENCE = 10 * MINUTE
 _WARNINGS_OF_A_KIND = 5
+_SURELY_MISSING = 0.7
 
 
 def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
@@ -60,7 +61,8 @@ def leaves_nothing_to_save(view: SubjectView, since: float) -> bool:
     return facts.is_measured and not any(
         overdue_at(fact, after) <= view.now
         for fact in facts.counted
-        if fact.may_be_asked or (fact.status is FactStatus.UNJUDGED and fact.at > since)
+        if (fact.may_be_asked and certainty(fact) >= _SURELY_MISSING)
+        or (fact.status is FactStatus.UNJUDGED and fact.at > since)
     )
 
 

@@ -17,6 +17,7 @@ _MOST_NEW_ENTRIES = 200
 _MOST_DUPLICATES = 50
 _LATEST_COMPARED = 40  # facts, with an entry that was removed
 _SURELY_THE_SAME = 0.8
+_SURELY_LASTING = 0.85
 _MAYBE_THE_SAME = 0.3
 _FORGETTING = terms("forget remove delete erase drop scrap scratch memory note entry told said")
 
@@ -105,7 +106,7 @@ class _Matching:
         lasting = [
             Fact(fact_id(now, text), now, text, "", each.confidence, from_entry=True, entry=text)
             for text, each in zip(removed, found, strict=True)
-            if each.understood and each.statements
+            if each.understood and each.statements and each.confidence >= _SURELY_LASTING
         ]
         said: list[Fact | Turn] = [*self.kept[-_LATEST_COMPARED:], *self._facts.retractions]
         matches = self._match([each.text for each in said], [fact.text for fact in lasting])
