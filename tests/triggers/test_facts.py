@@ -189,7 +189,18 @@ def test_an_owner_who_returns_gives_the_agent_a_day_before_the_backstop(world):
     assert world.state == "stale"
 
 
+def test_one_fact_that_a_healthy_agent_passed_over_is_asked_for_once(world):
+    tell(world, *THINGS[:10])
+    save(world, *THINGS[:9])
+    small_talk(world, 4)
+    world.answer()
+    small_talk(world, 8)
+    assert [(message.reason, listed(message)) for message in world.sent] == [("idle", {THINGS[9]})]
+    assert (world.state, world.status().coverage) == ("quiet", 0.9)
+
+
 def test_one_overdue_fact_lets_the_idle_rule_decide(world):
+    world.wait(2 * HOUR)
     tell(world, "cello")
     small_talk(world, 4)
     assert (world.sent[0].reason, listed(world.sent[0])) == ("idle", {"cello"})
@@ -270,7 +281,7 @@ def test_a_later_fact_retires_an_earlier_one_and_a_repeat_counts_once(world):
 
 
 @pytest.mark.parametrize(
-    ("summary", "nudges"), [("", 1), ("They own a cello, a canoe and a telescope.", 0)]
+    ("summary", "nudges"), [("", 1), ("Owns a cello. Owns a canoe. Owns a telescope.", 0)]
 )
 def test_a_compaction_that_drops_facts_ends_the_wait(world, summary, nudges):
     tell(world, *THINGS[:3])

@@ -9,7 +9,7 @@ from triggers.decide.requests import facts_to_ask
 from triggers.decide.wording import word
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import HOUR
-from triggers.judge import idle
+from triggers.judge.facts import leaves_nothing_to_save
 from triggers.settings.policy import Transport
 from triggers.state.messages import CONSTRAINTS, IDLE, AnyMessage, Delivery, Nudge, Reminder
 from triggers.state.view import SubjectView
@@ -77,6 +77,6 @@ def _write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason
     message.worded_for = _limits_on_quoting(view, message)
     if isinstance(message, Nudge):
         message.consolidate, message.facts = wording.consolidate, wording.facts
-        message.is_backstop = IDLE in message.reasons and idle.is_backstop(view, view.beliefs)
+        message.is_backstop = IDLE in message.reasons and leaves_nothing_to_save(view, view.beliefs)
         message.keys = tuple(reason.key for reason in wording.reasons if reason.key)
         message.quoted = tuple(quote.at for quote in wording.quotes)

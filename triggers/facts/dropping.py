@@ -16,6 +16,8 @@ _ENOUGH_ALONE = 2.0
 
 def certainty(fact: Fact) -> float:
     """From 0 to 1: how sure we are that it is a fact, and that no entry holds it."""
+    if fact.maybe_held and fact.status is FactStatus.MISSING:
+        return 0.0
     lasting = 1.0 if fact.requested else (fact.confidence - _DOUBTFUL) / (_SURE - _DOUBTFUL)
     unheld = 1 - (0 if fact.status is FactStatus.OUTDATED else fact.closeness / _PROBABLY_HELD)
     return min(max(lasting, 0), 1) * max(unheld, 0)
@@ -31,6 +33,11 @@ def weight(fact: Fact) -> float:
 def overdue_at(fact: Fact, after: float) -> float:
     left_behind = fact.out_of_context and fact.lost_at is None
     return fact.waiting_since + (0 if left_behind else after)
+
+
+def was_passed_over(fact: Fact, changed_at: float) -> bool:
+    """Whether the agent has saved something during or since the conversation that told it."""
+    return changed_at > fact.at - _PAUSE
 
 
 def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
@@ -51,7 +58,7 @@ def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
         ]
         unheld += overdue
         total += _weight_of_turns(overdue)
-        held += sum(fact.status is FactStatus.HELD for fact in conversation)
+        held += sum(fact.status is FactStatus.HELD or fact.maybe_held for fact in conversation)
         end = len(unheld) if total >= enough and total > held else end
     pressing = (fact for fact in unheld[end:] if _is_pressing(fact))
     return unheld[:end] + [fact for fact in pressing if weight(fact) >= _ENOUGH_ALONE]

@@ -47,6 +47,7 @@ class Fact(msgspec.Struct, omit_defaults=True, gc=False):
     entry: str = ""  # the one that holds it, held it, or is outdated
     holder: int = 0  # the key of the entry that holds it
     closeness: float = 0.0  # the probability that an entry holds it all the same
+    maybe_held: bool = False  # a later entry shares its words, and holds no other fact
     rewritten: bool = False  # another entry has taken the place of the one that held it
     lost_at: float | None = None
     out_of_context: bool = False
@@ -91,7 +92,7 @@ class Facts(msgspec.Struct, omit_defaults=True):
     needs_match: bool = False
     pending_since: float | None = None  # or since the model's last answer, if that left work
     entries_digest: str = ""
-    entries_checked: set[int] = set()  # for duplicates, by key
+    entries_since: dict[int, int] = {}  # when each entry, by key, was there at the latest
     settings_digest: str = ""
 
     problem: str = ""  # why the model gave no answer

@@ -8,7 +8,7 @@ from triggers.domain.reasons import Reason
 from triggers.domain.settings import MINUTE
 from triggers.due import Due
 from triggers.effects import ExamineFacts
-from triggers.facts.dropping import certainty, dropped, overdue_at
+from triggers.facts.dropping import certainty, dropped, overdue_at, was_passed_over
 from triggers.facts.state import Fact, Facts, FactStatus
 from triggers.judge.check import CheckResult
 from triggers.state.messages import MISSING_FACTS
@@ -16,7 +16,7 @@ from triggers.state.view import SubjectView
 
 _MODEL_PATIENCE = 10 * MINUTE
 _WARNINGS_OF_A_KIND = 5
-_SURELY_MISSING = 0.7
+_BEYOND_DOUBT = 0.9
 
 
 def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
@@ -55,15 +55,20 @@ def wanted(view: SubjectView) -> list[Fact]:
     return found + [f for f in facts.kept if f.owed and f.may_be_asked and f.id not in listed]
 
 
-def leaves_nothing_to_save(view: SubjectView, since: float) -> bool:
+def leaves_nothing_to_save(view: SubjectView, beliefs: BeliefState) -> bool:
     """Whether old beliefs are to be expected: facts are measured, and none is overdue."""
     facts, after = view.subject.facts, view.rules.facts.after
-    return facts.is_measured and not any(
-        overdue_at(fact, after) <= view.now
-        for fact in facts.counted
-        if (fact.may_be_asked and certainty(fact) >= _SURELY_MISSING)
-        or (fact.status is FactStatus.UNJUDGED and fact.at > since)
-    )
+    since = view.subject.activity.reviewed_at or beliefs.changed_at
+
+    def is_to_be_saved(fact: Fact) -> bool:
+        if fact.status is FactStatus.UNJUDGED:
+            return fact.at > since
+        if was_passed_over(fact, beliefs.changed_at):
+            return fact.is_unheld and not fact.asks and certainty(fact) >= _BEYOND_DOUBT
+        return fact.may_be_asked
+
+    overdue = (fact for fact in facts.counted if overdue_at(fact, after) <= view.now)
+    return facts.is_measured and not any(map(is_to_be_saved, overdue))
 
 
 def _reasons(view: SubjectView) -> Iterator[Reason]:

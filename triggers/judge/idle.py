@@ -16,7 +16,7 @@ def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     start, turns = beliefs.changed_at, activity.turns_since_change
     if activity.reviewed_at and view.subject.facts.is_measured:
         start, turns = activity.reviewed_at, turns - activity.turns_at_review
-    if is_backstop(view, beliefs):
+    if facts.leaves_nothing_to_save(view, beliefs):
         since = _backstop_at(view, start, turns)
     else:
         since = stale_at(start, turns, rule)
@@ -28,12 +28,6 @@ def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     said = counted(activity.turns_since_change, "owner turn")
     reason = Reason(IDLE, f"No meaningful change for {age}, with {said} since.", since)
     return CheckResult(reasons=[reason], due=due)
-
-
-def is_backstop(view: SubjectView, beliefs: BeliefState) -> bool:
-    """Whether only the backstop can make these beliefs stale."""
-    since = view.subject.activity.reviewed_at or beliefs.changed_at
-    return facts.leaves_nothing_to_save(view, since)
 
 
 def _backstop_at(view: SubjectView, start: float, turns: int) -> float | None:

@@ -85,7 +85,9 @@ def take_matches(view: SubjectView, answer: FactsMatched) -> None:
             backoff.unheeded = 0 if backoff.awaits_facts else backoff.unheeded
             backoff.awaits_facts = False
         facts.kept, facts.duplicates = answer.kept, answer.duplicates
-        facts.entries_checked = set(map(entry_key, view.entries)) if view.checks_entries else set()
+        if view.checks_entries and view.beliefs:
+            known, at = facts.entries_since, int(view.beliefs.changed_at)
+            facts.entries_since = {key: known.get(key, at) for key in map(entry_key, view.entries)}
         facts.removed, facts.compare_from, facts.needs_match = [], None, False
         outcomes.take_saved_facts(view)
         facts.kept = [f for f in facts.kept if not f.from_entry or f.status is FactStatus.LOST]

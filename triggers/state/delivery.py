@@ -2,7 +2,7 @@
 
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.settings import DAY, MINUTE
-from triggers.facts.dropping import dropped
+from triggers.facts.dropping import dropped, was_passed_over
 from triggers.state.messages import MANUAL, MISSING_FACTS, AnyMessage, Delivery, Nudge, Outcome
 from triggers.state.view import SubjectView
 
@@ -65,15 +65,17 @@ def count_request(view: SubjectView, nudge: Nudge, reached: bool) -> None:
 
 
 def _note_request(view: SubjectView, nudge: Nudge) -> None:
-    """The facts that there was no room for are asked for next."""
+    """Marks the facts to follow up on, with those that there was no room for."""
     facts, counts = view.subject.facts.kept, nudge.reason != MANUAL
     run = dropped(facts, view.rules.facts.after, view.now) if MISSING_FACTS in nudge.reasons else []
     since = min((fact.waiting_since for fact in run), default=float("inf"))
+    changed_at = view.beliefs.changed_at if view.beliefs else 0
     for fact in facts:
         if fact.id in nudge.facts:
             fact.nudges = (*fact.nudges, nudge.id)[-_NUDGES_OF_A_FACT:]
         in_run = fact.is_unheld and fact.waiting_since >= since
-        fact.owed |= counts and (in_run or fact.id in nudge.facts)
+        unsaved = fact.id in nudge.facts and (bool(run) or not was_passed_over(fact, changed_at))
+        fact.owed |= counts and (in_run or unsaved)
     count_request(view, nudge, reached=True)
 
 

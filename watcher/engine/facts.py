@@ -3,6 +3,7 @@
 from copy import copy
 from operator import attrgetter
 
+from triggers.domain.settings import HOUR
 from triggers.facts.entries import entry_key, statement_of
 from triggers.facts.intake import MOST_FACTS, asks_to_forget
 from triggers.facts.model import FactModel, Match
@@ -17,6 +18,7 @@ _MOST_NEW_ENTRIES = 200
 _MOST_DUPLICATES = 50
 _LATEST_COMPARED = 40  # facts, with an entry that was removed
 _SURELY_THE_SAME = 0.8
+_SHARED_TERMS = 2
 _SURELY_LASTING = 0.85
 _MAYBE_THE_SAME = 0.3
 _FORGETTING = terms("forget remove delete erase drop scrap scratch memory note entry told said")
@@ -34,6 +36,7 @@ def examine(view: SubjectView, model: FactModel, remote: bool) -> FactsFound | F
     matching = _Matching(view, model, remote)
     matching.retire()
     matching.judge()
+    matching.doubt()
     matching.add_lost_entries()
     kept = sorted(matching.kept, key=attrgetter("at"))[-MOST_FACTS:]
     return FactsMatched(facts.match_basis(), kept, matching.duplicates(), owner=owner)
@@ -98,6 +101,22 @@ class _Matching:
             if not (fact.status is FactStatus.OUTDATED and newest.get(fact.entry, 0) > fact.at)
         ]
 
+    def doubt(self) -> None:
+        """An agent that wrote on a fact's topic after hearing it may have saved it after all."""
+        missing = [fact for fact in self.kept if fact.status is FactStatus.MISSING]
+        latest = self._view.beliefs.changed_at if self._view.beliefs else 0
+        explained = {fact.holder for fact in self.kept}
+        others = [
+            (self._facts.entries_since.get(key, latest), terms(text[:1000]))
+            for key, text in (zip(self._keys, self._texts, strict=True) if missing else ())
+            if key not in explained
+        ]
+        for fact in missing:
+            said = terms(fact.text)
+            fact.maybe_held = any(
+                at > fact.at - HOUR and len(said & words) >= _SHARED_TERMS for at, words in others
+            )
+
     def add_lost_entries(self) -> None:
         """A removed entry can be a loss although the turn behind it is no longer known."""
         known, now = {fact.entry for fact in (*self.kept, *self._facts.kept)}, self._view.now
@@ -127,7 +146,7 @@ class _Matching:
         keys, present = self._keys, set(self._keys)
         found = [pair for pair in self._facts.duplicates if present.issuperset(pair.keys)]
         plain = [place for place, entry in enumerate(self._entries) if not entry.anchor]
-        new = [p for p in plain if keys[p] not in self._facts.entries_checked][-_MOST_NEW_ENTRIES:]
+        new = [p for p in plain if keys[p] not in self._facts.entries_since][-_MOST_NEW_ENTRIES:]
         if len(plain) < 2:
             return found
         matches = self._match([self._texts[p] for p in new], [self._texts[p] for p in plain])
@@ -161,6 +180,7 @@ class _Matching:
             self._keys[place],
             self._quote(place),
         )
+        fact.maybe_held = False
         fact.closeness, fact.lost_at, fact.owed, fact.rewritten = 0.0, None, False, False
 
     def _repeats(self, first: Fact, new: Fact) -> bool:
