@@ -73,6 +73,10 @@ def pairs(cosine: Callable[[str, str], float]) -> list[Pair]:
         for label, statement, text in rows(f"{name}.tsv"):
             own = split_pasted(statement)[0]
             found.append(Pair(label, own, text, f"{name} {label}", len(found), weight))
+    for turn, whole, part in rows("parts.tsv"):  # the part leaves out the point of the fact
+        group = len(found)
+        found.append(Pair("holds", turn, whole, "whole", group, 2.0))
+        found.append(Pair("neither", turn, part, "part", group, 4.0))
     return found
 
 

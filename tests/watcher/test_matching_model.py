@@ -36,6 +36,8 @@ def test_an_entry_holds_a_fact_in_its_own_words(statement, entry):
         ("I live in York", "Sister lives in York", False),
         ("My sister lives in York", "Lives in York", False),
         ("I'm allergic to peanuts", "Allergic to shellfish", False),
+        ("My dog Rex has diabetes", "Has a dog called Rex", False),
+        ("My sister Ana lives in Cork", "Has a sister, Ana", False),
         ("I live in York", "Wants to live in York", False),
     ],
 )

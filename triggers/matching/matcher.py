@@ -80,8 +80,8 @@ def overruled(scored: Comparison, features: Features) -> Comparison:
 
 
 def _is_contained(features: Features) -> bool:
-    """Whether one says all the words of the other, and nothing turns their sense."""
-    met = max(features.get("said met", 0), features.get("text met", 0))
+    """Whether the text has all the words of the statement, and nothing turns their sense."""
+    met = features.get("said met", 0)
     return met > 0.99 and features["several shared"] > 0 and not any(map(features.get, _DOUBTS))
 
 

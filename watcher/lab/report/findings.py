@@ -86,7 +86,7 @@ def of_compactions(
         reason="compaction_loss",
         severity="warning" if grave else "info",
         summary=f"Compactions kept {counts}.",
-        method=f"Word overlap with the summaries of real compactions ({len(checks)}); "
+        method=f"Words matched with the summaries of real compactions ({len(checks)}); "
         "a free paraphrase counts as lost",
         sample_size=sum(rate.n for rate in rates.values()),
         model=model,
