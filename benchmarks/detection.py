@@ -11,7 +11,6 @@ import json
 import math
 import os
 import re
-import statistics
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,6 +34,7 @@ from watcher.store.memory import MemoryStore
 SWEEP = 30.0
 TURN = 20.0  # between two turns; the data dates only the sessions
 ABSENCE = 30 * DAY
+TUNING_OWNERS = 4  # the weights of facts were chosen on the first of them
 # The documented defaults, spelled out so that the threshold is not the product's own answer.
 AFTER, MIN_TURNS, MAX_AGE, MAX_TURNS = 3 * DAY, 10, 15 * DAY, 300
 
@@ -131,10 +131,11 @@ def frozen(life: list[Session], cover: str) -> Iterator[Script]:
             if len(turns) >= count
         )
         night = night_after(changed)
-        while cover != PLAIN and night < threshold + DAY:
+        backstop = max(changed + MAX_AGE, turns[:MIN_TURNS][-1] + DAY, threshold + DAY)
+        while cover != PLAIN and night < backstop + DAY:
             acts.append(Act(night, cover))
             night += DAY
-        yield Script(acts, threshold + DAY, threshold)
+        yield Script(acts, backstop + DAY, threshold)
 
 
 class Agent:
@@ -223,55 +224,49 @@ def timer_nudges(script: Script) -> list[float]:
 
 
 def false_alarms(label: str, scripts: list[Script], **settings: object) -> None:
-    runs = [watch(script, **settings) for script in scripts]
+    runs = [watch(script, None, **settings) for script in scripts]
     months = sum(script.end - script.start for script in scripts) / (30 * DAY)
     ours = sum(len(run.nudges) for run in runs)
     by_mtime, by_timer = (sum(len(f(s)) for s in scripts) for f in (mtime_alarms, timer_nudges))
-    print(f"| {label} | {months:.0f} | {ours} | {by_mtime} | {by_timer} |", flush=True)
+    tuned_on = sum(len(run.nudges) for run in runs[:TUNING_OWNERS])
+    cells = (label, f"{months:.0f}", ours, tuned_on, by_mtime, by_timer)
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def catches(cover: str, scripts: list[Script]) -> None:
-    ours = by_mtime = by_timer = 0
-    waits = []
+def catches(cover: str, scripts: list[Script], **settings: object) -> None:
+    """The threshold is the idle rule's. With facts, the agent then still has a day to save them."""
+    caught, by_mtime, by_timer = [0, 0, 0], 0, 0
     for script in scripts:
         assert script.threshold is not None
-        run, limit = watch(script), script.threshold + SWEEP
+        run, limit = watch(script, None, **settings), script.threshold + SWEEP
         began = max(act.at for act in script.acts if act.what == "save")
-        ours += any(began + SWEEP < at <= limit for at in run.stale)
-        waits += [at - script.threshold for at in run.nudges if at > began][:1]
+        first = min((at for at in run.stale if at > began + SWEEP), default=math.inf)
+        for place, end in enumerate((limit, limit + DAY + HOUR, script.end)):
+            caught[place] += first <= end
         by_mtime += any(start <= limit and end > began for start, end in mtime_alarms(script))
         by_timer += any(began < at <= limit for at in timer_nudges(script))
-    wait = (
-        f"{statistics.median(waits) / MINUTE:.0f}, at most {max(waits) / MINUTE:.0f}"
-        if waits
-        else "-"
-    )
-    print(f"| {cover} | {len(scripts)} | {ours} | {wait} | {by_mtime} | {by_timer} |", flush=True)
+    cells = (cover + " (facts off)" * bool(settings), len(scripts), *caught, by_mtime, by_timer)
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="holds locomo/locomo.json")
     owners = list(lives(parser.parse_args().data))
-    print("| Freeze | Runs | beliefwatch | Minutes to its nudge | mtime alarm | Timer |")
-    print("|---" * 6 + "|")
+    print("| Freeze | Runs | By the threshold | A day later | By the backstop | mtime | Timer |")
+    print("|---" * 7 + "|")
     for cover in (PLAIN, RESTAMP, ONE_ENTRY):
-        catches(cover, [script for life in owners for script in frozen(life, cover)])
-    print("\n| No freeze | Months | beliefwatch | mtime alarm | Timer |")
-    print("|---" * 5 + "|")
+        scripts = [script for life in owners for script in frozen(life, cover)]
+        catches(cover, scripts)
+        catches(cover, scripts, facts={"enabled": False})
+    print("\n| No freeze | Months | beliefwatch | Of them, tuning owners | mtime | Timer |")
+    print("|---" * 6 + "|")
     for habit in (AT_THE_END, AS_IT_HEARS, AT_NIGHT):
-        false_alarms(f"healthy, saves {habit}", [healthy(life, habit) for life in owners])
+        scripts = [healthy(life, habit) for life in owners]
+        false_alarms(f"healthy, saves {habit}", scripts)
+        false_alarms("the same, with facts off", scripts, facts={"enabled": False})
     for habit in (AT_THE_END, AS_IT_HEARS):
         false_alarms(f"owner away, saves {habit}", [absent(life, habit) for life in owners])
-    print("| **Not at the defaults** |" + " |" * 4)
-    for script, habit, block, key, value in (
-        (healthy, AS_IT_HEARS, "idle", "max_age", "365d"),
-        (absent, AS_IT_HEARS, "idle", "max_age", "365d"),
-        (healthy, AT_NIGHT, "nudge", "settle", "1d"),
-    ):
-        who = "healthy" if script is healthy else "owner away"
-        label = f"{who}, saves {habit}, with `{block}.{key}: {value}`"
-        false_alarms(label, [script(life, habit) for life in owners], **{block: {key: value}})
 
 
 if __name__ == "__main__":

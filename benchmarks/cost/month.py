@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from statistics import mean, median
@@ -13,6 +13,7 @@ from benchmarks.cost.results import MIB, Bench, Figure
 from benchmarks.cost.rig import write_agent, write_config
 from benchmarks.cost.talk import Talk, beliefs
 from triggers.domain.settings import DAY
+from triggers.facts.model import Found, Match
 from watcher.config import load_config
 from watcher.engine.runner import Runner
 from watcher.store.database import Database
@@ -52,6 +53,16 @@ def levelling(bench: Bench) -> Iterator[Figure]:
             yield Figure(f"{name}: {part}, last / middle", late / middle, "x", at_most=_LEVEL)
 
 
+class _NoFacts:
+    """Answers at once, since the model's own process is counted apart."""
+
+    def find(self, turns: Sequence[str]) -> list[Found]:
+        return [Found(understood=True)] * len(turns)
+
+    def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
+        return [Match(understood=True)] * len(statements)
+
+
 def play(
     folder: Path, days: int, conversations: int, owners: int, timed_sweeps: int = _TIMED_SWEEPS
 ) -> Iterator[Day]:
@@ -62,7 +73,7 @@ def play(
     config = load_config(write_config(folder, [agent], _INTERVAL))
     with closing(Database.open(config.daemon)) as database:
         store = SqlStore(database)
-        runner = Runner(config.agents[agent.name], store, lambda: now)
+        runner = Runner(config.agents[agent.name], store, lambda: now, fact_model=_NoFacts())
 
         def sweep(after: float) -> float:
             nonlocal now

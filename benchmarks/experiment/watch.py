@@ -35,6 +35,7 @@ class Watch:
             "beliefs": agent.beliefs.name,
             "events": agent.events.name,
             "channel": {"type": "file", "path": self._inbox.name},
+            "facts": {"enabled": False},
             "nudge": {"template": wording.name, "how_to_save": arm.how_to_save},
         }
         try:

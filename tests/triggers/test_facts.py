@@ -3,12 +3,14 @@
 import re
 
 import pytest
+from structlog.testing import capture_logs
 
 from tests.support.world import START, NoModel, World
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.facts.model import Found, Match
 from triggers.inputs import Dismiss, Edit, Observation
 from triggers.report.status import describe_nudge
+from watcher.daemon.step_log import log_step
 
 THINGS = "cello canoe telescope greenhouse motorbike loom kiln parrot piano camper drone kayak"
 THINGS = THINGS.split()
@@ -112,6 +114,9 @@ def test_junk_is_missed_and_after_the_follow_up_only_the_operator_is_told(world)
     world.answer("Saved!")
     save(world, note="- Enjoyed our chat\n")
     assert (world.state, counts(world)) == ("stale", ("missed", 0, 7))
+    with capture_logs() as lines:
+        list(map(log_step, world.steps))
+    assert lines[-1]["outcome"] == "missed"
     world.wait(DAY)
     assert "low_coverage" not in world.alarms
     world.answer("Saved!")

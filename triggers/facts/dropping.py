@@ -19,8 +19,8 @@ def certainty(fact: Fact) -> float:
     if fact.maybe_held and fact.status is FactStatus.MISSING:
         return 0.0
     lasting = 1.0 if fact.requested else (fact.confidence - _DOUBTFUL) / (_SURE - _DOUBTFUL)
-    unheld = 1 - (0 if fact.status is FactStatus.OUTDATED else fact.closeness / _PROBABLY_HELD)
-    return min(max(lasting, 0), 1) * max(unheld, 0)
+    surely_held = _PROBABLY_HELD if fact.status is FactStatus.MISSING else 1.0
+    return min(max(lasting, 0), 1) * max(1 - fact.closeness / surely_held, 0)
 
 
 def weight(fact: Fact) -> float:

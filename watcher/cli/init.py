@@ -36,15 +36,17 @@ interval: 30s               # between sweeps
 
 # The built-in values. Each can be set per agent too; try others with `beliefwatch replay`.
 defaults:
+  facts:
+    after: 1d               # how long the agent has to save a fact by itself
   idle:
     after: 3d               # stale after this long with no meaningful change...
     min_turns: 10           # ...and this many owner turns since
     max_turns: 300          # or after this many turns, however soon
   quality: {early_turn: 5, late_turn: 20, drop: 15%}
   nudge:
-    settle: 15m             # silence before an idle nudge
+    settle: 15m             # silence before a nudge to save
     cooldown: 1d            # doubles while nudges go unheeded
-    events: 8               # turns that a nudge quotes
+    events: 8               # facts or turns that a nudge quotes
     # how_to_save: Use your memory tool.    # agents forget how, as well as when
   # timezone: Europe/Lisbon
   # quiet_hours: 22:00-07:00

@@ -10,6 +10,7 @@ log = structlog.get_logger()
 
 _OUTCOMES = {
     Outcome.UPDATED: "worked: the beliefs changed",
+    Outcome.MISSED: "was followed by a change that holds none of its facts",
     Outcome.UNDELIVERED: "has not reached the conversation",
     Outcome.FAILED: "arrived, but the model erred",
     Outcome.IGNORED: "arrived, and got no reply",
@@ -28,5 +29,6 @@ def log_step(stepped: Stepped) -> None:
         say(change.sentence, agent=stepped.agent, **{k: v for k, v in fields.items() if v})
     for nudge in stepped.effects.outcomes:
         if nudge.outcome:
-            sentence = f"Nudge {nudge.id} to {nudge.agent} {_OUTCOMES[nudge.outcome]}."
+            saved = f" It saved {len(nudge.saved)} of {len(nudge.facts)}." if nudge.saved else ""
+            sentence = f"Nudge {nudge.id} to {nudge.agent} {_OUTCOMES[nudge.outcome]}.{saved}"
             log.info(sentence, agent=nudge.agent, outcome=nudge.outcome.value)
