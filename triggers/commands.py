@@ -21,8 +21,8 @@ def carry_out(  # noqa: C901
     """News goes into the state at once. What needs a verdict is returned, for `decide`."""
     subject = view.subject
     match command:
-        case inputs.NudgeNow():
-            return Request(by_hand=True)
+        case inputs.NudgeNow(previewed):
+            return Request(by_hand=True, previewed=previewed)
         case inputs.Claim(message_id):
             return Request(claim=message_id)
         case inputs.Pull():

@@ -14,6 +14,7 @@ from triggers.domain.reasons import Reason
 from triggers.facts.backlog import Backlog
 from triggers.facts.model import Found
 from triggers.facts.state import Duplicate, Fact, Turn
+from triggers.state.messages import Previewed
 
 
 class Mode(Enum):
@@ -69,6 +70,8 @@ class Snooze(Command, frozen=True):
 
 class NudgeNow(Command, frozen=True):
     """The operator asks for a nudge."""
+
+    previewed: Previewed | None = None  # then it goes only with that text
 
 
 class Claim(Command, frozen=True):

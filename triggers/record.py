@@ -6,6 +6,7 @@ from copy import copy
 from triggers.decide import Decision
 from triggers.due import earliest
 from triggers.effects import Effects, Transition
+from triggers.facts.history import note_coverage
 from triggers.judge import Judgement
 from triggers.report.problems import alarms
 from triggers.report.summary import explain
@@ -24,6 +25,8 @@ def record(view: SubjectView, judgement: Judgement, decision: Decision, effects:
     if (new := _outline(subject)) and new != old:
         was = old[0] if old else None
         effects.transitions.append(Transition(owner, view.now, was, *new, explain(view)))
+
+    note_coverage(subject.facts, view.now, view.policy.retention)
 
     raised = alarms(view)
     view.agent.alarms.pop(owner, None)

@@ -39,6 +39,7 @@ def test_a_full_memory_is_asked_to_consolidate_and_then_shrinking_is_no_damage(t
     world.freeze()
     assert cause(world) == "memory_full"
     assert "merge entries" in world.sent[0].text
+    world.answer()
     world.edit("- Porto baker; dog Tofu\n")
     assert (world.nudge.outcome, world.alarms) == ("updated", {})
 

@@ -22,6 +22,7 @@ def test_a_finding_only_warns_until_the_user_lets_it_nudge(tmp_path):
     assert message.reason == "superseded"
     assert '"Lives in Porto"' in message.text
     assert '"I moved to Lisbon last week."' in message.text
+    world.answer()
     world.edit(BELIEFS.replace("Porto", "Lisbon"))
     assert (world.state, world.nudge.outcome) == ("fresh", "updated")
 
@@ -143,6 +144,7 @@ def test_sustained_state_drift_fires_with_the_facts_that_differ(tmp_path):
         True,
         False,
     )
+    world.answer()
     world.edit("city: Lisbon\ndog: Tofu\n")
     assert (world.state, world.steps[-1].summary.drift, world.nudge.outcome) == (
         "fresh",

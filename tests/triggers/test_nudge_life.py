@@ -171,6 +171,7 @@ def test_replies_that_carry_the_bots_own_id_still_answer_the_owner(world):
 
 def test_a_quoted_fact_saved_word_for_word_is_an_update(world):
     world.freeze()
+    world.answer()
     world.edit(f"{BELIEFS}- {world.status().evidence[0]['text']}\n")
     assert world.nudge.outcome == "updated"
 

@@ -9,7 +9,7 @@ from triggers.due import Due
 from triggers.effects import Send
 from triggers.inputs import Mode
 from triggers.settings.policy import Transport
-from triggers.state.messages import AnyMessage, Delivery, Nudge
+from triggers.state.messages import AnyMessage, Delivery, Nudge, Previewed
 from triggers.state.subject import Verdict
 from triggers.state.view import SubjectView
 
@@ -18,6 +18,7 @@ class Request(msgspec.Struct, frozen=True):
     """What a command asks of this stage."""
 
     by_hand: bool = False
+    previewed: Previewed | None = None
     claim: str = ""  # the id of the message
     pull: bool = False
 
@@ -36,7 +37,7 @@ def decide(view: SubjectView, verdict: Verdict, request: Request, mode: Mode) ->
     for message in subject.messages:
         timeouts.apply(view, message)
     if request.by_hand:
-        decision.by_hand = nudges.by_hand(view, reasons)
+        decision.by_hand = nudges.by_hand(view, reasons, request.previewed)
     if view.beliefs and mode is Mode.ACT:
         nudges.plan(view, reasons)
         reminders.plan(view)

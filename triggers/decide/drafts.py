@@ -16,7 +16,7 @@ from triggers.state.view import SubjectView
 
 M = TypeVar("M", Nudge, Reminder)
 
-_REWORD_AFTER = HOUR  # a message that waits should not arrive with old numbers
+REWORD_AFTER = HOUR  # a message that waits should not arrive with old numbers
 _ADDRESSEES_KEPT = 200
 
 
@@ -35,7 +35,7 @@ def create(view: SubjectView, kind: type[M], reasons: Sequence[Reason]) -> M:
         snapshot=view.beliefs.digest,
         at_turn=activity.turns,
     )
-    _write_text(view, message, reasons)
+    write_text(view, message, reasons)
     if CONSTRAINTS in kinds:
         activity.anchored_at_turn, activity.compacted_since_anchor = activity.turns, False
     counts = view.agent.nudge_counts
@@ -54,20 +54,26 @@ def review(
     uncollectable = message.stage is Delivery.LEFT and not view.policy.uses(Transport.MAILBOX)
     if not wanted or uncollectable or view.policy.route is None:
         message.withdraw()
+    elif isinstance(message, Nudge) and message.previewed:
+        if message.stage is Delivery.QUEUED and message.worded_for != _limits_on_quoting(
+            view, message
+        ):
+            message.withdraw()
     elif message.stage is Delivery.QUEUED and (
-        view.now - message.worded_at > _REWORD_AFTER
+        view.now - message.worded_at > REWORD_AFTER
         or message.worded_for != _limits_on_quoting(view, message)
     ):
-        _write_text(view, message, reasons)
+        write_text(view, message, reasons)
 
 
 def _limits_on_quoting(view: SubjectView, message: AnyMessage) -> str:
     limits = view.rules.nudge.exclude, view.audience(message.reasons)
-    facts = [fact.id for fact in facts_to_ask(view, message.reasons)]
+    is_fixed = isinstance(message, Nudge) and message.previewed
+    facts = [] if is_fixed else [fact.id for fact in facts_to_ask(view, message.reasons)]
     return blake2b(repr((limits, facts)).encode(), digest_size=4).hexdigest()
 
 
-def _write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason]) -> None:
+def write_text(view: SubjectView, message: AnyMessage, reasons: Sequence[Reason]) -> None:
     assert view.beliefs is not None
     wording = word(view, view.beliefs, message.id, reasons)
     earlier = [sent for sent in view.agent.sent if sent.reason != message.reason]

@@ -49,6 +49,20 @@ def on_next_nudge(view: SubjectView, reasons: Sequence[Reason]) -> list[Hold]:
     return sorted(found, key=lambda hold: _PRECEDENCE.get(hold.cause, 0))
 
 
+def earliest(view: SubjectView, reasons: Sequence[Reason]) -> float | None:
+    """When the next nudge can go if nobody speaks meanwhile. None if a hold has no known end."""
+    ends = [hold.until for hold in on_next_nudge(view, reasons)]
+    if None in ends:
+        return None
+    at, nudge = max(filter(None, ends), default=view.now), view.subject.nudge
+    if nudge and nudge.stage is Delivery.QUEUED:
+        at = max(at, nudge.retry_at)
+        if nudge.reason == MANUAL:
+            return at
+    quiet_hours = view.rules.quiet_hours
+    return (quiet_hours and quiet_hours.ends(at, view.rules.zone)) or at
+
+
 def on_trying(view: SubjectView, message: AnyMessage) -> Iterator[Hold]:
     if isinstance(message, Reminder):
         yield from on(view, REMINDER)

@@ -1,12 +1,17 @@
 """Creates a nudge when one is called for and nothing holds it, and withdraws one that is not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import blake2b
 
 from triggers.decide import drafts, holds, reminders
-from triggers.domain.readings import Hold
+from triggers.decide.wording import word
+from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.reasons import Reason
-from triggers.state.messages import IDLE, MANUAL, MISSING_FACTS, Delivery, Nudge
+from triggers.state.messages import IDLE, MANUAL, MISSING_FACTS, Delivery, Nudge, Previewed
 from triggers.state.view import SubjectView
+
+TEXT_CHANGED = Hold(HoldCause.NEEDS_OPERATOR, "its text has changed since the preview")
 
 
 def plan(view: SubjectView, reasons: Sequence[Reason]) -> None:
@@ -22,16 +27,37 @@ def plan(view: SubjectView, reasons: Sequence[Reason]) -> None:
         _create(view, [*to_say(view, reasons), *reminders.take_over(view)])
 
 
-def by_hand(view: SubjectView, reasons: Sequence[Reason]) -> Nudge | Hold:
+def by_hand(
+    view: SubjectView, reasons: Sequence[Reason], previewed: Previewed | None
+) -> Nudge | Hold:
     """The operator's own nudge. It skips the budget, but never a hold that prevents harm."""
     waiting = view.subject.nudge
     if hold := next(holds.on(view, holds.BY_HAND), None):
         return hold
+    # Worded as of the preview, or the ages in it would make it differ.
+    then = replace(view, now=previewed.at) if previewed else view
+    if previewed and not (
+        abs(view.now - then.now) <= drafts.REWORD_AFTER and previewed == preview(then, reasons)[1]
+    ):
+        return TEXT_CHANGED
     if waiting and waiting.stage is Delivery.QUEUED:
         waiting.withdraw()
     if waiting and waiting.is_open:
         return next(holds.on_budget(view, reasons))
-    return _create(view, with_manual(view, reasons))
+    nudge = _create(view, with_manual(view, reasons))
+    if previewed:
+        nudge.previewed = True
+        drafts.write_text(then, nudge, with_manual(then, reasons))
+    return nudge
+
+
+def preview(view: SubjectView, reasons: Sequence[Reason]) -> tuple[str, Previewed]:
+    """What the operator's own nudge would say."""
+    assert view.beliefs is not None
+    said = with_manual(view, reasons)
+    text = word(view, view.beliefs, "preview", said).text
+    seen = repr((text, view.audience([reason.kind for reason in said])))
+    return text, Previewed(view.now, blake2b(seen.encode(), digest_size=6).hexdigest())
 
 
 def with_manual(view: SubjectView, reasons: Sequence[Reason]) -> list[Reason]:

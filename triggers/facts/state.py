@@ -79,11 +79,20 @@ class Duplicate(msgspec.Struct, frozen=True, array_like=True):
     texts: tuple[str, str]
 
 
+class Count(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The coverage from that time on. With nothing judged, it was not measured."""
+
+    at: float
+    held: int
+    judged: int
+
+
 class Facts(msgspec.Struct, omit_defaults=True):
     kept: list[Fact] = []  # oldest first
     retractions: list[Turn] = []  # turns that may take something back
     duplicates: list[Duplicate] = []
     sampled: bool = False  # some turns were never examined
+    history: list[Count] = []  # oldest first
 
     # Work for the model.
     waiting: list[Turn] = []  # oldest first

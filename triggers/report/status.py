@@ -10,12 +10,13 @@ from triggers.clock import iso, span
 from triggers.decide import holds, nudges
 from triggers.decide.wording import evidence_for, word
 from triggers.domain.beliefs import Diff
-from triggers.domain.readings import Caution
+from triggers.domain.readings import Caution, Hold
+from triggers.facts.dropping import overdue_at
 from triggers.judge.diagnosis import diagnose
 from triggers.report.facts import ShownFact, coverage_text, shown, shown_facts
 from triggers.report.problems import as_problem, problems
 from triggers.report.summary import explain
-from triggers.state.messages import IDLE, MISSING_FACTS, AnyMessage, Nudge
+from triggers.state.messages import IDLE, MISSING_FACTS, AnyMessage, Nudge, Previewed
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
 
@@ -51,6 +52,7 @@ class Status(msgspec.Struct, kw_only=True):
     signals: list[Signal] = []
     diagnosis: dict[str, str] | None = None
     hold: dict[str, str | None] | None = None
+    holds: list[dict[str, str | None]] = []  # `hold` and all the others
     next_nudge: str | None = None  # the earliest time, where every hold has a known end
     evidence: list[dict[str, str]] = []
     evidence_sampled: bool = False
@@ -86,18 +88,16 @@ def describe(view: SubjectView) -> Status:
     return status
 
 
-def preview_by_hand(view: SubjectView) -> str | None:
+def preview_by_hand(view: SubjectView) -> tuple[str, Previewed] | tuple[None, None]:
     """What the operator's own nudge would say now."""
-    if view.beliefs is None:
-        return None
     reasons = view.subject.verdict.reasons if view.subject.verdict else ()
-    return word(view, view.beliefs, "preview", nudges.with_manual(view, reasons)).text
+    return nudges.preview(view, reasons) if view.beliefs else (None, None)
 
 
 def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, object]:
     """The API lists reminders among the nudges, with no outcome."""
     nudge = message if isinstance(message, Nudge) else None
-    follow_ups, diff = (nudge.follow_ups, nudge.diff) if nudge else ([], Diff())
+    follow_ups, diff = (nudge.follow_ups, nudge.own_diff) if nudge else ([], Diff())
     described: dict[str, object] = {
         "id": message.id,
         "agent": message.agent,
@@ -121,6 +121,7 @@ def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, ob
             "reply": message.reply,
             "added": [entry.text for entry in diff.added],
             "removed": [entry.text for entry in diff.removed],
+            "entries_left_out": nudge.diff_left_out if nudge and diff else 0,
         }
     return described
 
@@ -150,12 +151,16 @@ def _add_nudge(status: Status, view: SubjectView, beliefs: BeliefState, verdict:
             "remedy": found.remedy,
         }
     if hold := view.subject.hold:
-        until = None if hold.until is None else iso(hold.until)
-        status.hold = {"cause": hold.cause, "detail": hold.detail, "until": until}
-    ends = [hold.until for hold in holds.on_next_nudge(view, verdict.reasons)]
-    if None not in ends:
-        status.next_nudge = iso(max(filter(None, ends), default=view.now))
+        status.hold = _shown_hold(hold)
+    status.holds = list(map(_shown_hold, holds.on_next_nudge(view, verdict.reasons)))
+    if (earliest := holds.earliest(view, verdict.reasons)) is not None:
+        status.next_nudge = iso(earliest)
     status.nudge_preview = word(view, beliefs, "preview", nudges.to_say(view, verdict.reasons)).text
+
+
+def _shown_hold(hold: Hold) -> dict[str, str | None]:
+    until = None if hold.until is None else iso(hold.until)
+    return {"cause": hold.cause, "detail": hold.detail, "until": until}
 
 
 def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
@@ -173,6 +178,15 @@ def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
         f"{idle.min_turns:,}; {idle.max_turns:,} however soon",
         turns >= idle.min_turns,
     )
+    if subject.facts.is_measured:
+        after = rules.facts.after
+        overdue = sum(f.is_unheld and overdue_at(f, after) <= view.now for f in subject.facts.kept)
+        yield Signal(
+            f"Facts not held after {span(after)}",
+            f"{overdue:,}",
+            "about 3, and most of the latest",
+            subject.verdict is not None and MISSING_FACTS in subject.verdict.kinds,
+        )
     latest, quality = subject.quality.latest, rules.quality
     yield Signal(
         f"Quality drop, turn {quality.early_turn} to {quality.late_turn}",

@@ -3,7 +3,8 @@
 import msgspec
 
 from triggers.clock import span
-from triggers.domain.readings import Hold, HoldCause
+from triggers.domain.readings import HoldCause
+from triggers.state.messages import Outcome
 from triggers.state.subject import Agent, State
 from triggers.state.view import SubjectView
 
@@ -28,6 +29,7 @@ class Summary(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     last_event_at: float | None = None
     nudge_stage: str = ""  # of the latest nudge, like the next
     nudged_at: float | None = None
+    channel_trouble: str = ""
     nudge_counts: dict[str, int] = {}
     outcome_counts: dict[str, int] = {}
     alarms: dict[str, str] = {}
@@ -62,6 +64,7 @@ def summarise(view: SubjectView) -> Summary | None:
         last_event_at=agent.last_event_at,
         nudge_stage=nudge.stage.value if nudge else "",
         nudged_at=nudge.created_at if nudge else None,
+        channel_trouble=channel_trouble(view),
         nudge_counts=dict(agent.nudge_counts),
         outcome_counts=dict(agent.outcome_counts),
         alarms=_alarms_by_kind(agent),
@@ -76,7 +79,7 @@ def explain(view: SubjectView) -> str:
     start = f"{view.policy.agent} is {verdict.state}"
     if verdict.state is State.STALE:
         why = verdict.reasons[0].summary.rstrip(".")
-        return f"{start}: {why[0].lower()}{why[1:]}; {_next_move(subject.hold)}."
+        return f"{start}: {why[0].lower()}{why[1:]}; {_next_move(view)}."
     age, turns = span(view.now - beliefs.changed_at), subject.activity.turns_since_change
     if (
         verdict.state is State.QUIET
@@ -89,7 +92,25 @@ def explain(view: SubjectView) -> str:
     return f"{start}: its beliefs changed {age} ago."
 
 
-def _next_move(hold: Hold | None) -> str:
+def channel_trouble(view: SubjectView) -> str:
+    """Empty unless the latest nudge has failed to get through."""
+    nudge, route = view.subject.nudge, view.policy.route
+    if nudge is None or route is None:
+        return ""
+    channel = f"the {route.name} channel" if route.name else "the channel"
+    if nudge.on_its_way and nudge.refused_since is not None:
+        return f"sending through {channel} fails"
+    if nudge.on_its_way and nudge.cut_off and nudge.sent_at is None:
+        return f"{channel} gives no answer"
+    if nudge.outcome is Outcome.UNDELIVERED:
+        return f"the last nudge did not arrive through {channel}"
+    return ""
+
+
+def _next_move(view: SubjectView) -> str:
+    hold = view.subject.hold
+    if trouble := channel_trouble(view):
+        return trouble
     if hold is None:
         return "a nudge is due"
     if hold.cause is HoldCause.OPEN_NUDGE:

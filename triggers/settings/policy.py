@@ -21,6 +21,7 @@ class Route(msgspec.Struct, frozen=True):
     transport: Transport = Transport.PUSH
     confirm: bool = True
     follow_ups: tuple[FollowUp, ...] = ()
+    name: str = ""  # the channel's type
 
 
 class Policy(msgspec.Struct, frozen=True):

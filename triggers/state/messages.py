@@ -38,6 +38,13 @@ class Outcome(StrEnum):
     WITHDRAWN = "withdrawn"  # its reason went before the agent got it
 
 
+class Previewed(msgspec.Struct, frozen=True):
+    """Names the text of a preview, and the conversation that it was worded for."""
+
+    at: float
+    digest: str
+
+
 class FollowUpSent(msgspec.Struct, omit_defaults=True):
     text: str
     at: float
@@ -72,7 +79,8 @@ class Outgoing(msgspec.Struct, omit_defaults=True, tag_field="type"):
     seen_at: float | None = None  # when we found it in the transcript
     unanswered_since: float | None = None  # its own time there, while nothing has followed
     passed_over: bool = False  # the conversation went on without it
-    replied_at: float | None = None
+    replied_at: float | None = None  # when we found the latest part of the answer
+    answer_ended_at: float | None = None  # the time of the next incoming turn
     reply: str = ""
     erred: bool = False
     compacted: bool = False  # since the reply, or since the last follow-up
@@ -118,7 +126,14 @@ class Nudge(Outgoing, tag="nudge"):
     is_backstop: bool = False
     consolidate: bool = False
     follow_ups: list[FollowUpSent] = []
+    previewed: bool = False  # the operator has read this text, so it is never worded anew
     diff: Diff = Diff()
+    diff_left_out: int = 0  # entries that there was no room for
+    changed_early_at: float | None = None  # before the transcript showed the nudge
+
+    @property
+    def own_diff(self) -> Diff:
+        return Diff() if self.changed_early_at else self.diff
 
     def close(self, outcome: Outcome) -> None:
         self.stage, self.outcome = Delivery.CLOSED, outcome

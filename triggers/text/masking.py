@@ -41,6 +41,11 @@ def quotable(text: str, exclude: Exclusions = (), limit: int = 280) -> str | Non
     return shorten(masked, limit)
 
 
+def quotable_lines(text: str, exclude: Exclusions = ()) -> str:
+    """Masked, with its lines. Empty if any part of it is excluded."""
+    return "" if is_excluded(text, exclude) else conceal(masked_ends(TAGGED.sub(" ", text))).strip()
+
+
 def shorten(masked: str, limit: int = 280) -> str:
     """One line; of a long text, the sentences that tell the most."""
     line = " ".join(masked.split())

@@ -68,7 +68,7 @@ def command(
 
 def _preview(config: Config, agent: AgentConfig, owner: str | None, as_json: bool) -> int:
     views = look(config, [agent], owner)
-    text = preview_by_hand(views[0])
+    text, _ = preview_by_hand(views[0])
     if text is None or views[0].blind:
         options.warn(f"{agent.id} cannot be read: {'; '.join(views[0].blind)}")
         return 1

@@ -158,11 +158,9 @@ def _show_one(console: Console, status: Status, view: SubjectView) -> None:
         quotes = [f'{when(quote["at"])}  "{quote["text"]}"' for quote in status.evidence]
         section(f"Said since then{sampled}", quotes)
         return
-    plan = [f"Held: {status.hold['cause']} ({status.hold['detail']})."] if status.hold else []
+    plan = [f"Held: {hold['cause']} ({hold['detail']})." for hold in status.holds]
     if status.next_nudge:
-        plan.append(
-            f"It could go at {when(status.next_nudge)}." if status.hold else "It is due now."
-        )
+        plan.append(f"It could go at {when(status.next_nudge)}." if plan else "It is due now.")
     if status.evidence_sampled:
         plan.append("Its quotes were chosen from a sample of the turns.")
     section("Next nudge", plan)

@@ -69,7 +69,9 @@ class Runner:
         if config.channel:
             self.channel = config.channel.open(config.source, config.context)
             follow_ups = self.channel.follow_ups() if isinstance(self.channel, FollowsUp) else ()
-            route = Route(_transport(self.channel), config.channel.confirm, follow_ups)
+            route = Route(
+                _transport(self.channel), config.channel.confirm, follow_ups, config.channel_type
+            )
         sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
         confirming = config.settings.confirm_with is not None
         how = config.source.how_to_save() if isinstance(config.source, SaysHowToSave) else ""

@@ -77,6 +77,7 @@ class _NudgeInDetail(_Nudge):
     reply: str
     added: list[str]
     removed: list[str]
+    entries_left_out: int
 
 
 class _Nudges(Struct):

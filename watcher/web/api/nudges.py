@@ -5,12 +5,13 @@ from fastapi import APIRouter, HTTPException, Response
 
 from adapters.channels.body import body_of
 from triggers.decide import holds
+from triggers.decide.nudges import TEXT_CHANGED
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.readings import Hold, HoldCause
 from triggers.inputs import Delivered, NudgeNow, Pull
 from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.settings.policy import Transport
-from triggers.state.messages import AnyMessage, Nudge
+from triggers.state.messages import AnyMessage, Nudge, Previewed
 from triggers.state.view import SubjectView
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner
@@ -26,10 +27,12 @@ _SKIPPED = (HoldCause.SNOOZED, HoldCause.QUIET_HOURS, HoldCause.COOLDOWN, HoldCa
 class NudgeRequest(msgspec.Struct, forbid_unknown_fields=True):
     owner: str | None = None
     dry_run: bool = False
+    previewed: Previewed | None = None
 
 
 class Preview(msgspec.Struct):
     text: str | None
+    previewed: Previewed | None
     owner: str
     can_send: bool  # the agent has a channel
     skips: list[str]  # the holds that a nudge by hand does not wait for
@@ -54,18 +57,21 @@ def show_nudge(daemon: TheDaemon, nudge_id: str) -> Response:
 
 @router.post("/agents/{agent:path}/nudge")
 def nudge_by_hand(runner: TheRunner, body: RawBody) -> Response:
-    """Sends a nudge now, or with `dry_run` gives its text. 409 if it is held."""
+    """Sends a nudge now, or with `dry_run` gives its text. 409 if it is held.
+
+    With the dry run's `previewed`, it sends that text, or answers 412 if it has changed.
+    """
     asked = parsed(body, NudgeRequest)
     view = runner.view(asked.owner)
     if view is None:
         raise HTTPException(404, "it has not been read yet, or has no such owner")
     if asked.dry_run:
         return as_json(_preview(view))
-    result = runner.poll(NudgeNow(owner=view.subject.owner)).by_hand
+    result = runner.poll(NudgeNow(asked.previewed, owner=view.subject.owner)).by_hand
     if isinstance(result, Nudge):
         return as_json(describe_nudge(result, in_detail=True), 202)
     why = result.detail if isinstance(result, Hold) else "its beliefs have not been read"
-    raise HTTPException(409, f"not sent: {why}")
+    raise HTTPException(412 if result == TEXT_CHANGED else 409, f"not sent: {why}")
 
 
 @router.post("/agents/{agent:path}/pull")
@@ -87,8 +93,10 @@ def acknowledge(daemon: TheDaemon, nudge_id: str) -> Response:
 
 def _preview(view: SubjectView) -> Preview:
     skipped = [*holds.on(view, holds.FOLLOW_UP), *holds.on_budget(view, ())]
+    text, previewed = preview_by_hand(view)
     return Preview(
-        text=preview_by_hand(view),
+        text=text,
+        previewed=previewed,
         owner=view.subject.owner,
         can_send=view.policy.route is not None,
         skips=[hold.detail for hold in skipped if hold.cause in _SKIPPED],

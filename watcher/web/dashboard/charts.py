@@ -11,12 +11,14 @@ from triggers.beliefs.tracking import ChangeKind
 from triggers.clock import counted, local_time, span
 from triggers.domain.settings import DAY, HOUR
 from triggers.effects import Transition
+from triggers.facts.state import Count
 from triggers.judge.idle import stale_at
 from triggers.settings.quality import QualityRule
 from triggers.state.messages import IDLE, AnyMessage, Nudge
 from triggers.state.view import SubjectView
 from watcher.store.history import Version
-from watcher.web.dashboard.rendering import when
+from watcher.web.dashboard.fact_list import Row
+from watcher.web.dashboard.rendering import share, when
 
 _USUAL_DAYS, _MOST_DAYS = 30, 3650
 _MOST_BARS = 75
@@ -31,6 +33,7 @@ class Past(NamedTuple):
     versions: Sequence[Version]
     transitions: Sequence[Transition]
     nudges: Sequence[AnyMessage]
+    facts: Sequence[Row]
 
 
 class ChartMark(NamedTuple):
@@ -51,6 +54,8 @@ class Timeline(NamedTuple):
     changes: list[ChartMark]
     nudges: list[ChartMark]
     states: list[ChartMark]
+    coverage: list[ChartMark]
+    facts: list[ChartMark]
 
 
 class Curve(NamedTuple):
@@ -102,6 +107,8 @@ def timeline(view: SubjectView, past: Past, days: int | None) -> Timeline:
         _thinned([_change(axis, version) for version in versions]),
         _thinned([_nudge(axis, nudge) for nudge in nudges]),
         list(_states(axis, past.transitions)),
+        list(_coverage(axis, view.subject.facts.history)),
+        _thinned([_fact(axis, fact) for fact in reversed(past.facts) if fact.at >= axis.start]),
     )
 
 
@@ -201,9 +208,28 @@ def _nudge(axis: _Axis, nudge: AnyMessage) -> ChartMark:
     return ChartMark(axis.x(nudge.created_at), outcome, title)
 
 
+def _fact(axis: _Axis, fact: Row) -> ChartMark:
+    title = f"{when(fact.at, axis.zone)}, now {fact.status}: {fact.text}"
+    return ChartMark(axis.x(fact.at), fact.status, title)
+
+
+def _coverage(axis: _Axis, history: Sequence[Count]) -> Iterator[ChartMark]:
+    for count, end in zip(history, [*(each.at for each in history[1:]), axis.end], strict=False):
+        if count.judged and end > axis.start:
+            part, since = count.held / count.judged, when(count.at, axis.zone)
+            title = f"{count.held} of {counted(count.judged, 'fact')} held from {since}"
+            yield axis.mark(count.at, end, "", title)._replace(height=part, label=share(part))
+
+
 def _thinned(marks: Sequence[ChartMark]) -> list[ChartMark]:
-    """Of those that would be drawn on top of each other, the newest."""
-    return list({(round(mark.x * 2), mark.kind): mark for mark in marks}.values())
+    """Those that would be drawn on top of each other become the newest, with their number."""
+    piles: dict[tuple[int, str], list[ChartMark]] = {}
+    for mark in marks:
+        piles.setdefault((round(mark.x * 2), mark.kind), []).append(mark)
+    return [
+        last._replace(title=f"{last.title} (and {len(rest)} more)") if rest else last
+        for *rest, last in piles.values()
+    ]
 
 
 def _states(axis: _Axis, transitions: Sequence[Transition]) -> Iterator[ChartMark]:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from triggers.clock import counted, span
 from triggers.domain.readings import HoldCause
 from triggers.domain.settings import MINUTE
+from triggers.facts.state import NOT_HELD
 from triggers.report.summary import Summary
 from triggers.state.subject import State
 from watcher.daemon.core import Daemon
 from watcher.daemon.last_drill import last_drill
 from watcher.prose import fluent
 from watcher.store import owners
-from watcher.web.dashboard.rendering import Page, paged
+from watcher.web.dashboard.rendering import Page, paged, share
 
 _ROWS, _OWNERS_NAMED = 50, 5
 
@@ -27,6 +28,8 @@ class Row(NamedTuple):
     owner: str
     owners: str
     state: str
+    coverage: str
+    facts: str
     last_change: str
     turns: str
     reasons: str
@@ -35,14 +38,14 @@ class Row(NamedTuple):
     alarms: list[str]
 
 
-def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
+def build(daemon: Daemon, search: str, state: str, sort: str, page: str) -> Page:
     summaries, config = daemon.fleet.summaries(), daemon.config
     states = [each.value for each in reversed(State)]
     state = state if state in states else ""
     found = _search(daemon, summaries, search) if search else {agent: [] for agent in summaries}
     counts = Counter(summaries[agent].state.value for agent in found)
     listed = [agent for agent in found if state in ("", summaries[agent].state)]
-    listed.sort(key=lambda agent: _order(summaries[agent]))
+    listed.sort(key=lambda agent: _order(summaries[agent], by_coverage=sort == "coverage"))
     shown = paged(listed, page, _ROWS)
     return Page(
         "fleet",
@@ -54,6 +57,8 @@ def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
             "unread": len(config.agents) - len(summaries),
             "search": search,
             "state": state,
+            "sort": "coverage" if sort == "coverage" else None,
+            "summaries": summaries,
             "drill": last_drill(daemon),
             "drills_late_after": 3 * config.daemon.meta.drill_pause(config.daemon.interval)
             + MINUTE,
@@ -61,10 +66,14 @@ def build(daemon: Daemon, search: str, state: str, page: str) -> Page:
     )
 
 
-def _order(summary: Summary) -> tuple[float, ...]:
+def _order(summary: Summary, by_coverage: bool) -> tuple[float, ...]:
+    """Those that need someone come first, unless only the coverage is asked about."""
+    needs_someone = summary.state in (State.STALE, State.BLIND)
     return (
+        0 if by_coverage else -summary.state.severity * needs_someone,
+        by_coverage or not summary.alarms,
+        2 if summary.coverage is None else summary.coverage,
         -summary.state.severity,
-        not summary.alarms,
         -summary.turns_since_change,
         summary.changed_at or 0,
     )
@@ -88,17 +97,22 @@ def _row(agent: str, adapter: str, has_channel: bool, its: Summary, counts: Coun
     unread = its.state is State.BLIND and its.last_event_at is None
     held = f"held: {_words(its.hold)}" if its.hold else ""
     if its.hold == HoldCause.OPEN_NUDGE:
-        held = "not getting through" if "undelivered" in its.alarms else "under way"
+        held = "under way"
+    unheld = [f"{count:,} {name}" for name, count in its.facts.items() if name in NOT_HELD]
     return Row(
         id=agent,
         adapter=adapter,
         owner=its.owner,
         owners=f"{counted(counts.total(), 'owner')}: {by_state}" if counts.total() > 1 else "",
         state=its.state,
+        coverage="not measured" if its.coverage is None else share(its.coverage),
+        facts=""
+        if its.coverage is None
+        else ", ".join([f"{its.facts.get('held', 0):,} held", *unheld]),
         last_change="unknown" if its.changed_at is None else ago(its.changed_at),
         turns="not read" if unread else f"{its.turns_since_change:,}",
         reasons=_words(", ".join(its.reasons)),
-        nudge=held if has_channel else "no channel",
+        nudge=its.channel_trouble or held if has_channel else "no channel",
         nudged="" if its.nudged_at is None else f"last {ago(its.nudged_at)}",
         alarms=[fluent(text) for text in its.alarms.values()],
     )

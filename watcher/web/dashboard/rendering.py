@@ -67,6 +67,11 @@ def when(at: float, zone: tzinfo | None = None) -> str:
     return f"{local_time(at, zone):%Y-%m-%d %H:%M}"
 
 
+def share(part: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(part, 0.01), 0.99) if 0 < part < 1 else part:.0%}"
+
+
 def render(daemon: Daemon, page: Page, status: int = 200) -> Response:
     template = _environment().get_template(f"{page.template}.html")
     html = template.render(
@@ -101,6 +106,8 @@ def _environment() -> "Environment":
         "prose": prose,
         "sentence": lambda text: f"{text[:1].upper()}{text[1:].rstrip('.')}.",
         "number": "{:,}".format,
+        "share": share,
+        "grade": lambda part: "good" if part >= 0.8 else "fair" if part >= 0.5 else "bad",
         "percent": "{:.2f}%".format,
         "words": lambda name: str(name).replace("_", " "),
     }

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
 
 from watcher.daemon.core import Daemon
 from watcher.errors import StoreError
@@ -23,22 +23,15 @@ Id = Annotated[str, Query(alias="id")]
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-def fleet(daemon: TheDaemon, q: str = "", state: str = "", page: str = "") -> Response:
-    return _respond(daemon, lambda: fleet_page.build(daemon, q.strip(), state, page))
+def fleet(
+    daemon: TheDaemon, q: str = "", state: str = "", sort: str = "", page: str = ""
+) -> Response:
+    return _respond(daemon, lambda: fleet_page.build(daemon, q.strip(), state, sort, page))
 
 
 @router.get("/agent")
-def agent(
-    daemon: TheDaemon,
-    agent_id: Id = "",
-    owner: str | None = None,
-    days: str = "",
-    nudges: str = "",
-    entries: str = "",
-) -> Response:
-    return _respond(
-        daemon, lambda: agent_page.build(daemon, agent_id, owner, days, nudges, entries)
-    )
+def agent(daemon: TheDaemon, asked: Annotated[agent_page.Query, Depends()]) -> Response:
+    return _respond(daemon, lambda: agent_page.build(daemon, asked))
 
 
 @router.get("/beliefs")

@@ -5,10 +5,11 @@ const REFRESH_MS = 15000;
 const PAGE_PATIENCE_MS = 8000;
 const ACTION_PATIENCE_MS = 30000;
 const TOAST_MS = 8000;
+const TEXT_CHANGED = 412;
 const FOCUSABLE = "main :is(a, button, input, select, summary)";
 const byId = (id) => document.getElementById(id);
 const dialog = byId("dialog");
-let previewed; // whom the open dialog is about; the page behind it may move on to another owner
+let previewed; // whom the open dialog is about, and its text; the page behind it may move on to another owner
 let shownAt = new Date();
 let refreshes = 0;
 let toastTimer;
@@ -41,7 +42,7 @@ async function post(path, body) {
   const options = { method: "POST", body: JSON.stringify(body) };
   const response = await request(path, ACTION_PATIENCE_MS, options);
   if (!response) throw new Error("The daemon does not answer, so it is unknown whether this was done.");
-  if (!response.ok) throw new Error(refusal(response));
+  if (!response.ok) throw new Error(refusal(response), { cause: response.status });
   return JSON.parse(response.body);
 }
 
@@ -100,7 +101,7 @@ function replaceMain(fresh) {
 const actions = {
   async preview(target) {
     const preview = await post(`${target.api}nudge`, { owner: target.owner, dry_run: true });
-    previewed = target;
+    previewed = { ...target, text: preview.previewed };
     const skips = preview.skips.length ? ` It goes although ${preview.skips.join(", and ")}.` : "";
     show("dialog-note", preview.can_send
       ? `It goes into the live conversation as a new turn.${skips}`
@@ -113,9 +114,26 @@ const actions = {
     dialog.showModal();
   },
   async send() {
-    const { id, owner } = await post(`${previewed.api}nudge`, { owner: previewed.owner });
+    let sent;
+    try {
+      sent = await post(`${previewed.api}nudge`, { owner: previewed.owner, previewed: previewed.text });
+    } catch (error) {
+      if (error.cause !== TEXT_CHANGED) throw error;
+      await actions.preview(previewed);
+      byId("dialog-text").focus();
+      throw new Error("Nothing was sent: the text has changed since the preview. This is the new one.");
+    }
+    const { id, owner } = sent;
     dialog.close();
     return `Nudge ${id} is on its way${owner && ` to the conversation with ${owner}`}. Its outcome will show under Nudges.`;
+  },
+  async dismiss(target, button) {
+    await post(`${target.api}facts/${button.dataset.fact}/dismiss`);
+    return "Dismissed. It is no longer counted or asked for.";
+  },
+  async restore(target, button) {
+    await post(`${target.api}facts/${button.dataset.fact}/dismiss?undo=true`);
+    return "It counts again.";
   },
   async snooze(target) {
     const length = byId("duration").selectedOptions[0];
