@@ -79,7 +79,9 @@ def test_a_belief_that_is_saved_again_is_a_duplicate_and_no_change(world):
         assert world.status().last_belief_change == changed
 
 
-@pytest.mark.parametrize("said", [(), ("I use a wheelchair.",), ("I use a wheelchair.",) * 2])
+@pytest.mark.parametrize(
+    "said", [("Good morning",), ("I use a wheelchair.",), ("I use a wheelchair.",) * 2]
+)
 def test_an_entry_that_a_clean_up_drops_is_lost_and_asked_for(world, said):
     save(world, *FACTS.values())
     tell(world, *said)

@@ -29,4 +29,6 @@ def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
         failing="Facts of {agent} are not measured for now: {problem}.",
         working="Facts of {agent} are measured again.",
         pause=15 * MINUTE,
+        most_waiting=100_000,  # one for each owner, and it holds no text
+        is_local=lambda runner: runner.config.settings.facts.endpoint is None,
     )
