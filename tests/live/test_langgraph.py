@@ -1,6 +1,7 @@
 """The real `langgraph dev`, with a real graph and store. Only the model is scripted."""
 
 import threading
+import time
 
 import pytest
 
@@ -129,3 +130,36 @@ def test_pages_copies_and_failures_are_read_once(server, monkeypatch):
     reading = reader.read(reading.cursor)
     assert [(e.kind, e.failed) for e in reading.events] == [(Kind.OWNER, False), (Kind.REPLY, True)]
     assert reader.read(reading.cursor).events == []
+
+
+def test_a_nudge_keeps_the_whole_answer_and_every_save(server, model, tmp_path, monkeypatch):
+    facts, last = ["Lives in Ghent", "Has a new job", "Drinks no coffee"], "Saved:\n- all three"
+
+    def one_at_a_time(request):
+        if not last_user_text(request).startswith("[beliefwatch "):
+            return "Noted."
+        done = sum(message["role"] == "tool" for message in request["messages"])
+        time.sleep(4 * bool(done))  # so that the daemon sees each save as a version
+        if done == len(facts):
+            return last
+        save = ToolCall("save_memory", {"key": f"k{done}", "fact": facts[done]})
+        return save if done else ["Let me look first.", save]
+
+    monkeypatch.setattr(model, "script", one_at_a_time)
+    server.remember("flo", "name", "Is called Flo")
+    server.say(server.new_thread("flo"), "I moved to Ghent.", "I have a new job.", "No coffee.")
+    agent = {"id": "lg", "adapter": "langgraph", "url": server.url, "namespace": NAMESPACE}
+    agent |= {"threads": {"user_id": "flo"}, "channel": {"type": "langgraph"}}
+    agent |= {"idle": {"after": "2s", "min_turns": 3}, "nudge": {"settle": "1s"}}
+    with Daemon(write_config(tmp_path, [agent])) as daemon:
+        [sent] = wait_for(daemon.nudges, "the nudge")
+
+        def shown():
+            return daemon.http.get(f"/api/v1/nudges/{sent['id']}").json()
+
+        wait_for(lambda: last in shown()["reply"] and len(shown()["added"]) == 3, "the answer")
+        assert (shown()["outcome"], shown()["reply"]) == (
+            "updated",
+            f"Let me look first.\n\n{last}",
+        )
+        assert all(fact in entry for fact, entry in zip(facts, shown()["added"], strict=True))

@@ -152,6 +152,8 @@ class _Handler(BaseHTTPRequestHandler):
 def _message(answer):
     if isinstance(answer, str):
         return {"role": "assistant", "content": answer}
+    if isinstance(answer, list) and isinstance(answer[0], str):  # words beside the calls
+        return _message(answer[1:]) | {"content": answer[0]}
     calls = [
         {
             "index": index,

@@ -5,15 +5,22 @@ import os
 import re
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
+from tests.support.fact_model import model_folder
 from tests.support.model import Failure, ScriptedModel, all_text, text_of
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
+from tests.support.world import BELIEFS, World
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR
+from triggers.inputs import NudgeNow
 from watcher.cli import main
+from watcher.config import load_config
 from watcher.lab.replies import Replies
+from watcher.store.database import Database
+from watcher.store.sql import SqlStore
 
 INBOX = {"type": "file", "path": "inbox.jsonl"}
 MADE_UP = re.compile(r"\b[A-Z][aeiou](?:[a-z][aeiou]){2}[kz]\b")
@@ -195,3 +202,58 @@ def test_a_scheduled_probe_states_its_cost_and_runs_once_a_period(tmp_path):
     assert len(model.requests) == spent <= 190
     assert daemon.output().count("Probing mira") == 1
     assert "above `probes.max_turns`" in daemon.output()
+
+
+def test_a_report_of_one_agent_does_not_make_the_others_findings_new(tmp_path):
+    agents = [agent(tmp_path, name, 21 * DAY, timezone="Asia/Tokyo") for name in ("mira", "otto")]
+    write_config(tmp_path, agents)
+    for name in ("mira", "otto"):
+        talk(tmp_path, [{"text": "Hm."}] * 12, name, owner="ann")
+    report(tmp_path)
+    report(tmp_path, "mira")
+    found = report(tmp_path)[1]["findings"]
+    assert [(f["agent"], f["owner"], f["change"]) for f in found] == [
+        ("mira", "ann", "unchanged"),
+        ("otto", "ann", "unchanged"),
+    ]
+    page = (tmp_path / "out/report.html").read_text()
+    assert re.search(r"last changed [\d: -]+ JST", page)
+    assert "Forgot." in page
+    assert "Unknown" not in page
+
+
+def test_a_report_lists_the_facts_and_resolves_none_that_it_cannot_measure(tmp_path, monkeypatch):
+    said = ["I am allergic to walnuts.", "My sister lives in York.", "I work as a nurse."]
+    said += ["I have a dog called Tofu.", "I play the cello every Tuesday."]
+    write_config(tmp_path, [agent(tmp_path)])
+    for text in said:
+        talk(tmp_path, [{"text": "Hm."}], said=text, ts=int(time.time() - 3 * DAY))
+    monkeypatch.setenv("BELIEFWATCH_FACT_MODEL", str(model_folder()))
+    status, first = report(tmp_path)
+    [finding], [mira] = first["findings"], first["agents"]
+    assert (status, finding["reason"], mira["coverage"]) == (1, "missing_facts", 0)
+    assert {each["text"] for each in finding["evidence"]} == set(said)
+
+    (tmp_path / "mira.md").write_text("- Ana is vegan\n- Allergic to walnuts\n")
+    [mira] = report(tmp_path)[1]["agents"]
+    assert (mira["coverage"], mira["previous_coverage"]) == (0.2, 0)
+    assert [f["entry"] for f in mira["facts"] if f["status"] == "held"] == ["Allergic to walnuts"]
+    assert "holds 1 of 5 facts: <b>20%</b>, after 0%" in (tmp_path / "out/report.html").read_text()
+
+    monkeypatch.setenv("BELIEFWATCH_FACT_MODEL", "off")
+    gone = report(tmp_path)[1]["gone"]
+    assert [(f["reason"], f["change"]) for f in gone] == [("missing_facts", "not_measured")]
+
+
+def test_a_report_counts_each_nudge_once_as_it_stands(tmp_path):
+    write_config(tmp_path, [agent(tmp_path, channel=INBOX)])
+    with closing(Database.open(load_config(tmp_path / "beliefwatch.yaml").daemon)) as database:
+        world = World(tmp_path, SqlStore(database), name="mira.md")
+        world.freeze()
+        world.answer()
+        world.wait(HOUR)
+        assert world.nudge.outcome == "reviewed"
+        world.edit("- Ana is vegan\n" + BELIEFS)
+        world.runner.poll(NudgeNow())
+    [mira] = report(tmp_path)[1]["agents"]
+    assert mira["nudge_outcomes"] == {"updated": 1, "pending": 1}

@@ -11,6 +11,8 @@ from watcher.lab.report.model import SEVERITIES, VERSION, Report
 from watcher.lab.report.page import render
 from watcher.sanitize import masked_json, masked_page
 
+_OF_FACTS = ("missing_facts", "lost", "duplicate", "low_coverage")
+
 
 def last(folder: Path) -> Report | None:
     path = folder / "report.json"
@@ -44,8 +46,13 @@ def mark_changes(report: Report, previous: Report, configured: Container[str]) -
             if result.overall
         }
         measured = old.reason in probed if old.reason.startswith("probe:") else old.agent in seen
+        if measured and old.reason in _OF_FACTS:
+            measured = seen[old.agent].facts_measured
         change = "resolved" if measured else "not_measured"
         report.gone.append(msgspec.structs.replace(old, change=change))
+    coverage = {(agent.id, agent.owner): agent.coverage for agent in previous.agents}
+    for agent in report.agents:
+        agent.previous_coverage = coverage.get((agent.id, agent.owner))
     old_rows = [*previous.decay_not_measured, *previous.decay]
     covered = {agent.id for agent in report.agents}
     report.decay_not_measured = [

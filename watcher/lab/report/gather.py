@@ -9,6 +9,7 @@ import msgspec
 
 from adapters.protocols import SourceError
 from triggers.quality import QualityState, curve
+from triggers.report.status import describe
 from triggers.state.messages import AnyMessage, Nudge
 from triggers.state.subject import Subject
 from triggers.state.view import SubjectView
@@ -58,7 +59,7 @@ def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
 
 def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _Stored) -> None:
     worst, states = views[0], [view.subject.quality for view in views]
-    zone = worst.rules.zone
+    zone, status = worst.rules.zone, describe(worst)
     read = [] if worst.blind else _compactions(agent, views)
     by_time = {check.at: check for check in (*stored.compactions, *read)}
     compactions = [by_time[at] for at in sorted(by_time)]
@@ -87,12 +88,20 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
             adapter=agent.adapter,
             owner=worst.subject.owner,
             owners=max(1, sum(view.subject.rank >= 0 for view in views)),
-            timezone=agent.settings.timezone,
+            timezone=str(agent.settings.timezone or "") or None,
             state=worst.subject.verdict.state if worst.subject.verdict else "blind",
             model=worst.subject.activity.model,
             last_belief_change=moment(worst.beliefs.changed_at) if worst.beliefs else None,
             owner_turns_since_change=worst.subject.activity.turns_since_change,
             transcript_read=not worst.blind or worst.agent.last_event_at is not None,
+            facts_measured=worst.subject.facts.is_measured,
+            coverage=status.coverage,
+            coverage_text=status.coverage_text,
+            facts=status.facts,
+            facts_sampled=status.facts_sampled,
+            lost_entries=status.lost_entries,
+            facts_asked=sum(len(nudge.facts) for nudge in nudges),
+            facts_saved=sum(len(nudge.saved) for nudge in nudges),
             nudge_outcomes=dict(Counter(nudge.outcome for nudge in nudges)),
             scores=scores,
             compactions=len(compactions),

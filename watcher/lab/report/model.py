@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from triggers.clock import local_time
+from triggers.report.facts import ShownFact
 from watcher.lab.results import Attribution, Estimate, ProbeResult
 
 VERSION = 1
@@ -66,6 +67,15 @@ class AgentReport(msgspec.Struct, kw_only=True):
     last_belief_change: datetime | None = None
     owner_turns_since_change: int = 0
     transcript_read: bool = True
+    facts_measured: bool = False
+    coverage: float | None = None
+    coverage_text: str = ""
+    previous_coverage: float | None = None  # of the same owner, in the last report
+    facts: list[ShownFact] = []
+    facts_sampled: bool = False
+    lost_entries: list[ShownFact] = []
+    facts_asked: int = 0  # summed over all nudges, like the next
+    facts_saved: int = 0
     nudge_outcomes: dict[str, int] = {}
     scores: list[tuple[int, float, int]] = []  # turn, mean score, count
     compactions: int = 0

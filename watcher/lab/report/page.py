@@ -38,6 +38,7 @@ def render(report: Report) -> str:
     )
 
 
-def _when(at: float | datetime, zone: str | None = None) -> str:
+def _when(at: float | datetime | str, zone: str | None = None) -> str:
+    at = datetime.fromisoformat(at) if isinstance(at, str) else at
     seconds = at.timestamp() if isinstance(at, datetime) else at
-    return labelled(seconds, ZoneInfo(str(zone)) if zone else None)
+    return labelled(seconds, ZoneInfo(zone) if zone else None)

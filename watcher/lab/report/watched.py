@@ -5,9 +5,12 @@ from datetime import datetime
 
 from triggers.domain.reasons import Reason
 from triggers.judge.diagnosis import diagnose
+from triggers.judge.facts import wanted
 from triggers.quality import Comparison
+from triggers.report.facts import coverage_text
 from triggers.report.problems import problems
 from triggers.report.status import describe
+from triggers.state.messages import IDLE, MISSING_FACTS
 from triggers.state.view import SubjectView
 from watcher.lab.report.model import Evidence, Finding, Severity, labelled
 from watcher.lab.results import Attribution, Cause
@@ -21,7 +24,7 @@ _CAUSES = {
     "writes_fail": Cause.ENVIRONMENT_CHANGE,
     "model_changed": Cause.ENVIRONMENT_CHANGE,
 }
-_QUOTES = 3
+_QUOTES, _FACTS = 3, 8
 _PROBED = "probe:"
 
 Judged = dict[str, tuple[float, Attribution]]  # by owner: the judge's latest cause of a poor reply
@@ -65,11 +68,20 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
             *(Evidence("True", fact) for fact in reason.facts),
         ],
     )
-    if reason.kind == "idle" and view.beliefs:
+    if reason.kind in (IDLE, MISSING_FACTS) and view.beliefs:
         found = diagnose(view, view.beliefs)
         cause, why = _CAUSES.get(found.kind), found.sentence
         finding.root_cause = Attribution(cause or Cause.UNKNOWN, "rule" if cause else None, why=why)
         finding.diagnosis = found.kind
+    if reason.kind == MISSING_FACTS:
+        finding.summary += f" The agent {coverage_text(view)}."
+        finding.method = "Each lasting fact that the owner said, looked for in the beliefs"
+        finding.sample_size = sum(not fact.foreign for fact in subject.facts.counted)
+        finding.evidence = [
+            Evidence(f"{fact.status.capitalize()}, {labelled(fact.at, view.rules.zone)}", fact.text)
+            for fact in wanted(view)[:_FACTS]
+        ]
+    elif reason.kind == IDLE and view.beliefs:
         finding.method = f"Owner turns since the last meaningful change ({view.beliefs.source})"
         finding.sample_size = subject.activity.turns_since_change
         quotes = describe(view).evidence[:_QUOTES]
