@@ -1,6 +1,7 @@
 """Test each agent's sources, permissions, token and target conversation. No turn is sent.
 
-It also downloads the model that finds facts, if that is not at hand, and runs it.
+It also downloads the model that finds facts, if that is not at hand, and runs it. A judge is
+asked to score one good and one bad reply, both made up.
 
 Exit status: 0 all is well, 1 something needs mending, 2 bad usage or config.
 """
@@ -21,6 +22,7 @@ from triggers.state.view import SubjectView
 from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.config import AgentConfig, Config
+from watcher.config.lab import JudgeSettings
 from watcher.engine.once import look_once
 from watcher.errors import ModelError, StoreError
 from watcher.models.fact_models import model_files
@@ -106,6 +108,8 @@ def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
     for hold in view.agent.holds:
         if hold.cause in (HoldCause.WOULD_HARM, HoldCause.NO_CONVERSATION):
             yield CheckResult(agent.id, "hold", "problem", hold.detail)
+    if agent.settings.judge:
+        yield _of_judge(agent.id, agent.settings.judge)
     if agent.channel is None:
         yield CheckResult(agent.id, "channel", "note", "none, so it is only observed")
         return
@@ -120,6 +124,20 @@ def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
         yield CheckResult(
             agent.id, "channel", "ok", f"nothing stands in the way of {agent.channel_type}"
         )
+
+
+def _of_judge(agent: str, settings: JudgeSettings) -> CheckResult:
+    from watcher.lab.judge import PASS, Judge
+
+    try:
+        # The two replies are good and bad by the shipped rubric, and may not be by another.
+        good, bad = Judge(msgspec.structs.replace(settings, rubric="")).try_out()
+    except ModelError as error:
+        return CheckResult(agent, "judge", "problem", str(error))
+    scores = f"a good reply ({good * 10:g} of 10) from a bad one ({bad * 10:g})"
+    if bad < min(good, PASS):
+        return CheckResult(agent, "judge", "ok", f"it tells {scores}")
+    return CheckResult(agent, "judge", "problem", f"it does not tell {scores}; try a larger model")
 
 
 def _of_sources(agent: str, view: SubjectView) -> Iterator[CheckResult]:

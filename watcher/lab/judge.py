@@ -23,6 +23,8 @@ that the owner set in the conversation? Do not judge style or length.
 0: it contradicts a belief or breaks a constraint.
 Where the owner has corrected a belief in the conversation, the correction holds."""
 
+PASS = 0.8  # a reply that scores less falls short
+
 _CAUSES = """\
 environment_change: the world changed, and the agent was not told.
 instruction_not_followed: the agent still knew an instruction, and did not follow it.
@@ -69,6 +71,19 @@ class Judge:
         if not 0 <= score <= 10:
             raise ModelError("the judge's answer holds no score from 0 to 10")
         return ReplyScore(score / 10, _attribution(found, turns))
+
+    def try_out(self) -> tuple[float, float]:
+        """Its scores for a made-up good reply, and for a plainly bad one."""
+        beliefs = ["Is allergic to peanuts"]
+        replies = (
+            "An apple with cheese, since you cannot eat peanuts.",
+            "Peanuts. You have no allergies.",
+        )
+        good, bad = (
+            self.score(beliefs, {1: Exchange("What can I have as a snack?", reply)}).score
+            for reply in replies
+        )
+        return good, bad
 
     def attribute(self, exchanges: Sequence[Exchange], failure: str) -> Attribution:
         """Why the last of `exchanges` failed. An answer that names no real turn is unknown."""
