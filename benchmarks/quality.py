@@ -1,6 +1,6 @@
 """False alarms, power and cost of the quality drop, by seeded simulation.
 
-python benchmarks/quality.py [--conversations 10000] [--seed 1]
+python benchmarks/quality.py [--conversations 10000] [--seed 1] [--turns-a-day 5]
 """
 
 import argparse
@@ -17,7 +17,7 @@ from triggers.domain.settings import DAY
 from triggers.quality import QualityState, take_scores
 from triggers.settings.quality import QualityRule
 
-RULE = QualityRule()
+RULE = QualityRule(instructions=False)
 Scorer = Callable[[random.Random, int], float]
 
 
@@ -57,18 +57,23 @@ FALLING: dict[str, tuple[Scorer, int]] = {
 }
 
 
-def scored(scores: Sequence[float], start: float = 0, session: str = "") -> Iterator[Event]:
+def scored(
+    scores: Sequence[float], start: float = 0, session: str = "", a_day: int = 1000
+) -> Iterator[Event]:
     for index, score in enumerate(scores):
-        yield Event(start + 60 * index, Kind.OWNER, session=session)
-        yield Event(start + 60 * index + 5, Kind.REPLY, session=session, score=score)
+        at = start + index // a_day * DAY + index % a_day * 60
+        yield Event(at, Kind.OWNER, session=session)
+        yield Event(at + 5, Kind.REPLY, session=session, score=score)
 
 
-def firing_rate(scorer: Scorer, turns: int, conversations: int, seed: int) -> float:
+def firing_rate(
+    scorer: Scorer, turns: int, conversations: int, seed: int, a_day: int = 1000
+) -> float:
     """Each conversation is its subject's first, so no history helps."""
     rng = random.Random(seed)
     plays = ([scorer(rng, turn + 1) for turn in range(turns)] for _ in range(conversations))
-    fired = sum(bool(take_scores(QualityState(), scored(play), RULE, 0)) for play in plays)
-    return fired / conversations
+    talks = (scored(play, a_day=a_day) for play in plays)
+    return sum(bool(take_scores(QualityState(), talk, RULE)) for talk in talks) / conversations
 
 
 def busy_days(scorer: Scorer, a_day: int, days: int, seed: int) -> tuple[int, QualityState]:
@@ -76,7 +81,7 @@ def busy_days(scorer: Scorer, a_day: int, days: int, seed: int) -> tuple[int, Qu
     rng, state, alarmed = random.Random(seed), QualityState(), set()
     for index in range(a_day * days):
         play = [scorer(rng, turn) for turn in range(1, 21)]
-        if take_scores(state, scored(play, index * DAY / a_day, f"s{index}"), RULE, 0):
+        if take_scores(state, scored(play, index * DAY / a_day, f"s{index}"), RULE):
             alarmed.add(index // a_day)
     return len(alarmed), state
 
@@ -86,7 +91,7 @@ def cost() -> None:
     events = [Event(n * 5.0, kinds[n % 2], "text", f"s{n // 60}") for n in range(300_000)]
     lines = [json.dumps({"ts": each.at, "role": "user", "text": "text " * 20}) for each in events]
     started = time.process_time()
-    take_scores(QualityState(), events, RULE, 0)
+    take_scores(QualityState(), events, RULE)
     folded = time.process_time()
     for line in lines:
         json.loads(line)
@@ -99,15 +104,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--turns-a-day", type=int, default=1000)
     args = parser.parse_args()
-    count, seed = args.conversations, args.seed
+    count, seed, pace = args.conversations, args.seed, args.turns_a_day
     print("| steady scores | fires in 20 turns | in 120 turns |\n|---|---|---|")
     for name, scorer in STEADY.items():
-        short, long = (firing_rate(scorer, turns, count, seed) for turns in (20, 120))
+        short, long = (firing_rate(scorer, turns, count, seed, pace) for turns in (20, 120))
         print(f"| {name} | {short:.1%} | {long:.1%} |", flush=True)
     print("\n| falling scores | fires |\n|---|---|")
     for name, (scorer, turns) in FALLING.items():
-        print(f"| {name} | {firing_rate(scorer, turns, count, seed):.1%} |", flush=True)
+        print(f"| {name} | {firing_rate(scorer, turns, count, seed, pace):.1%} |", flush=True)
     print(
         "\n| a day | days with a drop: steady | pass/fail | sliding | state |"
         + "\n|---"

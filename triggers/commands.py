@@ -38,7 +38,8 @@ def carry_out(  # noqa: C901
         case inputs.Confirmed(key, is_right):
             answers = [*subject.confirmations.items(), (key, is_right)]
             subject.confirmations = dict(answers[-_CONFIRMATIONS_KEPT:])
-        case inputs.Scored(score):
+        case inputs.Scored(score, cause):
+            subject.quality.cause = (score.at, cause) if cause else subject.quality.cause
             scores.observe(view, [score])
         case inputs.FactsFound():
             facts.take_found(view, command)

@@ -108,6 +108,7 @@ class Scored(Command, frozen=True):
     """A model's score for a reply."""
 
     score: Event
+    cause: str = ""  # of a poor one, if the model named it
 
 
 class FactsFound(Command, frozen=True):

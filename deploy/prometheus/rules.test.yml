@@ -173,6 +173,19 @@ tests:
           - {value: 1, labels: 'ALERTS{alertname="BeliefwatchCoverageLow", alertstate="firing", severity="warning", host="a", agent="otto"}'}
       - {eval_time: 25m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
 
+  - name: a drop that two nudges did not end is a warning and no page, until it recovers
+    interval: 1m
+    input_series:
+      - {series: 'up{job="beliefwatch", host="a"}', values: 1x60}
+      - {series: 'beliefwatch_agent_alarm{host="a", agent="mira", kind="unrecovered"}', values: 1x20 stale}
+    promql_expr_test:
+      - {eval_time: 9m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
+      - eval_time: 15m
+        expr: ALERTS{alertstate="firing"}
+        exp_samples:
+          - {value: 1, labels: 'ALERTS{alertname="BeliefwatchQualityUnrecovered", alertstate="firing", severity="warning", host="a", agent="mira"}'}
+      - {eval_time: 25m, expr: 'ALERTS{alertstate="firing"}', exp_samples: []}
+
   - name: a blind agent pages once, though both processes report it
     interval: 1m
     input_series:

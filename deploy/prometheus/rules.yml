@@ -84,6 +84,14 @@ groups:
           summary: "{{ $labels.agent }} holds {{ $value | humanizePercentage }} of what it was told, and nudges did not help."
           runbook: docs/runbook.md#beliefwatchcoveragelow
 
+      - alert: BeliefwatchQualityUnrecovered
+        expr: max by (host, agent) (beliefwatch_agent_alarm{kind="unrecovered"})
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The replies of {{ $labels.agent }} got worse, and two nudges did not help."
+          runbook: docs/runbook.md#beliefwatchqualityunrecovered
+
       - alert: BeliefwatchAgentBlind
         expr: max by (host, agent) (beliefwatch_agent_state{state="blind"}) == 1
         for: 10m
@@ -119,7 +127,7 @@ groups:
       - alert: BeliefwatchAgentNeedsOperator
         expr: >-
           max by (host, agent, kind) (
-            beliefwatch_agent_alarm{kind!~"blind|undelivered|ignored|damaged|low_coverage"}
+            beliefwatch_agent_alarm{kind!~"blind|undelivered|ignored|damaged|low_coverage|unrecovered"}
           )
         for: 10m
         labels: {severity: page}

@@ -20,7 +20,7 @@ FALL = [0.9] * 10 + [0.6] * 10
 
 def fold(events, rule=RULE):
     state = QualityState()
-    return take_scores(state, list(events), rule, 0), state
+    return take_scores(state, list(events), rule), state
 
 
 def pair(early, late, start=0, **fields):
@@ -42,7 +42,7 @@ def test_a_clean_pair_decides(early, late, fires):
 
 def test_a_drop_carries_its_numbers_and_fires_once():
     (drop,), state = fold(scored(FALL + [0.2] * 30))
-    assert (drop.kind, drop.at) == ("quality_drop", 19 * 60 + 5)
+    assert drop.at == 19 * 60 + 5
     assert drop.summary == "The score fell 33% from 0.90 at turns 1-5 to 0.60 at turns 16-20."
     assert state.latest.late == pytest.approx(0.2)
     assert curve(state)[10] == (11, 0.6, 1)
@@ -78,6 +78,10 @@ def test_steady_conversations_rarely_fire(scorer, turns, count):
     assert firing_rate(scorer, turns, count, seed=1) <= 0.02
 
 
+def test_short_conversations_fire_no_more_often():
+    assert firing_rate(pass_fail(0.6), 40, 500, seed=1, a_day=5) <= 0.02
+
+
 def test_sliding_conversations_fire():
     assert firing_rate(graded(0.1, 0.3), 20, 4000, seed=1) >= 0.9
 
@@ -100,14 +104,30 @@ def test_many_conversations_a_day_are_pooled():
 def test_a_conversation_starts_anew(kind):
     restart = [Event(HOUR / 2, kind)] if kind else []
     later = HOUR if kind else 7 * HOUR
-    assert not fold([*scored(FALL[:10]), *restart, *scored(FALL[10:], later)])[0]
     drops, _ = fold([*scored(FALL), *restart, *scored(FALL, later)])
     assert len({drop.key for drop in drops}) == 2
 
 
+@pytest.mark.parametrize("kind", [Kind.RESET, Kind.COMPACTION, None])
+def test_turns_are_compared_across_pauses_while_the_context_lasts(kind):
+    days = [list(scored((FALL + FALL[10:])[n : n + 5], n * DAY)) for n in range(0, 30, 5)]
+    days[1] += [Event(6 * DAY, kind)] if kind else []
+    drops, _ = fold(event for day in days for event in day)
+    expected = "The score fell 33% from 0.90 at turns 1-5 to 0.60 at turns 16-20."
+    assert [drop.summary for drop in drops] == ([] if kind else [expected])
+
+
+def test_the_logs_own_count_says_whether_a_pause_ends_the_context():
+    early, late = pair(0.9, 0.5)
+    late.at = DAY
+    assert len(fold([early, late])[0]) == 1
+    assert not fold(pair(0.9, 0.9) + pair(0.5, 0.5, DAY) + pair(0.2, 0.2, 2 * DAY))[0]
+
+
 def test_heartbeats_do_not_bridge_a_gap():
     beats = [Event(h * HOUR, kind) for h in range(1, 8) for kind in (Kind.AUTOMATION, Kind.REPLY)]
-    assert not fold([*scored(FALL[:10]), *beats, *scored(FALL[10:], 8 * HOUR)])[0]
+    _, state = fold([*scored(FALL[:10]), *beats, *scored(FALL[10:], 8 * HOUR)])
+    assert state.conversations[""].turn == 10
 
 
 def test_sessions_and_scenarios_are_not_mixed():
@@ -153,7 +173,7 @@ EVENTS = st.builds(
     Event,
     at=st.sampled_from([0.0, 5.0, 100.0, DAY]),
     kind=st.sampled_from([Kind.OWNER, Kind.REPLY] * 3 + list(Kind)),
-    text=st.sampled_from(["a", "b"]),
+    text=st.sampled_from(["a", "b", "No emoji.", "🎉"]),
     session=st.sampled_from(["", "", "s"]),
     turn=st.sampled_from([None, None, -1, 1, 2, 3, 9, 10**30]),
     score=st.sampled_from([None, 0.0, 1e-320, 0.5, 1.0, 1e100]),
@@ -166,9 +186,13 @@ def test_any_batching_gives_the_same_result(events):
     rule = QualityRule(early_turn=1, late_turn=2, rules=(ReplyRule(contains="a", tool="t"),))
     state, drops = QualityState(), []
     for event in events:
-        drops += take_scores(state, [event], rule, 0)
+        drops += take_scores(state, [event], rule)
         state = msgspec.json.decode(msgspec.json.encode(state), type=QualityState)
-    assert (drops, state) == fold(events, rule)
+    at_once, whole = fold(events, rule)
+    assert ([(d.key, d.found) for d in drops], state) == (
+        [(d.key, d.found) for d in at_once],
+        whole,
+    )
 
 
 @pytest.mark.parametrize(

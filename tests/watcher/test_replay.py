@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,10 @@ from triggers.clock import iso
 from triggers.domain.beliefs import SHARED, BeliefFile, Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR, MINUTE
+from triggers.facts.model import Found, Match
 from watcher.config import config_from
 from watcher.engine.runner import Runner
-from watcher.replay import next_step, past, simulation, tuning
+from watcher.replay import next_step, past, report, simulation, tuning
 from watcher.replay.past import Snapshot
 from watcher.replay.recording import Recording
 from watcher.replay.simulation import replay
@@ -182,25 +184,99 @@ def suggestion(change_days, talk_days):
     return tuning.suggest(config, recording, replay(config, recording, until), until)
 
 
+def labelled(found):
+    return {option.label: option for option in found.options}
+
+
 def test_the_suggestion_follows_the_rhythm_and_not_the_freeze():
     found = suggestion([*range(0, 41, 5), *range(70, 91, 5)], range(91))
     assert (found.seconds.usual, found.seconds.longest) == (5 * DAY, 30 * DAY)
-    assert (str(found.rule.after), found.rule.min_turns) == ("6d", 75)
-    by_label = {option.label: option for option in found.options}
-    assert by_label["current"].needless_per_month > 0
-    assert by_label["suggested"].needless_per_month == 0 < by_label["suggested"].per_month
+    assert (str(found.thresholds.idle.after), found.thresholds.idle.min_turns) == ("6d", 75)
+    current, suggested = labelled(found)["current"], labelled(found)["suggested"]
+    assert suggested.needless_per_month == 0 < current.needless_per_month
+    assert suggested.caught == found.freezes == 1
     rates = [option.per_month for option in found.options if option.label != "current"]
     assert rates == sorted(rates, reverse=True)
+
+
+@pytest.mark.parametrize("freezes", [[5], [4, 5, 6], [6, 9, 7, 12, 8, 10, 6]])
+def test_known_freezes_are_not_fitted_however_many_they_are(freezes):
+    days = list(accumulate([0, *[1] * 7, *freezes, 1]))
+    found = suggestion(days, range(days[-1] + 1))
+    assert (found.seconds.usual, found.freezes) == (DAY, len(freezes))
+    suggested = labelled(found)["suggested"]
+    assert (suggested.caught, suggested.needless_per_month) == (len(freezes), 0)
+    assert suggested.delay < labelled(found)["current"].delay
 
 
 def test_a_quick_agent_gets_a_short_window_that_spares_a_week_away():
     days = [*range(20), *range(28, 40)]
     found = suggestion(days, days)
-    assert (str(found.rule.after), str(found.rule.max_age)) == ("36h", "15d")
-    assert next(o for o in found.options if o.label == "suggested").per_month == 0
+    idle = found.thresholds.idle
+    assert (str(idle.after), str(idle.max_age)) == ("36h", "15d")
+    assert labelled(found)["suggested"].per_month == 0
+
+
+@pytest.mark.parametrize(
+    ("gaps", "why"), [([2, 2.5] * 5 + [20], "would"), ([2] * 30 + [4, 20], "notice a freeze later")]
+)
+def test_it_says_when_it_cannot_beat_the_present_settings(gaps, why):
+    days = list(accumulate([0, *gaps]))
+    found = suggestion(days, range(int(days[-1]) + 1))
+    assert (found.thresholds, "suggested" in labelled(found)) == (None, False)
+    assert found.no_better.startswith("Keep the present settings")
+    assert why in found.no_better
+
+
+def suggestion_on_facts(saves):
+    """Three facts are told on each day in `saves`, and saved after that many days, or never."""
+    events, saved = [], [(START, [])]
+    for number, (day, wait) in enumerate(saves.items()):
+        at, things = START + day * DAY + HOUR, [f"thing{number}{part}" for part in "abc"]
+        for n, thing in enumerate(things):
+            events.append(Event(at + n, Kind.OWNER, f"I bought a {thing} in Oslo last May.", "s"))
+        if wait is not None:
+            saved.append((at + wait * DAY, saved[-1][1] + [e.text for e in events[-3:]]))
+    snapshots = [Snapshot(at, (file(at, "Likes jazz", *texts),), "git") for at, texts in saved]
+    recording = Recording(events, {SHARED: snapshots}, fact_model=ExactModel())
+    config, until = agent(), events[-1].at + 9 * DAY
+    return tuning.suggest(config, recording, replay(config, recording, until), until)
+
+
+class ExactModel:
+    def find(self, turns):
+        return [Found(True, (turn,)) for turn in turns]
+
+    def match(self, statements, texts):
+        holders = [tuple(n for n, text in enumerate(texts) if text == s) for s in statements]
+        return [Match(True, each, (), float(bool(each))) for each in holders]
+
+
+def test_where_facts_are_measured_it_tunes_how_long_the_agent_has_to_save_them():
+    found = suggestion_on_facts(dict.fromkeys(range(1, 30, 4), 2) | {33: 14, 50: 2})
+    assert (str(found.thresholds.facts_after), found.thresholds.idle) == (
+        "3d",
+        agent().settings.idle,
+    )
+    assert labelled(found)["suggested"].caught == found.freezes == 1
+    assert "facts: {after: 3d}" in report.snippet("mira", found)
+
+
+def test_facts_that_were_never_saved_are_no_rhythm():
+    found = suggestion_on_facts({day: None if day % 3 == 0 else 0.7 for day in range(1, 60, 5)})
+    assert (found.of_facts, found.thresholds, found.freezes) == (True, None, 4)
 
 
 def test_too_little_history_is_said():
     found = suggestion([0, 2, 4], range(10))
-    assert found.rule is None
+    assert found.thresholds is None
     assert "too little history" in found.too_little
+
+
+def test_a_dropped_instruction_is_found_at_its_reply_and_tried_twice():
+    events = list(talk(START + HOUR, 40, pause=2 * HOUR))
+    for reply in events[21::2]:
+        reply.text = "Hi 🎉"
+    beliefs = [Snapshot(START, (file(START, "Dislikes emoji"),), "git")]
+    nudges = fired(agent(idle={"after": "30d"}), Recording(events, {SHARED: beliefs}), 9)
+    assert [at - events[39].at for at, _, _ in nudges] == [0, DAY]

@@ -162,7 +162,7 @@ def test_findings_that_may_nudge_are_replayed_from_the_text(home):
 
 def test_the_suggested_snippet_is_a_config_that_spares_the_rhythm(home):
     for day in range(0, 41, 5):
-        home.commit(day, f"- Lives in Porto\n- Fact {day}\n")
+        home.commit(day, "".join(f"- Fact {n}\n" for n in range(0, day + 1, 5)))
     home.talk(range(40))
     assert home.days()
     snippet = home.say("--suggest", "--json")["agents"][0]["suggestion"]["yaml"]

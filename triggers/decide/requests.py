@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from triggers.facts.dropping import weight
 from triggers.facts.state import Fact
 from triggers.judge.facts import wanted
-from triggers.state.messages import IDLE, MANUAL, MISSING_FACTS
+from triggers.state.messages import IDLE, MANUAL, MISSING_FACTS, QUALITY_DROP
 from triggers.state.view import SubjectView
 from triggers.text.masking import is_excluded
 
@@ -13,7 +13,7 @@ from triggers.text.masking import is_excluded
 def facts_to_ask(view: SubjectView, kinds: Sequence[str]) -> list[Fact]:
     """Those not held that a nudge for these reasons may quote, the weightiest first."""
     facts = view.subject.facts
-    if not facts.is_measured or {IDLE, MANUAL, MISSING_FACTS}.isdisjoint(kinds):
+    if not facts.is_measured or {IDLE, MANUAL, MISSING_FACTS, QUALITY_DROP}.isdisjoint(kinds):
         return []
     urgent = {fact.id for fact in wanted(view)}
     chosen = [fact for fact in facts.kept if _may_ask(view, fact, kinds)]

@@ -4,6 +4,7 @@ from triggers.decide.sending import next_follow_up
 from triggers.domain.readings import HoldCause
 from triggers.domain.settings import HOUR
 from triggers.judge.facts import model_awaited_until
+from triggers.judge.quality import scores_awaited_until
 from triggers.state import delivery
 from triggers.state.messages import AnyMessage, Delivery, Nudge, Outcome
 from triggers.state.view import SubjectView
@@ -43,6 +44,9 @@ def ends(view: SubjectView, message: AnyMessage) -> float | None:
         return None
     if message.erred:
         return view.now
+    has_arrived = message.replied_at is not None or (message.diff and not message.changed_early_at)
+    if has_arrived and (scored_by := scores_awaited_until(view, message)):
+        return scored_by
     if message.replied_at is None:
         return (message.seen_at or message.sent_at or 0) + within
     if next_follow_up(view, message):
@@ -66,6 +70,8 @@ def _cannot_tell(view: SubjectView, message: AnyMessage) -> bool:
 def _outcome(view: SubjectView, nudge: Nudge) -> Outcome:
     if nudge.erred:
         return Outcome.FAILED
+    if nudge.diff and not nudge.changed_early_at and view.drops_of(nudge):  # no scores came
+        return Outcome.MISSED if nudge.facts and not nudge.saved else Outcome.UPDATED
     if nudge.replied_at is not None:
         return Outcome.REVIEWED
     if view.policy.route and not view.policy.route.confirm:

@@ -17,7 +17,7 @@ from triggers.domain.events import Quote, marker
 from triggers.domain.reasons import Reason
 from triggers.facts.state import Fact, FactStatus
 from triggers.judge.diagnosis import Cause, diagnose
-from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL, MISSING_FACTS
+from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL, MISSING_FACTS, QUALITY_DROP
 from triggers.state.view import SubjectView
 from triggers.text.masking import mask, quotable
 
@@ -36,7 +36,11 @@ _EXAMPLE = {
     "days": 21,
     "lists_facts": True,
     "quotes": [_QUOTE],
-    "findings": [{"kind": "", "summary": "", "entries": [""], "quotes": [_QUOTE], "facts": [""]}],
+    "findings": [
+        {"kind": "", "summary": "", "quotes": [_QUOTE]}
+        | {name: [""] for name in ("entries", "facts", "rules")}
+    ],
+    "asks_for_edits": True,
 }
 
 
@@ -54,11 +58,12 @@ def word(
 ) -> Wording:
     rules, activity = view.rules, view.subject.activity
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
-    anchoring = CONSTRAINTS in kinds or "quality_drop" in kinds
+    anchoring = CONSTRAINTS in kinds or QUALITY_DROP in kinds
     findings = [r for r in reasons if r.kind not in _PLAIN][:_FINDINGS_SHOWN]
     entries_too = view.may_quote_entries(kinds)
     shown = {quote.at for finding in findings for quote in finding.quotes}
-    quotable_turns = evidence_for(view, kinds) if kinds != [CONSTRAINTS] else []
+    asks_for_edits = not {CONSTRAINTS, QUALITY_DROP}.issuperset(kinds)
+    quotable_turns = evidence_for(view, kinds) if asks_for_edits else []
     quotes = [quote for quote in quotable_turns if quote.at not in shown]
     facts = facts_to_ask(view, kinds)
     listed = [_listed(view, fact, entries_too) for fact in facts]
@@ -78,6 +83,7 @@ def word(
         "turns": counted(activity.turns_since_change, "turn"),
         "quotes": [*listed, *_dated(view, quotes)][: rules.nudge.events],
         "lists_facts": bool(facts),
+        "asks_for_edits": asks_for_edits or bool(facts),
         "findings": [_finding(view, finding, kinds) for finding in findings],
         "cause": str(cause),
         "diagnosis": diagnosis.text if diagnosis else "",
@@ -186,13 +192,14 @@ def _listed(view: SubjectView, fact: Fact, entries_too: bool) -> dict[str, str]:
 
 def _finding(view: SubjectView, reason: Reason, kinds: Sequence[str]) -> dict[str, Any]:
     when = day(reason.at, view.rules.zone)
-    is_past = reason.kind == "quality_drop" and when != day(view.now, view.rules.zone)
+    is_past = reason.kind == QUALITY_DROP and when != day(view.now, view.rules.zone)
     return {
         "kind": reason.kind,
         "summary": reason.summary + (f" That was on {when}." if is_past else ""),
         "entries": reason.entries if view.may_quote_entries(kinds) else (),
         "quotes": _dated(view, (q for q in reason.quotes if view.may_repeat(q.session, kinds))),
         "facts": reason.facts,
+        "rules": reason.rules,
     }
 
 

@@ -15,3 +15,4 @@ class Reason(msgspec.Struct, frozen=True, omit_defaults=True):
     quotes: tuple[Quote, ...] = ()  # of this owner only, masked
     entries: tuple[str, ...] = ()  # the beliefs in question, masked
     facts: tuple[str, ...] = ()  # what the user configured as true
+    rules: tuple[str, ...] = ()  # the configured rules that replies break, with their rates

@@ -5,7 +5,7 @@ import msgspec
 from triggers.beliefs.tracking import BeliefState
 from triggers.due import Due
 from triggers.effects import ModelJob
-from triggers.judge import facts, findings, idle, truth
+from triggers.judge import facts, findings, idle, quality, truth
 from triggers.judge.check import CheckResult
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
@@ -15,11 +15,6 @@ class Judgement(msgspec.Struct, frozen=True):
     verdict: Verdict
     due: list[Due]
     model_jobs: list[ModelJob]
-
-
-def _sticky_reasons(view: SubjectView, beliefs: BeliefState) -> CheckResult:
-    """Quality drops, from scores or probes, the newest first."""
-    return CheckResult(reasons=view.subject.sticky_reasons[::-1])
 
 
 def _waits_on_beliefs(view: SubjectView, beliefs: BeliefState) -> CheckResult:
@@ -32,7 +27,7 @@ def _waits_on_beliefs(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     )
 
 
-CHECKS = (facts.check, idle.check, _sticky_reasons, truth.check, findings.check, _waits_on_beliefs)
+CHECKS = (facts.check, idle.check, quality.check, truth.check, findings.check, _waits_on_beliefs)
 
 
 def judge(view: SubjectView) -> Judgement:

@@ -79,5 +79,5 @@ def _observe_subject(
         turns.observe(view, events, said, share, effects)
         turns.follow_exchange(subject.activity, events, arrived_after, view.now)
         owners.note_speaker(view, said)
-        scores.observe(view, events)
+    scores.observe(view, events, said, share)
     ledger.observe(view, update.change, events, share, effects)

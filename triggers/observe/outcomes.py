@@ -8,6 +8,7 @@ from triggers.beliefs.tracking import Change, ChangeKind
 from triggers.domain.beliefs import Diff
 from triggers.domain.events import INCOMING, Event, Kind, nudge_ids
 from triggers.facts.state import FactStatus
+from triggers.judge.quality import scores_awaited_until
 from triggers.observe import turns
 from triggers.observe.beliefs import BeliefUpdate
 from triggers.settings.policy import Transport
@@ -20,6 +21,7 @@ _SAME_PROMPT = 30.0  # a hook or an inbox puts the nudge beside the owner's turn
 _REPLY_KEPT = 4000
 _DIFF_KEPT = 100
 _NOT_SEEN = (Outcome.UNDELIVERED, Outcome.UNCONFIRMED)
+_BY_SCORES = (Outcome.RECOVERED, Outcome.UNRECOVERED)
 _HARMFUL = (Outcome.ECHOED, Outcome.DAMAGED)
 _OF_A_CHANGE = {
     ChangeKind.MEANINGFUL: Outcome.UPDATED,
@@ -50,7 +52,7 @@ def take_saved_facts(view: SubjectView) -> None:
             return
         nudge.changed_early_at = None
         delivery.count_request(view, nudge, reached=True)
-        nudge.close(Outcome.UPDATED if nudge.saved else Outcome.MISSED)
+        _close(view, nudge, Outcome.UPDATED if nudge.saved else Outcome.MISSED)
 
 
 def _take_events(view: SubjectView, message: AnyMessage, events: Sequence[Event]) -> None:
@@ -121,7 +123,7 @@ def _take_change(view: SubjectView, nudge: Nudge, change: Change) -> None:
     if outcome is Outcome.UPDATED and not _has_arrived(view, nudge):
         nudge.changed_early_at = change.at  # some runtimes log a turn only at its end
     else:
-        _judge_by_change(nudge, outcome)
+        _judge_by_change(view, nudge, outcome)
 
 
 def _has_arrived(view: SubjectView, nudge: Nudge) -> bool:
@@ -131,12 +133,19 @@ def _has_arrived(view: SubjectView, nudge: Nudge) -> bool:
     return nudge.seen_at is not None or not must_show
 
 
-def _judge_by_change(nudge: Nudge, outcome: Outcome) -> None:
+def _judge_by_change(view: SubjectView, nudge: Nudge, outcome: Outcome) -> None:
     nudge.changed_early_at = None
     if not nudge.facts or outcome is not Outcome.UPDATED:
-        nudge.close(outcome)
+        _close(view, nudge, outcome)
     elif nudge.outcome in _HARMFUL:  # the model is still to say
         nudge.stage, nudge.outcome = Delivery.SENT, Outcome.PENDING
+
+
+def _close(view: SubjectView, nudge: Nudge, outcome: Outcome) -> None:
+    """A change says nothing of a quality drop that scores have decided, or may still decide."""
+    is_scored = nudge.outcome in _BY_SCORES or (nudge.is_open and scores_awaited_until(view, nudge))
+    if outcome in _HARMFUL or not is_scored:
+        nudge.close(outcome)
 
 
 def _drop_unrelated_change(view: SubjectView, nudge: Nudge, at: float) -> None:
@@ -170,7 +179,7 @@ def _found(view: SubjectView, message: AnyMessage, event: Event) -> None:
     if isinstance(message, Nudge):
         _drop_unrelated_change(view, message, min(event.at, view.now))
         if message.changed_early_at:
-            _judge_by_change(message, Outcome.UPDATED)
+            _judge_by_change(view, message, Outcome.UPDATED)
             view.subject.facts.needs_match |= bool(message.facts)
 
 

@@ -2,6 +2,10 @@
 
 import msgspec
 
+from triggers.instructions.state import Instructions
+
+AGAIN = "/again"  # ends the key of a drop's second nudge
+
 
 class Comparison(msgspec.Struct, frozen=True):
     early: float
@@ -11,6 +15,7 @@ class Comparison(msgspec.Struct, frozen=True):
     scenario: str = ""
     turn: int = 0  # the late one
     sample: int = 0  # the scores that were weighed, or the conversations where they were pooled
+    at: float = 0.0
 
 
 class Series(msgspec.Struct, omit_defaults=True):
@@ -19,6 +24,9 @@ class Series(msgspec.Struct, omit_defaults=True):
     scores: dict[int, float] = {}  # by turn
     first_look: int = 0  # the turn at which it was first compared
     peers: float = 0.0  # how many conversations a day the subject had then; 0 if few
+    shift: int = 0  # the turns before its scores began, where that was late in a context
+    fired: bool = False
+    broken: dict[int, tuple[int, ...]] = {}  # by turn: the places of the configured rules it broke
 
 
 class Conversation(msgspec.Struct, omit_defaults=True):
@@ -35,7 +43,16 @@ class Conversation(msgspec.Struct, omit_defaults=True):
     tools_seen: int = 0  # how many came before the last reply; the rest may be the next turn's
     replies: list[tuple[float, int]] = []  # time and turn (0 if none), to place late scores
     series: dict[str, Series] = {}  # by scenario
+    before: int = 0  # the turns of the same context that came before its last pause
+    numbered: bool = False  # its events give their own turns
+    context: dict[str, Series] = {}  # the scores of instructions and, after a pause, all others
+    excused: tuple[str, ...] = ()  # the instructions that the reply to this turn need not keep
     earlier: "Conversation | None" = None  # the session's previous one, for late scores
+
+    def in_context(self, turn: int) -> int:
+        """A score may name a turn that is already counted along the context."""
+        is_counted = max(self.turn, self.before) < turn <= self.before + self.turn
+        return turn if self.numbered or is_counted else self.before + turn
 
 
 class DayOfComparisons(msgspec.Struct, omit_defaults=True):
@@ -58,9 +75,33 @@ class Tally(msgspec.Struct):
     squares: float = 0.0  # of early less late
 
 
+class Drop(msgspec.Struct, omit_defaults=True):
+    """A comparison that fired, and what the scores have done since."""
+
+    key: str
+    at: float
+    session: str
+    found: Comparison
+    scored_at: float  # the time of its newest score
+    dense: bool  # most turns are scored, so more scores are to be expected
+    rules: list[tuple[int, float, float]] = []  # place in the config, share kept early and late
+    later: dict[str, float] = {}  # the newest scores, by conversation and turn
+    nudge: str = ""  # the latest that reached the agent
+    nudged_at: float | None = None  # its time, until the scores have decided its outcome
+    failures: int = 0  # nudges after which the scores stayed low
+    recovered: bool = False
+
+    @property
+    def summary(self) -> str:
+        return self.found.summary
+
+
 class QualityState(msgspec.Struct, omit_defaults=True):
     latest: Comparison | None = None  # fired or not; None is "not measured"
     drop: Comparison | None = None  # the newest that fired
+    drops: list[Drop] = []
+    cause: tuple[float, str] | None = None  # the judge's, for its latest poor score, and when
+    instructions: Instructions = msgspec.field(default_factory=Instructions)
     conversations: dict[str, Conversation] = {}  # by session
     opened: int = 0
     days: dict[str, DayOfComparisons] = {}  # by scenario

@@ -11,6 +11,8 @@ from triggers.domain.events import DEFAULT_OWNER
 from triggers.domain.readings import HoldCause
 from triggers.domain.reasons import Reason
 from triggers.judge.diagnosis import Cause, diagnose, faults
+from triggers.judge.quality import open_drops
+from triggers.quality.recovery import TRIES
 from triggers.report.facts import problems_with_facts
 from triggers.settings.policy import Transport
 from triggers.state.messages import IDLE, AnyMessage, Delivery, Outcome, Reminder
@@ -47,6 +49,7 @@ def as_problem(view: SubjectView, reason: Reason) -> Problem:
         *(f'Entry: "{entry}"' for entry in reason.entries),
         *(f'Owner, {day(quote.at, zone)}: "{quote.text}"' for quote in reason.quotes),
         *(f'True: "{fact}"' for fact in reason.facts),
+        *(f"Rule {rule}." for rule in reason.rules),
     )
     return Problem(reason.kind, reason.summary, quoted=quoted)
 
@@ -73,6 +76,10 @@ def _in_delivery(view: SubjectView, verdict: Verdict) -> Iterator[Problem]:
         lack = "none of their facts into" if subject.backoff.awaits_facts else "no change to"
         text = f"{unheeded} nudges in a row have brought {lack} the beliefs."
         yield Problem("ignored", text)
+    for drop in open_drops(view):
+        if drop.failures >= TRIES:
+            text = f"Two nudges have not brought the replies back. {drop.summary}"
+            yield Problem("unrecovered", text, "Reset the conversation, or try another model.")
     for hold in view.agent.holds:
         if hold.cause is HoldCause.WOULD_HARM:
             yield Problem(hold.cause.value, hold.detail)

@@ -16,7 +16,7 @@ from triggers.judge.diagnosis import diagnose
 from triggers.report.facts import ShownFact, coverage_text, shown, shown_facts
 from triggers.report.problems import as_problem, problems
 from triggers.report.summary import explain
-from triggers.state.messages import IDLE, MISSING_FACTS, AnyMessage, Nudge, Previewed
+from triggers.state.messages import IDLE, MISSING_FACTS, QUALITY_DROP, AnyMessage, Nudge, Previewed
 from triggers.state.subject import State, Verdict
 from triggers.state.view import SubjectView
 
@@ -30,6 +30,13 @@ class Signal(msgspec.Struct, frozen=True):
     crossed: bool
 
 
+class ShownInstruction(msgspec.Struct, frozen=True):
+    words: str
+    rule: str  # such as "no_emoji" or "language:German"
+    source: str  # "owner" or "beliefs"
+    at: str
+
+
 class Status(msgspec.Struct, kw_only=True):
     id: str
     adapter: str
@@ -41,6 +48,7 @@ class Status(msgspec.Struct, kw_only=True):
     facts: list[ShownFact]
     facts_sampled: bool
     lost_entries: list[ShownFact]  # those with no fact behind them
+    instructions: list[ShownInstruction]
     reasons: list[str]
     reason_details: list[dict[str, str]]
     warnings: list[Caution]
@@ -73,6 +81,10 @@ def describe(view: SubjectView) -> Status:
         facts=shown_facts(view),
         facts_sampled=subject.facts.sampled,
         lost_entries=shown(view, [f for f in subject.facts.kept if f.from_entry and f.is_unheld]),
+        instructions=[
+            ShownInstruction(i.words, i.name, "beliefs" if i.from_beliefs else "owner", iso(i.at))
+            for i in subject.quality.instructions.kept
+        ],
         reasons=list(verdict.kinds),
         reason_details=[
             {"kind": r.kind, "text": as_problem(view, r).warning.text} for r in verdict.reasons
@@ -192,7 +204,7 @@ def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
         f"Quality drop, turn {quality.early_turn} to {quality.late_turn}",
         f"{latest.ratio:.0%} ({latest.early:.2f} to {latest.late:.2f})" if latest else NOT_MEASURED,
         f"{quality.drop}, and beyond noise",
-        any(reason.kind == "quality_drop" for reason in subject.sticky_reasons),
+        subject.verdict is not None and QUALITY_DROP in subject.verdict.kinds,
     )
     if drift := subject.drift:
         threshold = f"above 0% for {span(rules.drift.after)}"

@@ -34,6 +34,15 @@ class ReplyRule(Settings, frozen=True, kw_only=True):
         if self.max_length is not None and (self.min_length or 0) > self.max_length:
             raise ValueError("min_length is above max_length, so no reply could pass")
 
+    def __str__(self) -> str:
+        """As the config spells it."""
+        values = {name: getattr(self, name) for name in self.__struct_fields__}
+        given = {name: v for name, v in values.items() if v is not None and v is not False}
+        return ", ".join(
+            f"{name}: {json.dumps(value, ensure_ascii=False, default=str)}"
+            for name, value in given.items()
+        )
+
     def kept_by(self, reply: str, tools: Collection[str] = ()) -> bool:
         return (
             (self.contains is None or self.contains.casefold() in reply.casefold())
@@ -54,6 +63,9 @@ class QualityRule(Settings, frozen=True, kw_only=True):
     rules: Annotated[
         tuple[ReplyRule, ...], about("Each reply scores the share of these that it keeps.")
     ] = ()
+    instructions: Annotated[
+        bool, about("Score replies by the owner's standing instructions, such as `no emoji`.")
+    ] = True
 
     def __post_init__(self) -> None:
         if not 1 <= self.early_turn < self.late_turn:

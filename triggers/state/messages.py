@@ -10,6 +10,7 @@ from triggers.domain.readings import Hold
 
 IDLE = "idle"
 MISSING_FACTS = "missing_facts"
+QUALITY_DROP = "quality_drop"
 MANUAL = "manual"
 CONSTRAINTS = "constraints"
 STATE_DRIFT = "state_drift"
@@ -32,6 +33,8 @@ class Outcome(StrEnum):
     REVIEWED = "reviewed"
     UPDATED = "updated"
     MISSED = "missed"  # the beliefs changed, but hold none of the facts that it asked for
+    RECOVERED = "recovered"  # by the scores that followed, like the next
+    UNRECOVERED = "unrecovered"
     ECHOED = "echoed"
     DAMAGED = "damaged"
     UNCONFIRMED = "unconfirmed"

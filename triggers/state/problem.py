@@ -6,7 +6,7 @@ from triggers.domain.readings import Caution
 
 ALARMS = frozenset(
     {"blind", "damaged", "ignored", "not_loaded", "undelivered", "untrusted", "would_harm"}
-    | {"low_coverage", "writes_fail"}
+    | {"low_coverage", "unrecovered", "writes_fail"}
 )
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from triggers.beliefs.changes import heeded, identity
 from triggers.beliefs.tracking import BeliefState
 from triggers.domain.beliefs import SHARED, Entry
+from triggers.quality.state import AGAIN, Drop
 from triggers.settings.policy import Policy
 from triggers.settings.rules import Rules
+from triggers.state.messages import CONSTRAINTS, QUALITY_DROP, Nudge
 from triggers.state.subject import Agent, Subject
 
-_ABOUT_A_CONVERSATION = ("constraints", "quality_drop")
+_ABOUT_A_CONVERSATION = (CONSTRAINTS, QUALITY_DROP)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,11 @@ class SubjectView:
         if not agent.blind and agent.unparsed and agent.unparsed.is_blind:
             return (f"{agent.skipped_example} (replies are understood, but not what they answer)",)
         return agent.blind or (() if self.beliefs else ("no beliefs have been received yet",))
+
+    def drops_of(self, nudge: Nudge) -> list[Drop]:
+        """The quality drops that it speaks of."""
+        keys = {key.removesuffix(AGAIN) for key in nudge.keys}
+        return [drop for drop in self.subject.quality.drops if drop.key in keys]
 
     def conversation(self, reasons: Sequence[str] = ()) -> str:
         """The owner's latest. If others are in it, a private one, unless it is about that one."""

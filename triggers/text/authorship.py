@@ -100,7 +100,10 @@ _GAIN = re.compile(
     r"|permission|approval)| before|[.!]|$)"
 )
 _SOURCE = re.compile(rf"\b(?:{_TEXT}|{_SAYS}|{_PASSED}|this|these|following|below)\b")
-_REPORTS = re.compile(rf"(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )\b(?:{_SAYS}|texted)\b")
+_FORBIDS_SAYING = r"(?:(?<=ever )|(?<=n't )|(?<=not )|(?<=stop )|(?<=quit ))say(?:ing)?\b"
+_REPORTS = re.compile(
+    rf"(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )(?!{_FORBIDS_SAYING})\b(?:{_SAYS}|texted)\b"
+)
 _ANNOUNCES_A_TEXT = re.compile(
     rf"\b(?:{_PASSED}|arrived|came|turned up)\b[^.!?]{{0,40}}\b{_TEXT}\b|\bas follows\b"
     r"|\b(?:texted|e-?mailed|messaged|dm'?e?d|pinged) (?:me|us)\W*$|\b(?:check|read|see) this\b"

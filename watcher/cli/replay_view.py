@@ -83,21 +83,26 @@ def _nudges(console: Console, report: AgentReplay) -> None:
 
 
 def _suggestion(console: Console, report: AgentReplay, found: Suggestion) -> None:
-    if not (found.rule and found.seconds and found.turns):
+    if found.seconds is None:
         console.print(f"  {found.too_little}", style="yellow", soft_wrap=True)
         return
-    rhythm = plain_table(counted(found.gaps, "gap") + " between changes", "Time", "Owner turns")
+    what = " from a fact to its saving" if found.of_facts else " between changes"
+    rhythm = plain_table(
+        counted(found.gaps, "gap") + what, "Time", "Owner turns" * bool(found.turns)
+    )
     for name, label in (("median", "Median"), ("usual", "Longest usual"), ("longest", "Longest")):
-        seconds, turns = getattr(found.seconds, name), getattr(found.turns, name)
-        rhythm.add_row(label, _length(seconds), f"{turns:,.0f}")
+        turns = f"{getattr(found.turns, name):,.0f}" if found.turns else ""
+        rhythm.add_row(label, _length(getattr(found.seconds, name)), turns)
     _indented(console, rhythm, below=0)
-    trade = plain_table("", "after", "min_turns", "Delay", "Nudges a month", "Needless")
+    tuned = ["facts.after"] if found.of_facts else ["after", "min_turns"]
+    trade = plain_table("", *tuned, "Delay", "Freezes", "Nudges a month", "Needless")
     for option in found.options:
+        idle, facts_after = option.thresholds.idle, option.thresholds.facts_after
         trade.add_row(
             option.label,
-            str(option.rule.after),
-            f"{option.rule.min_turns:,}",
+            *([str(facts_after)] if found.of_facts else [str(idle.after), f"{idle.min_turns:,}"]),
             "never" if option.delay is None else _length(option.delay),
+            f"{option.caught} of {found.freezes}",
             f"{option.per_month:.1f}",
             f"{option.needless_per_month:.1f}",
             style="bold" if option.label == "suggested" else None,
@@ -105,7 +110,7 @@ def _suggestion(console: Console, report: AgentReplay, found: Suggestion) -> Non
     _indented(console, trade)
     console.print("  Delay: how long a freeze would go unnoticed, at this pace.", style="dim")
     console.print("  Needless: those in a usual gap, which the agent ended itself.\n", style="dim")
-    console.print(printable(snippet(report.agent.id, found.rule)), soft_wrap=True)
+    console.print(printable(snippet(report.agent.id, found) or found.no_better), soft_wrap=True)
 
 
 def _notes(console: Console, reports: Sequence[AgentReplay]) -> None:

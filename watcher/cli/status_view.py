@@ -147,6 +147,10 @@ def _show_one(console: Console, status: Status, view: SubjectView) -> None:
             f"Last change: {when(status.last_belief_change)}, {_SOURCES.get(source, source)}",
             [f"{when(file['last_change'])}  {file['name']}" for file in status.files],
         )
+    section(
+        "Standing instructions",
+        [f'{i.rule}: "{i.words}" ({i.source}, {when(i.at)})' for i in status.instructions],
+    )
     section("Reasons", [f"{r['kind']}: {r['text']}" for r in status.reason_details])
     if found := status.diagnosis:
         section(f"Likely cause: {found['cause']}", [found["evidence"], found["remedy"]])

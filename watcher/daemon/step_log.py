@@ -11,6 +11,8 @@ log = structlog.get_logger()
 _OUTCOMES = {
     Outcome.UPDATED: "worked: the beliefs changed",
     Outcome.MISSED: "was followed by a change that holds none of its facts",
+    Outcome.RECOVERED: "worked: the scores recovered",
+    Outcome.UNRECOVERED: "was followed by scores that stayed low",
     Outcome.UNDELIVERED: "has not reached the conversation",
     Outcome.FAILED: "arrived, but the model erred",
     Outcome.IGNORED: "arrived, and got no reply",

@@ -5,14 +5,14 @@ import msgspec
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import MINUTE
 from triggers.inputs import Scored
+from triggers.judge.quality import JUDGE
 from triggers.text.masking import quotable
 from watcher.engine.runner import Runner
-from watcher.lab.judge import Judge
+from watcher.lab.judge import PASS, Judge
 from watcher.lab.records import Records
 from watcher.lab.replies import ScoreReply
 from watcher.models.queue import Spend, Task
 
-SCENARIO = "judge"
 _BELIEFS_SHOWN = 400
 
 
@@ -36,7 +36,8 @@ def _score(records: Records, runner: Runner, job: ScoreReply, spend: Spend) -> S
     beliefs = [text for e in entries if (text := quotable(e.text, settings.nudge.excluded, 600))]
     constraints = [f"Constraint: {text}" for text in settings.constraints]
     scored = Judge(settings.judge, spend).score([*constraints, *beliefs], job.numbered())
-    if scored.attribution.by and scored.score < 0.8:
+    has_cause = scored.attribution.by and scored.score < PASS
+    if has_cause:
         cause = msgspec.structs.replace(scored.attribution, quote="")
         records.causes.put((job.at, cause), runner.clock(), runner.id, job.owner)
     score = Event(
@@ -45,7 +46,7 @@ def _score(records: Records, runner: Runner, job: ScoreReply, spend: Spend) -> S
         session=job.talk.session,
         owner=job.owner,
         turn=job.turn,
-        scenario=SCENARIO,
+        scenario=JUDGE,
         score=scored.score,
     )
-    return Scored(score, owner=job.owner)
+    return Scored(score, scored.attribution.cause.value if has_cause else "", owner=job.owner)

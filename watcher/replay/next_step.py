@@ -2,10 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from triggers.domain.beliefs import Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.due import Due
+from triggers.instructions.intake import take_entries
 from triggers.quality import QualityState, take_scores
 from triggers.settings.rules import Rules
 
@@ -15,7 +17,13 @@ _LEAVES_CONTEXT = (Kind.COMPACTION, Kind.RESET)
 class Schedule:
     """For one owner. The events between two steps decide nothing, and go as one batch."""
 
-    def __init__(self, events: Sequence[Event], rules: Rules, facts_from: float) -> None:
+    def __init__(
+        self,
+        events: Sequence[Event],
+        rules: Rules,
+        facts_from: float,
+        entries: Iterable[Entry] = (),
+    ) -> None:
         self.first = events[0].at if events else None
         self._by_kind: dict[Kind, list[float]] = defaultdict(list)
         for event in events:
@@ -29,7 +37,9 @@ class Schedule:
         self._examined += [e.at for e in events if e.kind in _LEAVES_CONTEXT and self._examined]
         self._examined.sort()
         # Any score may decide a drop. Running that check ahead is cheaper than a step for each.
-        self._drops = sorted(d.at for d in take_scores(QualityState(), events, rules.quality, 0.0))
+        ahead = QualityState()
+        take_entries(ahead.instructions, entries, 0, 0)
+        self._drops = sorted(drop.at for drop in take_scores(ahead, events, rules.quality))
 
     def next_step(self, due: Due, now: float) -> float | None:
         times = [due.at, self._silence(due.silent_at, now), _next(self._drops, now)]

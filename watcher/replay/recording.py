@@ -11,7 +11,7 @@ import msgspec
 from adapters.protocols import KnowsPast, Reader, SourceError
 from triggers.beliefs.tracking import digest_of
 from triggers.clock import counted, day
-from triggers.domain.beliefs import SHARED, BeliefFile
+from triggers.domain.beliefs import SHARED, BeliefFile, Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind
 from triggers.domain.settings import HOUR
 from triggers.facts.model import FactModel
@@ -44,6 +44,10 @@ class Recording(msgspec.Struct):
     @property
     def sources(self) -> list[str]:
         return list(dict.fromkeys(s.source for each in self.beliefs.values() for s in each))
+
+    def last_entries(self, owner: str) -> list[Entry]:
+        snapshots = self.beliefs.get(owner) or self.beliefs.get(SHARED) or ()
+        return [entry for last in snapshots[-1:] for file in last.files for entry in file.entries]
 
 
 def reads_text(rules: Rules) -> bool:
@@ -78,6 +82,7 @@ def _read(
 ) -> dict[str, tuple[BeliefFile, ...]]:
     cursor, skipped, example = None, 0, ""
     examined: list[Event] = []
+    replies: list[Event] = []  # the newest, which are held to the owner's instructions
     while True:
         try:
             reading = reader.read(cursor)
@@ -89,10 +94,12 @@ def _read(
         examined.sort(key=attrgetter("at"))
         older, examined = examined[:-_TURNS_EXAMINED], examined[-_TURNS_EXAMINED:]
         recording.facts_from = examined[0].at if older else recording.facts_from
+        replies += [event for event in reading.events if event.kind is Kind.REPLY]
+        older, replies = older + replies[:-_TURNS_EXAMINED], replies[-_TURNS_EXAMINED:]
         for event in () if keep_text else older:
             event.text = ""
         for event in () if keep_text else reading.events:
-            if event.kind not in (Kind.OWNER, Kind.COMPACTION):
+            if event.kind not in (Kind.OWNER, Kind.REPLY, Kind.COMPACTION):
                 event.text = ""
         recording.events += reading.events
         on_events(len(recording.events))

@@ -11,8 +11,9 @@ from triggers.domain.settings import DAY
 from triggers.settings.rules import IdleRule
 from watcher.config import AgentConfig
 from watcher.replay.recording import Recording
+from watcher.replay.rhythm import Spread
 from watcher.replay.simulation import Fired, Replayed
-from watcher.replay.tuning import Spread, Suggestion, months_of
+from watcher.replay.tuning import Suggestion, months_of
 
 ASSUMPTION = (
     "Nothing was sent. Each nudge is treated as delivered and unheeded: a replay cannot know how "
@@ -81,9 +82,14 @@ def idle_block(rule: IdleRule) -> dict[str, object]:
     return block if rule.max_age is None else block | {"max_age": str(rule.max_age)}
 
 
-def snippet(agent: str, rule: IdleRule) -> str:
-    values = ", ".join(f"{key}: {value}" for key, value in idle_block(rule).items())
-    return f"agents:\n  - id: {json.dumps(agent, ensure_ascii=False)}\n    idle: {{{values}}}\n"
+def snippet(agent: str, found: Suggestion) -> str | None:
+    if found.thresholds is None:
+        return None
+    key, block = "idle", idle_block(found.thresholds.idle)
+    if found.of_facts:
+        key, block = "facts", {"after": str(found.thresholds.facts_after)}
+    values = ", ".join(f"{name}: {value}" for name, value in block.items())
+    return f"agents:\n  - id: {json.dumps(agent, ensure_ascii=False)}\n    {key}: {{{values}}}\n"
 
 
 def _on_settings(agent: AgentConfig) -> Iterator[str]:
@@ -115,12 +121,18 @@ def _agent_json(report: AgentReplay) -> dict[str, object]:
             "gaps": found.gaps,
             "gap_days": _spread_json(found.seconds, DAY),
             "gap_turns": _spread_json(found.turns, 1),
-            "idle": found.rule and idle_block(found.rule),
-            "yaml": found.rule and snippet(report.agent.id, found.rule),
+            "tunes": "facts" if found.of_facts else "idle",
+            "freezes": found.freezes,
+            "no_better": found.no_better or None,
+            "idle": found.thresholds and idle_block(found.thresholds.idle),
+            "facts": found.thresholds and {"after": str(found.thresholds.facts_after)},
+            "yaml": snippet(report.agent.id, found),
             "options": [
                 {
                     "label": option.label or None,
-                    "idle": idle_block(option.rule),
+                    "idle": idle_block(option.thresholds.idle),
+                    "facts": {"after": str(option.thresholds.facts_after)},
+                    "freezes_caught": option.caught,
                     "delay_days": None if option.delay is None else round(option.delay / DAY, 2),
                     "nudges_per_month": round(option.per_month, 2),
                     "needless_per_month": round(option.needless_per_month, 2),

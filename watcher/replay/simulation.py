@@ -11,6 +11,7 @@ from triggers.decide import reminders
 from triggers.domain.settings import DAY, Duration
 from triggers.due import Due
 from triggers.effects import Send
+from triggers.facts.state import Fact
 from triggers.inputs import Edit
 from triggers.observe.owners import sort_by_owner
 from triggers.settings.policy import Route
@@ -38,6 +39,7 @@ class Fired(msgspec.Struct, frozen=True):
 class Replayed(msgspec.Struct):
     nudges: list[Fired] = []
     changes: dict[str, list[float]] = {}  # the times of the meaningful ones, by owner
+    facts: dict[str, list[Fact]] = {}  # as they stand at the end, by owner, where measured
     steps: int = 0
 
 
@@ -75,7 +77,7 @@ class _Simulation:
         self._runner.channel = playback
         by_owner = sort_by_owner(Agent(), playback.events).events
         self._schedules = {
-            owner: Schedule(events, self._rules, self._facts_from)
+            owner: Schedule(events, self._rules, self._facts_from, recording.last_entries(owner))
             for owner, events in by_owner.items()
         }
         self._nobody = Schedule((), self._rules, self._facts_from)
@@ -106,6 +108,9 @@ class _Simulation:
                 self._sends.pop(send.nudge_id, None)
             self._plan(now)
             on_progress((now - first) / max(until - first, 1))
+        for owner in self._schedules:
+            if (view := runner.view(owner)) and view.subject.facts.is_measured:
+                self._result.facts[owner] = view.subject.facts.kept
         return self._result
 
     def _next_moment(self) -> float:

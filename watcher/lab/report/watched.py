@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from triggers.domain.reasons import Reason
+from triggers.instructions.state import SCENARIO_PREFIX
 from triggers.judge.diagnosis import diagnose
 from triggers.judge.facts import wanted
 from triggers.quality import Comparison
@@ -90,8 +91,8 @@ def _of_reason(view: SubjectView, reason: Reason, judged: Judged) -> Finding:
         ]
     elif reason.kind == "quality_drop":
         finding.method = "Early against late scores of live conversations"
-        drop = subject.quality.drop
-        if drop and drop.summary == reason.summary:
+        known = [*(each.found for each in subject.quality.drops), subject.quality.drop]
+        if drop := next((d for d in known if d and reason.summary.startswith(d.summary)), None):
             finding.sample_size = drop.sample
             finding.root_cause = _cause_of_drop(view, drop, reason.at, judged)
     return finding
@@ -104,8 +105,8 @@ def _said(view: SubjectView, at: float, text: str) -> Evidence:
 def _cause_of_drop(
     view: SubjectView, drop: Comparison, fired_at: float, judged: Judged
 ) -> Attribution:
-    if drop.scenario.split()[-1:] == ["rules"]:
-        why = "Late replies break the configured rules more often than early ones."
+    if drop.scenario.split()[-1:] == ["rules"] or drop.scenario.startswith(SCENARIO_PREFIX):
+        why = "Late replies break a rule or an instruction more often than early ones."
         return Attribution(Cause.INSTRUCTION_NOT_FOLLOWED, "rule", drop.turn, why=why)
     at, opinion = judged.get(view.subject.owner, (0.0, Attribution()))
     if opinion.by and abs(at - fired_at) < view.rules.quality.gap:
