@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from datetime import tzinfo
 
-from adapters.formats.beliefs.documents import MAX_EXPANDED_BYTES, within_limits
+from adapters.formats.beliefs.limits import MAX_EXPANDED_BYTES, within_limits
 from adapters.formats.logs.fields import simplified
 from adapters.formats.logs.times import parse_time
 from adapters.sqlite.queries import Query, Row

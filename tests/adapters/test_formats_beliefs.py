@@ -187,7 +187,7 @@ ALIAS_BOMB = "a0: &a0 [[]]\n" + "".join(
         ("b.yaml", "[" * 100_000, "nest"),
         ("b.yaml", "[" * 80 + "]" * 80, "64 levels"),
         ("b.md", ">" * 1000 + " secret", "64 levels"),
-        ("b.md", "a\n" * 200_001, "200,000 lines"),
+        ("b.md", "a\n" * 75_001, "75,000 lines"),
         ("b.yaml", ALIAS_BOMB, "500,000 keys and values"),
     ],
     ids=lambda value: value[:20],

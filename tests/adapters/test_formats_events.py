@@ -150,3 +150,8 @@ def test_the_short_cut_for_long_logs_agrees_with_the_parser(records, zone):
     lines = [json.dumps(record).encode() for record in records]
     parsed = parse_batch(Batch(Position(), "log", lines), parser)
     assert (parsed.events, parsed.skipped) == (expected, refused)
+
+
+def test_a_score_in_full_width_digits_is_a_number():
+    record = {"ts": AT, "role": "assistant", "text": "Hi", "score": "\uff10\uff0e\uff15"}
+    assert EventParser(None, UTC).parse(record)[0].score == 0.5

@@ -3,23 +3,17 @@
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from adapters.formats.beliefs import prose, stores, structured
+from adapters.formats.beliefs.limits import within_limits
 from adapters.formats.text import MIB, read_dated_text
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
-
-MAX_ENTRIES = 40_000
-# Each entry is stored with its headings or keys, so a small file can expand to a vast one.
-MAX_EXPANDED_BYTES = 4 * MIB
-MAX_EXPANSION = 100
-_ALWAYS_ALLOWED = MIB // 4
 
 _PARSERS = {
     ".json": structured.json_entries,
@@ -104,19 +98,3 @@ def _parse(text: str, name: str, shown_as: str) -> tuple[Entry, ...]:
         raise SourceError(f"{shown_as}: {structured.TOO_DEEP}") from None
     except ValueError as error:
         raise SourceError(f"{shown_as}: {error}") from None
-
-
-def within_limits(entries: Iterable[Entry], length: int) -> Iterator[Entry]:
-    """Raises ValueError as soon as the entries of a text of that length pass a limit."""
-    allowed = min(MAX_EXPANDED_BYTES, max(_ALWAYS_ALLOWED, MAX_EXPANSION * length))
-    size = 0
-    for number, entry in enumerate(entries, 1):
-        size += len(msgspec.json.encode(replace(entry, file=""))) + len(entry.file)
-        if number > MAX_ENTRIES:
-            raise ValueError(f"has more than the limit of {MAX_ENTRIES:,} entries")
-        if size > allowed:
-            raise ValueError(
-                "expands too far: its entries, each with its headings or keys, pass the limit of "
-                f"{MAX_EXPANDED_BYTES // MIB} MiB or of {MAX_EXPANSION} times the file's size"
-            )
-        yield entry

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from adapters.formats.beliefs.limits import LimitError, single_spaced, within_limits
 from adapters.formats.beliefs.structured import MAX_DEPTH, TOO_DEEP, yaml_entries
 from triggers.domain.beliefs import Entry
 from triggers.domain.stamps import is_stamp
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-MAX_LINES = 200_000
+MAX_LINES = 75_000
+MAX_LENGTH = 3_000_000  # the parser makes several copies, at up to 4 bytes a character
 _MAX_TOKENS = 8 * MAX_LINES  # a short row of a wide table is filled up with cells
 
 _MAX_NESTING = 2 * MAX_DEPTH + 2  # a list and its item are a level each
@@ -57,6 +59,8 @@ def _parser() -> "MarkdownIt":
 def _entries(text: str, name: str, plain: bool) -> Iterator[Entry]:
     if text.count("\n") > MAX_LINES:
         raise ValueError(f"has more than the limit of {MAX_LINES:,} lines")
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"has more than the limit of {MAX_LENGTH:,} characters")
     entries, text = _front_matter(text.replace("\r\n", "\n"), name)
     comments, text = _comments(text, name)
     headings: list[Entry] = []
@@ -81,7 +85,9 @@ def _front_matter(text: str, name: str) -> tuple[list[Entry], str]:
     if not found:
         return [], text
     try:
-        entries = list(yaml_entries(found[1], name))
+        entries = list(within_limits(yaml_entries(found[1], name), len(text)))
+    except LimitError:
+        raise
     except ValueError:
         entries = []
     if not entries or not all(entry.section for entry in entries):  # text between two rules
@@ -97,7 +103,7 @@ def _comments(text: str, name: str) -> tuple[list[Entry], str]:
     def take(found: re.Match[str]) -> str:
         if not found[2]:  # never closed: it must not hide the rest of the file
             return found[0]
-        if said := " ".join(found[1].split()):
+        if said := single_spaced(found[1]):
             comments.append(Entry(said, file=name))
         return "\n" * found[0].count("\n")
 
@@ -127,7 +133,7 @@ class _BlockCollector(list["Token"]):
         if token.level >= _MAX_NESTING - 1:
             raise ValueError(TOO_DEEP)
         if self._count > _MAX_TOKENS:
-            raise ValueError("has more blocks and table cells than the limit of about 500,000")
+            raise ValueError("has more blocks and table cells than the limit of about 200,000")
         self.finish_token()
         self._recent.append(token)
 
@@ -167,7 +173,7 @@ def _is_stamp_column(title: str, cell: str) -> bool:
 
 
 def _is_title(text: str) -> bool:
-    return len(text.split()) <= 5 and not re.search(r"\n|[:：] *\S|[.。]$", text)
+    return len(text.split(maxsplit=5)) <= 5 and not re.search(r"\n|[:：] *\S|[.。]$", text)
 
 
 def _numbered(text: str, first: int) -> list[_Line]:
@@ -175,7 +181,7 @@ def _numbered(text: str, first: int) -> list[_Line]:
 
 
 def _joined(lines: list[_Line]) -> str:
-    text = " ".join(_WIDE_WRAP.sub("", "\n".join(line for _, line in lines)).split())
+    text = single_spaced(_WIDE_WRAP.sub("", "\n".join(line for _, line in lines)))
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
     return f"[x]{text[3:]}" if text.startswith("[X]") else text

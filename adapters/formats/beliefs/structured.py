@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from adapters.formats.beliefs import stores
+from adapters.formats.beliefs.limits import single_spaced
 from adapters.formats.json_text import (
     MAX_VALUES,
     TOO_MANY_VALUES,
@@ -147,7 +148,7 @@ def _spelled(value: object) -> str:
     if isinstance(value, _Scalar):
         return value.text
     if isinstance(value, str):
-        return " ".join(well_formed(value).split())
+        return well_formed(single_spaced(value))
     if isinstance(value, bool):
         return str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, int | float) else ""

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import tzinfo
 from typing import Any
@@ -272,7 +273,7 @@ def _turn(value: object) -> int | None:
 def _score(value: object) -> float | None:
     if not isinstance(value, str):
         return _number(value)
-    text = value.strip().lower()
+    text = unicodedata.normalize("NFKC", value).strip().lower()
     if text.endswith("%"):
         return None if (percent := _score(text.rstrip("%"))) is None else percent / 100
     if re.fullmatch(r"0,\d+|\d+,\d\d?", text):  # a decimal comma, where it can be nothing else

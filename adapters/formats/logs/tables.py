@@ -63,7 +63,7 @@ def table_lines(file: TextIO, header: Header) -> Iterator[str]:
 
 
 def _record(cells: list[str], header: Header) -> str:
-    if not any(cells) or cells == header.names:
+    if not any(cells) or cells == header.names or cells == ["```"]:
         return ""
     if any(cells[len(header.names) :]):
         return RAGGED_ROW
