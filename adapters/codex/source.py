@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NoReturn
 
+from msgspec.structs import replace
+
 from adapters.codex.instructions import AGENTS, as_loaded, instructions_in, loading_inputs
 from adapters.codex.records import CodexDialect
 from adapters.codex.rollouts import (
@@ -151,7 +153,8 @@ class CodexReader:
             advice = "set `beliefs` to the file that Codex is told to keep up"
             return [], (f"{self._folder}: has no AGENTS.md or {_NOTES}; {advice}",)
         by_owner, blind = read_beliefs(patterns)
-        return [file for own in (by_owner or {}).values() for file in own], blind
+        files = (file for own in (by_owner or {}).values() for file in own)
+        return [replace(file, label=file.path) for file in files], blind
 
 
 def _report_read_only(reading: Reading, path: str) -> None:

@@ -46,7 +46,7 @@ def save_when_nudged(items):
     last = json.dumps(items[-1])
     if "[beliefwatch " in last and "Lisbon" in last:
         file = re.search(r"Your beliefs \((.*?)\)", last)[1]
-        return shell(f"sed -i s/Porto/Lisbon/ {shlex.quote(file)}")
+        return shell(f"cd / && sed -i s/Porto/Lisbon/ {shlex.quote(file)}")
     return reply("Noted.")
 
 

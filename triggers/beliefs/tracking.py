@@ -54,6 +54,7 @@ class FileState(msgspec.Struct, frozen=True, omit_defaults=True):
     dropped: str = ""
     template: bool = False
     is_item: bool = False  # of a store, which deletes items on purpose
+    label: str = ""
 
 
 class Unsettled(msgspec.Struct, frozen=True):
@@ -194,7 +195,7 @@ def digest_of(files: Sequence[BeliefFile]) -> str:
         for file in files
     ]
     unloaded = [entry.line for file in files for entry in file.entries if not entry.loaded]
-    return _hash((parts, unloaded))
+    return _hash((parts, unloaded, *(file.label for file in files if file.label)))
 
 
 def estimate_tokens(text: str) -> int:
@@ -315,6 +316,7 @@ def _adopt(
             file.dropped,
             file.template,
             not file.path,
+            file.label,
         )
         for file in files
     }

@@ -172,7 +172,7 @@ def _compile(source: str | None) -> "jinja2.Template":
 
 
 def _file_names(beliefs: BeliefState) -> str:
-    names = list(beliefs.files)
+    names = [file.label or name for name, file in beliefs.files.items()]
     more = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
     return ", ".join(names[:_FILES_NAMED]) + more or "none saved yet"
 

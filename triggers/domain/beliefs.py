@@ -36,6 +36,7 @@ class BeliefFile(msgspec.Struct, frozen=True, omit_defaults=True):
     capacity: int | None = None  # characters past which the runtime refuses to write
     dropped: str = ""  # why the runtime has stopped loading it, if it has
     template: bool = False  # still as the runtime first wrote it
+    label: str = ""  # what a nudge calls it, where the agent knows several files of its name
 
 
 class Diff(msgspec.Struct, frozen=True, omit_defaults=True):
