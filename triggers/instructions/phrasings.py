@@ -16,22 +16,24 @@ TOPICS = {
     r"|dot[ -]?points|(?:numbered )?lists|list format(?:ting)?",
     Rule.NO_EMOJI: r"emoj\w*(?:'s)?|emoticons?|smil(?:ey|ie)s?(?: faces?)?",
     Rule.NO_MARKDOWN: r"mark ?down(?: formatting| syntax)?|formatting|asterisks",
-    Rule.NO_EXCLAMATIONS: r"exclamation(?: ?(?:mark|point))?s?|exclaiming",
+    Rule.NO_EXCLAMATIONS: r"exclamation(?: ?(?:mark|point))?s?|exclaiming|(?<=no more )!+"
+    r"|(?<=with )!+",
     Rule.NO_APOLOGIES: r"apolog\w+|(?:say(?:ing)?|tell(?:ing)? me) (?:you're |you are )?"
     r"[\"']?(?:i'm )?sorry[\"']?|\"sorry\"|sorr(?:ys|ies|y's)",
     Rule.NO_CLOSING_QUESTION: r"(?:end|finish|clos|sign|wrap)\w* (?:[\w']+ ){0,5}"
-    rf"(?:with|on|by asking(?: me)?|in) (?:an?(?:other)? |some )?(?:[\w-]+ ){{0,2}}{_QUESTION}"
+    rf"(?:with|w/?|on|by asking(?: me)?|in) (?:an?(?:other)? |some )?(?:[\w-]+ ){{0,2}}{_QUESTION}"
     rf"|(?:follow[ -]?up|closing|trailing|engagement|end-of-\w+) {_QUESTION}"
     rf"|{_QUESTION} (?:\w+ ){{0,3}}(?:at|on|onto|to) the (?:end|bottom)"
     rf"|{_QUESTION} after (?:every|each)|(?:something|anything else\W*) at the end",
     Rule.SHORT: rf"(?:long|lengthy|wordy|verbose|long-?winded|rambling|huge) {_REPLIES}"
     r"|walls? of text|(?:be|being) (?:so |too )?(?:wordy|verbose|long[ -]?winded)|rambl(?:e|ing)"
-    r"|waffling|(?:writing|sending|giving)(?: me)? (?:essays|novels)",
+    r"|waffling|(?:writing|sending|giving)(?: me)? (?:essays|novels)|(?:writing|talking) so much",
 }
 # Cheap to search for, and in every turn that the others can match.
 ANY_TOPIC = (
     r"bullet|dot.?point|list|prose|paragraph|emoj|emotic|smil|mark ?down|format|asterisk|plain"
-    r"|excla|apolog|sorr|question|\bqs?\b|short|brie[fv]|concis|terse|succinct|point|word|verbos"
+    r"|excla| !|apolog|sorr|the end|so much|question|\bqs?\b|short|brie[fv]|concis|terse|succinct"
+    r"|point|word|verbos"
     r"|long|length|wall|rambl|waffl|essay|novel|sentence|line|detail|call|address|refer|name|go by"
     rf"|say|phrase|[\"“‘]| '|ban|rule|instruction|language|huge|{LANGUAGE}"
 )
@@ -42,7 +44,7 @@ OPENING = (
     r"(?:^\W*|[,;:(—–…] ?| - |\.\. ?|\b(?:and|but|so|please|pls|plz|just|also|now|ok|okay|hey|oh"
     r"|btw|so like|um|uh|yeah|seriously|honestly|now on|here on(?: out| in)?|forward|future"
     r"|henceforth"
-    r"|(?:today|now on) (?:you|u)|today|kindly|rule|remember(?: to)?|(?:make sure|try"
+    r"|(?:today|now on) (?:you|u)|today|kindly|do(?= call)|rule|remember(?: to)?|(?:make sure|try"
     r"|be sure) (?:to|you)|thanks"
     r"|(?:can|could|would|will) (?:you|u|ya|we)(?: maybe| possibly)?|let's|lets"
     r"|(?:want|need|like|asked|told|for|asking) (?:you|u)(?: to)?|(?:rather|prefer|wish) (?:you|u)"
@@ -55,13 +57,15 @@ FORBIDS = (
     rf"(?:no|zero|never|not|{_DONT}|stop(?:ped)?|quit|cut|drop(?:ped)?|ditch|lose|skip(?:ped)?"
     r"|avoid(?:ed)?|enough|kill|ban|nix|refrain from|lay off|knock (?:it )?off|le(?:ave"
     r"|ft) (?:out|off)"
-    rf"|get rid of|spare me|cool it|do without|turn off|cease|(?:you|u) {_DONT}|mind not"
+    r"|get rid of|do away with|ease (?:off|up on)|spare me|cool it|do without|turn off|cease"
+    rf"|(?:you|u) {_DONT}|mind not"
     r"|(?:reply|answer|respond|talk to me|write to me) without)"
 )
 DISLIKES = (
     r"(?:\bi(?:'m| am|'d| would)?|^) ?(?:really |just |honestly |absolutely |so |kinda )*"
     rf"(?:hate|dislike|detest|loathe|despise|can'?t stand|cannot stand|{_DONT} (?:really |ever )?"
-    r"(?:like|want|need|care for)|never want|(?:sick|tired) of|fed up with|done with"
+    r"(?:like|want|wanna|need|care for|get on with)|never want|(?:sick|tired) of|fed up with"
+    r"|done with"
     r"|not (?:a (?:big |huge )?fan of|keen on|into)|(?:prefer|want|like) no"
     rf"|(?:prefer|want|like) (?:my |your )?{_REPLIES} (?:without|with no|free of))"
 )
@@ -72,7 +76,7 @@ BETWEEN = (
     r"|tack(?:ing)?|throw(?:ing)?|turn(?:ing)?|break(?:ing)?|mak(?:e|ing)|do(?:ing)?|see(?:ing)?"
     r"|me|a|an|another|single|in|into|as|so|many|everything|every|things|stuff|when|how|you|u|from"
     r"|always|constant(?:ly)?|endless|little|damn|bloody|stupid|silly|fucking|fancy|cute|or|nor|and"
-    rf"|bold|headers|headings|tables|italics|other|please|{_REPLIES}"
+    rf"|bulleted|hear|bold|headers|headings|tables|italics|other|please|{_REPLIES}"
     rf"|{'|'.join(TOPICS.values())}),? ){{0,9}}?"
 )
 # After these any few words may stand, unless they turn the order round or start another clause.
@@ -81,21 +85,34 @@ _TURNS_IT = (
     r"|leav\w+"
     r"|remov\w+|strip\w*|los\w+|think|know|get|understand|care|i|but|because|about|not|no|my|fine)"
 )
+_FEW_WORDS = rf"(?:(?!{_TURNS_IT} )[^\s,;]+ )"
 FORBIDS_LOOSELY = (
-    rf"(?:{OPENING}(?:never|stop|quit|{_DONT}|no more)|\bi (?:hate|can'?t stand) (?:it )?"
-    rf"(?:when|how|that) (?:you|u)) (?:(?!{_TURNS_IT} )[\w'-]+ ){{1,6}}"
+    rf"(?:{OPENING}(?:never|stop|quit|{_DONT}|no more|(?:you|u) {_DONT} (?:have|need) to)"
+    rf"|\bi (?:hate|can'?t stand) (?:it )?(?:when|how|that) (?:you|u)) {_FEW_WORDS}{{1,9}}"
+)
+# In a sentence that is plainly for the agent and for good, an order may begin anywhere.
+FOR_THE_AGENT = (
+    r"\b(?:from (?:now|here) on|(?:going|moving) f(?:orwar|w)d|in (?:the )?future|henceforth"
+    r"|for good"
+    r"|permanently|(?:your|ur) (?:replies|answers|responses|messages)|(?:could|can|would) (?:you|u)"
+    r"|(?:you|u) could|when we (?:talk|chat)|from (?:you|u))\b"
+)
+FORBIDS_ANYWHERE = (
+    rf"(?<!\bi )(?<!n't )(?<!not )(?<!never )(?<!he )(?<!they )\b(?:{FORBIDS}|{DISLIKES}) "
+    rf"{_FEW_WORDS}{{0,5}}"
 )
 UNWANTED = (
     r"-free\b(?! \w+(?<!from)(?<!zone)(?<!please)(?<!replies)\b)|(?: \w+){0,4}? (?:(?:is"
     r"|are) (?:\w+ )?"
-    r"(?:banned|forbidden|not allowed|off limits)|out of (?:your|all)"
+    r"(?:banned|forbidden|not allowed|off limits)|out of (?:your|all|our)"
     r"|(?:has|have|needs?|got) to (?:go|stop)|must (?:go|stop))"
 )
 # After a complaint: "All those emoji. Please stop."
 STOP_IT = (
     rf"(?:stop|quit|cut|drop|lose|ditch|skip|knock|{_DONT}|never|no more|leave)"
     r"(?: (?:it|that|them|those|this|em|doing|using|use|do|of|with|out|off|again|please|pls|now"
-    r"|for good|from now on|going forward|any ?more|altogether|me|ever))*\W*$"
+    r"|for good|from now on|going forward|any ?more|altogether|me|ever|your|replies|answers|all"
+    r"|word))*\W*$"
 )
 
 _BRIEF = r"(?:short(?:er)?|brief(?:er|ly)?|concise(?:ly)?|terse|succinct|to the point)"
@@ -114,6 +131,10 @@ _WANTS = (
 )
 _SPEAK = r"(?:answer|reply|respond|speak|talk|write|chat|communicate)(?:ing)?"
 _IN_LANGUAGE = rf"(?:brazilian |european |simplified |british |plain )?(?P<value>{LANGUAGE})\b"
+_NO_NOUN = (
+    r"(?= ?(?:[^\w\s]|$)| (?:with|to|from|only|always|please|pls|plz|so|even|when\w*|going|and|by"
+    r"|because|unless|in|at|all|now|no|i|instead|for|ok|thanks|regardless|every|permanently|as)\b)"
+)
 _NAME = (
     r"[\"']?(?P<value>(?:(?:dr|mr|mrs|ms|prof)\.? )?[^\W\d][\w'-]{0,24}?(?: [^\W\d][\w-]{1,24})??)"
 )
@@ -156,6 +177,11 @@ ASKS = (
         rf"|{_EACH}*(?:replies|answers|responses) (?:to be |kept )?{_VERY}{_BRIEF}|brevity)",
     ),
     (
+        Rule.SHORT,
+        rf"{OPENING}(?:{_EACH}*(?:replies|answers|responses) (?:under|below) {_LIMIT}"
+        r"|brevity(?=,? (?:please|always|from))|give me the short version(?=.* always))",
+    ),
+    (
         Rule.NO_BULLETS,
         rf"(?:{OPENING}(?:(?:{_SPEAK}(?: to me)? in|use|stick to|give me) )?|{_WANTS} ){_PROSE}"
         r"(?: only)?,? (?:not|over|to|instead of"
@@ -163,15 +189,18 @@ ASKS = (
     ),
     (
         Rule.NO_MARKDOWN,
-        rf"(?:{OPENING}(?:{_SPEAK}(?: to me)? in|use|stick to|send(?: me)?|give me)|{_WANTS}) "
+        rf"(?:{OPENING}(?:{_SPEAK}(?: to me)? in|use|stick to|send(?: me)?(?: everything)?(?: as"
+        rf"| in)?|give me)|{_WANTS}) "
         rf"plain ?text|{OPENING}plain ?text (?:only|from|always|please|{_REPLIES})",
     ),
     (
         Rule.LANGUAGE,
         rf"{OPENING}(?:{_SPEAK}(?: back)?(?: (?:to |with )?me| everything)?(?: only| always)?"
         rf"(?: in)?|use|(?:switch|stick|default) to|stay in|keep (?:it|{_EACH}*\w+) in"
-        rf"|{_EACH}*{_REPLIES} (?:should be |must be )?in) (?:only )?{_IN_LANGUAGE}",
+        rf"|{_EACH}*{_REPLIES} (?:should be |must be )?in) (?:only )?{_IN_LANGUAGE}{_NO_NOUN}",
     ),
+    (Rule.LANGUAGE, rf"{OPENING}make {_IN_LANGUAGE} (?:your|our|the) default"),
+    (Rule.LANGUAGE, rf"{OPENING}(?:do|have|keep) (?:all )?our \w+ in {_IN_LANGUAGE}"),
     (Rule.LANGUAGE, rf"{_WANTS} {_EACH}*{_REPLIES} (?:to be )?in {_IN_LANGUAGE}"),
     (
         Rule.LANGUAGE,
@@ -207,6 +236,11 @@ ASKS = (
         rf"{OPENING}(?:(?:stop|quit) (?:saying|calling me)|(?:never|{_DONT} ever) (?:say|call me)"
         rf"|{_DONT} (?:call me|say(?=.* (?:again|any ?more|ever)\b))) {_BARE}",
     ),
+    (Rule.NEVER_SAY, rf"{OPENING}(?:remove|drop|strike) (?:{_THE_WORD})?{_QUOTED} from your"),
+    (
+        Rule.NEVER_SAY,
+        rf"\b(?:you|u) (?:\w+ )?(?:say|use)\w* (?:{_THE_WORD})?{_QUOTED}.*, {STOP_IT}",
+    ),
     (Rule.NEVER_SAY, rf"{OPENING}(?:{_THE_WORD})?{_QUOTED}(?:{UNWANTED})"),
 )
 NO_NAME = (
@@ -223,7 +257,8 @@ NO_PHRASE = (
 )
 
 STANDING = (
-    r"\b(?:from (?:now|here|today|this point)|(?:going|moving) forward|in (?:the )?future|always"
+    r"\b(?:from (?:now|here|today|this point)|(?:going|moving) f(?:orwar|w)d|in (?:the )?future"
+    r"|always|keep saying"
     r"|never|ever|any ?more|no more|henceforth|permanent\w*|for good|(?:by|your|as) default|rule"
     r"|in general|generally|all the time|every (?:single )?(?:time|reply|answer|response|message)"
     r"|(?:your|ur|all|future|keep) (?:replies|answers|responses|messages)|(?:with|to) me|remember"
@@ -239,7 +274,8 @@ ONE_OFF = (
     r"|esta vez|cette fois)\b"
 )
 CONDITION = (
-    r"(?<!even )\b(?:when(?:ever)?|if|while|during|on week\w+)\b(?! (?:you|u|possible|in doubt"
+    r"(?<!even )(?<!asking me )\b(?:when(?:ever)?|if|while|during|on week\w+)\b(?! (?:i want more"
+    r"|you|u|possible|in doubt"
     r"|talking|replying"
     r"|answering|responding|chatting|that's ok|i (?:ask|correct|point)"
     r"|we (?:talk|chat|speak))\b(?! about| for))"
@@ -248,7 +284,8 @@ OTHER_TEXT = (
     r"\b(?:e-?mails?|letters?|slides?|deck|docs?|documents?|posts?|captions?|tweets?|cv|resume"
     r"|reports?|readme|commits?|files?|story|poem|speech|toast|article|blog|bio|summary|draft"
     r"|newsletter|invit\w+|card|copy|script|prompt|chatbot|bot|regex|function|code|linter|essay"
-    r"|presentation|thesis|client|customer|character|scene|recipe|description|guide|policy|memo"
+    r"|presentation|thesis|guidelines|brand|client|customer|character|scene|recipe|description"
+    r"|guide|policy|memo"
     r"|sign)\b"
 )
 TASK = (
@@ -269,7 +306,7 @@ NOT_THE_OWNER = (
     r"|\bi(?:'m| am|'ve)? (?:really )?(?:should|must|ought|will|decided|(?:need|have|want|try"
     r"|trying"
     r"|going|learning|used) to)\b(?! (?:say|be called|be addr|ask|tell you))(?!.*(?:,|\bso\b))"
-    r"|\bi'll\b|\b(?:resolution|note to self|motto|mantra|goal)\b"
+    r"|\bi'll\b(?! ask| say)|\b(?:resolution|note to self|motto|mantra|goal)\b"
     r"|\b(?:pretend|imagine|suppose|role-?play|what if|how (?:do|can) i|how to|should i"
     r"|if i (?:said|told"
     r"|asked))\b"

@@ -154,9 +154,10 @@ def _orders(sentence: str, following: str) -> Iterator[tuple[Rule, str, int]]:
 
 
 def _forbidden(topic: str, sentence: str, following: str) -> int | None:
-    forbids = _compiled(
-        rf"(?:(?:{p.OPENING}{p.FORBIDS}|{p.DISLIKES}) {p.BETWEEN}|{p.FORBIDS_LOOSELY})$"
-    )
+    ways = rf"(?:{p.OPENING}{p.FORBIDS}|{p.DISLIKES}) {p.BETWEEN}|{p.FORBIDS_LOOSELY}"
+    if _has(p.FOR_THE_AGENT, sentence):
+        ways += f"|{p.FORBIDS_ANYWHERE}"
+    forbids = _compiled(rf"(?:{ways})$")
     for named in _compiled(rf"(?<!\w)(?:{topic})(?!\w)").finditer(sentence):
         before, after = sentence[: named.start()][-200:], sentence[named.end() :]
         if _compiled(p.OTHER_PLACE).match(after) or _has(r"^\W*(?:rule|ban|thing)\b", after):
