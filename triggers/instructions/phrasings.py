@@ -37,7 +37,8 @@ ANY_TOPIC = (
     r"|long|length|wall|rambl|waffl|essay|novel|sentence|line|detail|call|address|refer|name|go by"
     rf"|say|phrase|[\"“‘]| '|ban|rule|instruction|language|huge|{LANGUAGE}"
 )
-CUES = ("emoji", "ullet", "arkdown", "all me ", "now on", "pologi", "short", "oncise", "top ")
+# In most instructions, and rare elsewhere. Old turns of a long log are read only if they hold one.
+CUES = ("moji", "ullet", "arkdown", "all me ", "now on", "pologi", "xclam", "it short", "oncise")
 
 # Where an order can begin: not after a subject, as in "I never use emoji".
 OPENING = (
@@ -243,6 +244,15 @@ ASKS = (
     ),
     (Rule.NEVER_SAY, rf"{OPENING}(?:{_THE_WORD})?{_QUOTED}(?:{UNWANTED})"),
 )
+# Every match of a rule's ASKS holds one of these, which are much faster to search for.
+SIGNS = {
+    Rule.SHORT: r"short|brie|brev|concis|terse|succinct|point|word|verbos|sentence|line",
+    Rule.NO_BULLETS: r"bullet|point|list",
+    Rule.NO_MARKDOWN: r"plain",
+    Rule.LANGUAGE: LANGUAGE,
+    Rule.CALL_ME: r"call|address|refer|go by|nenn|appelle|llámame",
+    Rule.NEVER_SAY: r"\"|(?<!\w)'|say|call|word|phrase|term|expression",
+}
 NO_NAME = (
     r"(?:an?|the|my|your|by|at|on|in|if|when|whenever|what|whatever|such|like|any\w*|some\w*|back"
     r"|later|now"

@@ -146,8 +146,9 @@ def _orders(sentence: str, following: str) -> Iterator[tuple[Rule, str, int]]:
     for rule, topic in p.TOPICS.items():
         if _has(topic, sentence) and (start := _forbidden(topic, sentence, following)) is not None:
             yield rule, "", start
-    for rule, pattern in p.ASKS if _has(p.ANY_TOPIC, sentence) else ():
-        for found in _compiled(pattern).finditer(sentence):
+    signs = {rule for rule, sign in p.SIGNS.items() if _has(sign, sentence)}
+    for rule, pattern in p.ASKS if signs and _has(p.ANY_TOPIC, sentence) else ():
+        for found in _compiled(pattern).finditer(sentence) if rule in signs else ():
             value = _value(rule, found)
             if value is not None and not _compiled(p.OTHER_PLACE).match(sentence, found.end()):
                 yield rule, value, found.start()

@@ -15,6 +15,8 @@ from triggers.text.masking import is_excluded
 from triggers.text.words import digest
 
 _FEWEST_READ = 32  # turns, however many owners share a step
+_MOST_READ = 200  # of a batch too large to read whole
+_MOST_SEARCHED = 1500  # of the turns before those
 _FINAL = (Outcome.RECOVERED, Outcome.UNRECOVERED, Outcome.DAMAGED)
 
 
@@ -28,8 +30,9 @@ def observe(
     if nudge:
         _await_scores(view, nudge, events)
     share = share if view.agent.catching_up else max(share, _FEWEST_READ)
-    if rule.instructions and (older := said[: max(0, len(said) - share)]):
-        for place in sampling.sample([turn.text for turn in older], phrasings.CUES, share):
+    if rule.instructions and len(said) > share:
+        older = said[: len(said) - min(share, _MOST_READ)][-_MOST_SEARCHED:]
+        for place in sampling.holding([turn.text for turn in older], phrasings.CUES, share):
             if older[place].kind is Kind.OWNER:
                 intake.take_turn(state.instructions, older[place], excluded)
         cut = next(n for n in reversed(range(len(events))) if events[n] is older[-1]) + 1

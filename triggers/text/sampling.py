@@ -48,6 +48,14 @@ def sample(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int]:
     return sorted({*chosen, *(len(texts) * place // room for place in range(room))})
 
 
+def holding(texts: Sequence[str], cues: Sequence[str], size: int) -> list[int]:
+    """The last `size` positions of texts that hold a cue, in order."""
+    if size <= 0:
+        return []
+    joined, ends = "".join(texts), list(accumulate(map(len, texts)))
+    return sorted({place for cue in cues for place in _holders(joined, ends, cue)})[-size:]
+
+
 def _probe(texts: Sequence[str]) -> list[str]:
     """A prime stride does not fall in step with a log that repeats."""
     return [texts[i * 104_729 % len(texts)] for i in range(min(_PROBE, len(texts)))]
