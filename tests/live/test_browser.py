@@ -3,13 +3,12 @@
 import json
 import os
 import time
-from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.needs import program
+from tests.live.browser import LOWEST_CONTRAST, PHONE, chromium, press, tab_to, visiting
 from tests.support.processes import Daemon, beliefwatch, wait_for, write_config
 from triggers.clock import iso
 from triggers.domain.settings import DAY
@@ -18,29 +17,6 @@ pytestmark = pytest.mark.live
 
 HOSTILE = "</pre></title></svg>\"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}"
 AGENT, OWNER, TOKEN = f"a/b?#%41 {HOSTILE}", f"o&x=1\r\n{HOSTILE}", "open-sesame"
-PHONE = {"width": 360, "height": 740}
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-# The lowest contrast of any text against what is painted behind it, as WCAG defines it.
-LOWEST_CONTRAST = """() => {
-  const pen = document.createElement("canvas").getContext("2d", {willReadFrequently: true});
-  const light = (colour) => {
-    pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1);
-    const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((v) =>
-      v <= 10 ? v / 3294.6 : ((v / 255 + 0.055) / 1.055) ** 2.4);
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const behind = (node) => {
-    const colour = getComputedStyle(node).backgroundColor;
-    return colour === "rgba(0, 0, 0, 0)" ? behind(node.parentElement) : colour;
-  };
-  const texts = [...document.querySelectorAll("body *")].filter((node) =>
-    [...node.childNodes].some((child) => child.nodeType === 3 && child.data.trim()));
-  return Math.min(...texts.map((node) => {
-    const ratio = light(getComputedStyle(node).color) / light(behind(node));
-    return Math.max(ratio, 1 / ratio);
-  }));
-}"""
 
 
 def write_agent(folder, agent_id):
@@ -75,25 +51,8 @@ def daemon(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = program("chromium", "chromium")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@contextmanager
-def visiting(browser, daemon, **settings):
-    """Fails if any script of the text's runs, the policy refuses anything, or a request leaves."""
-    credentials = {"username": "operator", "password": TOKEN}
-    with browser.new_context(base_url=daemon.url, http_credentials=credentials, **settings) as tab:
-        page, trouble, asked = tab.new_page(), [], []
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: trouble.append(str(error)))
-        page.on("console", lambda line: "Policy" in line.text and trouble.append(line.text))
-        page.on("request", lambda request: asked.append(request.url))
-        yield page
-        assert trouble == []
-        assert all(url.startswith(daemon.url) for url in asked)
+    with chromium() as running:
+        yield running
 
 
 def test_the_link_of_open_logs_a_browser_in_for_pages_and_actions(browser, daemon):
@@ -107,20 +66,6 @@ def test_the_link_of_open_logs_a_browser_in_for_pages_and_actions(browser, daemo
         page.locator("[data-action=preview]").click()
         expect(page.locator("#dialog-text")).to_contain_text("[beliefwatch ")
         assert page.evaluate("document.cookie") == ""
-
-
-def tab_to(page, locator):
-    for _ in range(40):
-        page.keyboard.press("Tab")
-        if locator.evaluate("node => node === document.activeElement"):
-            assert locator.evaluate("node => getComputedStyle(node).outlineStyle") != "none"
-            return
-    raise AssertionError(f"the keyboard never reached {locator}")
-
-
-def press(page, locator):
-    tab_to(page, locator)
-    page.keyboard.press("Enter")
 
 
 def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
@@ -172,7 +117,7 @@ def test_search_preview_send_and_outcome_by_keyboard_alone(browser, daemon):
 def test_a_snooze_starts_and_ends_for_an_id_of_dots(browser, daemon):
     with visiting(browser, daemon) as page:
         page.goto("/agent?id=..")
-        press(page, page.get_by_role("button", name="Snooze", exact=True))
+        press(page, page.locator("#snooze"))
         expect(page.get_by_text("snoozed until")).to_be_visible()
         assert daemon.agent("..")["hold"]["cause"] == "snoozed"
         press(page, page.get_by_role("button", name="End the snooze"))
