@@ -71,6 +71,7 @@ def daemon(tmp_path_factory):
         agent(folder, "sleeps", **quiet, **NO_FACTS),
         agent(folder, "cut-off", channel=closed, **NO_FACTS),
         agent(folder, "unread", **NO_FACTS) | {"events": "nowhere.jsonl"},
+        agent(folder, "scored", told=(), **BY_HAND_ONLY, **NO_FACTS),
         agent(folder, "leaves", channel=None, **NO_FACTS),
     ]
     config = write_config(folder, agents)
@@ -211,6 +212,29 @@ def test_a_failing_channel_is_named(page, daemon):
         expect(page.locator(place)).not_to_contain_text("under way")
 
 
+def test_each_scenario_has_a_chart_and_the_comparison_that_fired_is_shown(page, daemon):
+    talk(daemon.folder, "scored", ["From now on, never use emoji."], HOUR, session="earlier")
+    with (daemon.folder / "scored.jsonl").open("a") as log:
+        for turn in range(1, 41):
+            fall = 0.9 if turn <= 10 else 0.6 if turn <= 20 else None
+            for scenario, score in (("rising", 2 + turn / 10), ("falling", fall)):
+                line = {"ts": iso(time.time() - 100 + turn), "role": "score", "session": "s"}
+                if score:
+                    print(
+                        json.dumps(line | {"turn": turn, "scenario": scenario, "score": score}),
+                        file=log,
+                    )
+    wait_for(lambda: "quality_drop" in daemon.agent("scored")["reasons"], "the drop")
+    page.goto("/agent?id=scored")
+    falling, rising = (page.locator(".scenario", has_text=name) for name in ("falling", "rising"))
+    expect(falling.locator(".score").last).to_have_text("Turn 20: 0.60, 1 score")
+    expect(rising.locator(".score").last).to_have_text("Turn 40: 6.00, 1 score")
+    expect(falling.locator("figcaption")).to_contain_text("Fired: The score (falling) fell 33%")
+    row = page.locator("tr", has_text="Quality drop, turn 1-5 to 16-20")
+    expect(row.locator(".crossed")).to_contain_text("33% (0.90 to 0.60)")
+    expect(page.get_by_role("region", name="Instructions")).to_contain_text("never use emoji")
+
+
 def test_search_finds_the_words_of_a_row_and_the_tiles_follow(page):
     page.goto("/?q=no+channel")
     expect(page.locator("tbody th > a")).to_have_text(["leaves"])
@@ -218,12 +242,15 @@ def test_search_finds_the_words_of_a_row_and_the_tiles_follow(page):
     page.goto("/?q=nowhere+missing")
     expect(page.locator("tbody th > a")).to_have_text(["unread"])
     expect(page.locator("[data-label='Turns since']")).to_have_text("not read")
+    page.get_by_role("link", name="unread").click()
+    expect(page.locator("#timeline")).to_contain_text("The transcript has not been read.")
+    expect(page.locator("tr", has_text="Owner turns since")).to_contain_text("not measured")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_pages_read_well_at_320_pixels(browser, daemon, scheme):
     with visiting(browser, daemon, viewport=PHONE, color_scheme=scheme) as page:
-        paths = ["/", *(f"/agent?id={name}" for name in ("forgets", "unread", "sleeps"))]
+        paths = ["/", *(f"/agent?id={name}" for name in ("forgets", "unread", "sleeps", "scored"))]
         for path in (
             *paths,
             *(f"/agent?id=knows&days={days}" for days in ("", 1, 7, 30, 180, 999)),
@@ -232,7 +259,7 @@ def test_pages_read_well_at_320_pixels(browser, daemon, scheme):
             page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
             assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
             assert page.evaluate(LOWEST_CONTRAST) >= 4.5, path
-            assert not re.search(r"`|: is missing|\b0 owner turns,", page.inner_text("main")), path
+            assert not re.search(r"`|: is missing", page.inner_text("main")), path
             boxes = [date.bounding_box() for date in page.locator(".date:visible").all()]
             boxes.sort(key=lambda box: box["x"])
             assert all(a["x"] + a["width"] + 4 < b["x"] for a, b in pairwise(boxes)), path

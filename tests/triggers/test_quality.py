@@ -11,7 +11,7 @@ from benchmarks.quality import busy_days, firing_rate, graded, pass_fail, scored
 from triggers.domain.events import Event, Kind
 from triggers.domain.patterns import UserPattern
 from triggers.domain.settings import DAY, HOUR, Share
-from triggers.quality import QualityState, curve, noise, take_scores
+from triggers.quality import QualityState, curves, noise, take_scores
 from triggers.settings.quality import QualityRule, ReplyRule
 
 RULE = QualityRule()
@@ -45,7 +45,7 @@ def test_a_drop_carries_its_numbers_and_fires_once():
     assert drop.at == 19 * 60 + 5
     assert drop.summary == "The score fell 33% from 0.90 at turns 1-5 to 0.60 at turns 16-20."
     assert state.latest.late == pytest.approx(0.2)
-    assert curve(state)[10] == (11, 0.6, 1)
+    assert curves(state)[""][10] == (11, 0.6, 1)
 
 
 @pytest.mark.parametrize(("high", "low"), [(0.9, 0.6), (1, 0), (5, 3)])
@@ -143,9 +143,9 @@ def test_a_turn_count_that_starts_again_is_a_new_conversation():
 @pytest.mark.parametrize("kind", [Kind.NUDGE, Kind.AUTOMATION])
 def test_replies_to_nudges_and_automation_are_not_turns(kind):
     aside = [Event(10, kind), Event(11, Kind.REPLY, score=0), Event(12, Kind.SCORE, score=0)]
-    assert curve(fold([*scored([0.9]), *aside])[1]) == [(1, 0.9, 1)]
+    assert curves(fold([*scored([0.9]), *aside])[1]) == {"": [(1, 0.9, 1)]}
     between = [Event(0, Kind.OWNER), Event(0, kind), Event(3, Kind.REPLY, score=0.9)]
-    assert curve(fold(between)[1]) == [(1, 0.9, 1)]
+    assert curves(fold(between)[1]) == {"": [(1, 0.9, 1)]}
 
 
 def test_scores_may_sit_anywhere_and_come_late():
@@ -223,7 +223,7 @@ def test_a_tool_counts_for_its_own_turn_and_a_failed_reply_for_none(numbered):
         number = turn if numbered else None
         events.append(Event(turn, Kind.REPLY, "hi", turn=number, failed=turn == 5))
     rule = QualityRule(rules=(ReplyRule(tool="search"), ReplyRule(contains="hi")))
-    assert [mean for _, mean, _ in curve(fold(events, rule)[1])] == [1, 1, 0.5, 1]
+    assert [mean for _, mean, _ in curves(fold(events, rule)[1])["rules"]] == [1, 1, 0.5, 1]
 
 
 @pytest.mark.parametrize(

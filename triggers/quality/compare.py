@@ -90,9 +90,12 @@ def _put(
     series = by_scenario.get(score.scenario) or _add_series(by_scenario, score.scenario)
     scores = series.scores
     if state and turn <= _CURVE_TURNS:
-        total, count = state.totals.get(turn, (0.0, 0))
-        total += score.value - scores.get(turn, 0.0)
-        state.totals[turn] = total, count + (turn not in scores)
+        if score.scenario not in state.sums and len(state.sums) >= _SCENARIOS_KEPT:
+            del state.sums[next(iter(state.sums))]
+        totals = state.sums.setdefault(score.scenario, {})
+        total, count = totals.get(turn, (0.0, 0))
+        replaced = scores.get(turn) if count else None
+        totals[turn] = total + score.value - (replaced or 0), count + (replaced is None)
     scores[turn] = score.value
     if score.broken:
         series.broken[turn] = score.broken
@@ -285,7 +288,8 @@ def _comparison(
             f"The instruction {label} was kept in {before:.0%} of the replies at {_turns(early)}, "
             f"and in {after:.0%} at {_turns(late)}{remark}."
         )
-    return Comparison(before, after, ratio, summary, scenario, late[-1], sample)
+    windows = (early[0], early[-1]), (late[0], late[-1])
+    return Comparison(before, after, ratio, summary, scenario, late[-1], sample, windows=windows)
 
 
 def _window(turn: int, rule: QualityRule) -> range:

@@ -2,9 +2,13 @@
 
 import msgspec
 
-from triggers.instructions.state import Instructions
+from triggers.instructions.state import LABELS, SCENARIO_PREFIX, Instructions
 
 AGAIN = "/again"  # ends the key of a drop's second nudge
+_MIXED = "All scenarios together, before the upgrade"
+
+Totals = dict[int, tuple[float, int]]  # by turn: the sum of its scores, and their number
+Curve = list[tuple[int, float, int]]  # each turn, its mean score, and the number of scores
 
 
 class Comparison(msgspec.Struct, frozen=True):
@@ -16,6 +20,7 @@ class Comparison(msgspec.Struct, frozen=True):
     turn: int = 0  # the late one
     sample: int = 0  # the scores that were weighed, or the conversations where they were pooled
     at: float = 0.0
+    windows: tuple[tuple[int, int], ...] = ()  # the first and last of the early and the late turns
 
 
 class Series(msgspec.Struct, omit_defaults=True):
@@ -106,9 +111,25 @@ class QualityState(msgspec.Struct, omit_defaults=True):
     opened: int = 0
     days: dict[str, DayOfComparisons] = {}  # by scenario
     tallies: list[Tally] = []
-    totals: dict[int, tuple[float, int]] = {}  # by turn: the sum of its scores, and their number
+    sums: dict[str, Totals] = {}  # by scenario
+    totals: Totals = {}  # of all scenarios together, as the first release stored them
 
 
-def curve(state: QualityState) -> list[tuple[int, float, int]]:
-    """Each turn's mean score, and the number of scores behind it."""
-    return [(turn, total / count, count) for turn, (total, count) in sorted(state.totals.items())]
+def curves(*states: QualityState) -> dict[str, Curve]:
+    """By scenario, since each has a scale of its own."""
+    merged: dict[str, Totals] = {}
+    for state in states:
+        for scenario, totals in (state.sums | {_MIXED: state.totals}).items():
+            for turn, (total, count) in totals.items():
+                before, counted = merged.setdefault(scenario, {}).get(turn, (0.0, 0))
+                merged[scenario][turn] = before + total, counted + count
+    return {
+        scenario: [(turn, total / count, count) for turn, (total, count) in sorted(totals.items())]
+        for scenario, totals in merged.items()
+    }
+
+
+def title(scenario: str) -> str:
+    if scenario.startswith(SCENARIO_PREFIX) and (label := LABELS.get(scenario.split(":")[1])):
+        return f"The instruction {label}"
+    return " ".join(scenario.split())[:60] or "Logged scores"

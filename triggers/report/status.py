@@ -13,6 +13,7 @@ from triggers.domain.beliefs import Diff
 from triggers.domain.readings import Caution, Hold
 from triggers.facts.dropping import overdue_at
 from triggers.judge.diagnosis import diagnose
+from triggers.judge.quality import open_drops
 from triggers.report.facts import ShownFact, coverage_text, shown, shown_facts
 from triggers.report.problems import as_problem, problems
 from triggers.report.summary import explain
@@ -186,7 +187,7 @@ def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
     )
     yield Signal(
         "Owner turns since",
-        f"{turns:,}",
+        NOT_MEASURED if view.blind and view.agent.last_event_at is None else f"{turns:,}",
         f"{idle.min_turns:,}; {idle.max_turns:,} however soon",
         turns >= idle.min_turns,
     )
@@ -199,15 +200,27 @@ def _signals(view: SubjectView, beliefs: BeliefState) -> Iterator[Signal]:
             "about 3, and most of the latest",
             subject.verdict is not None and MISSING_FACTS in subject.verdict.kinds,
         )
-    latest, quality = subject.quality.latest, rules.quality
-    yield Signal(
-        f"Quality drop, turn {quality.early_turn} to {quality.late_turn}",
-        f"{latest.ratio:.0%} ({latest.early:.2f} to {latest.late:.2f})" if latest else NOT_MEASURED,
-        f"{quality.drop}, and beyond noise",
-        subject.verdict is not None and QUALITY_DROP in subject.verdict.kinds,
-    )
+    yield _quality_signal(view)
     if drift := subject.drift:
         threshold = f"above 0% for {span(rules.drift.after)}"
         yield Signal("State drift", f"{drift.share:.0%}", threshold, drift.share > 0)
     size, budget = beliefs.tokens, rules.token_budget
     yield Signal("Size of the beliefs", f"about {size:,} tokens", f"{budget:,}", size > budget)
+
+
+def _quality_signal(view: SubjectView) -> Signal:
+    """The comparison that fired, for as long as it is a reason, and otherwise the latest."""
+    rule, verdict = view.rules.quality, view.subject.verdict
+    threshold = f"{rule.drop}, and beyond noise"
+    fired = [drop.found for drop in open_drops(view)]
+    if not fired and verdict and (kept := [r for r in verdict.reasons if r.kind == QUALITY_DROP]):
+        return Signal("Quality drop", kept[0].summary, threshold, True)  # as a probe found it
+    found = max(fired, key=lambda each: each.ratio, default=view.subject.quality.latest)
+    early, late = (found and found.windows) or ((rule.early_turn,) * 2, (rule.late_turn,) * 2)
+    turns = " to ".join(str(a) if a == b else f"{a}-{b}" for a, b in (early, late))
+    return Signal(
+        f"Quality drop, turn {turns}",
+        f"{found.ratio:.0%} ({found.early:.2f} to {found.late:.2f})" if found else NOT_MEASURED,
+        threshold,
+        bool(fired),
+    )

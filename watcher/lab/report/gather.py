@@ -8,7 +8,7 @@ from contextlib import closing
 import msgspec
 
 from adapters.protocols import SourceError
-from triggers.quality import QualityState, curve
+from triggers.quality import curves
 from triggers.report.status import describe
 from triggers.state.messages import AnyMessage, Nudge
 from triggers.state.subject import Subject
@@ -77,7 +77,7 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
     ]
     report.findings += found
     report.decay += [*live, *findings.probe_decay(agent.id, stored.probes)]
-    scores = _merged_curve(states)
+    scores = curves(*states)
     missing = {"live scores": scores, "probes": stored.probes, "real compactions": compactions}
     notes = [f"Replies go unscored: {stored.judge_problem}."] if stored.judge_problem else []
     if names := [name for name, measured in missing.items() if not measured]:
@@ -103,7 +103,8 @@ def _add(report: Report, agent: AgentConfig, views: list[SubjectView], stored: _
             facts_asked=sum(len(nudge.facts) for nudge in nudges),
             facts_saved=sum(len(nudge.saved) for nudge in nudges),
             nudge_outcomes=dict(Counter(nudge.outcome for nudge in nudges)),
-            scores=scores,
+            scores=max(scores.values(), key=lambda curve: sum(n for *_, n in curve), default=[]),
+            scores_by_scenario=scores,
             compactions=len(compactions),
             compaction_fidelity=findings.fidelity_by_kind(compactions),
             probes=sorted(
@@ -157,11 +158,3 @@ def _compactions(agent: AgentConfig, views: list[SubjectView]) -> list[Fidelity]
         checks += watch.take(reading.events, beliefs)
         cursor, more = reading.cursor, reading.more
     return checks
-
-
-def _merged_curve(states: list[QualityState]) -> list[tuple[int, float, int]]:
-    merged = QualityState()
-    for turn, mean, count in (point for state in states for point in curve(state)):
-        total, counted = merged.totals.get(turn, (0.0, 0))
-        merged.totals[turn] = total + mean * count, counted + count
-    return curve(merged)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import jinja2
 
+from triggers.quality.state import title
 from watcher.lab.report import plots
 from watcher.lab.report.findings import probe_summary
 from watcher.lab.report.model import Report, labelled
@@ -27,6 +28,7 @@ def render(report: Report) -> str:
         "signed": lambda share: f"{round(share * 100):+d}".replace("-", "−").replace("+0", "0"),
         "when": _when,
         "prose": prose,
+        "scenario_title": title,
         "count": lambda number, noun: f"{number:,} {noun}{'' if number == 1 else 's'}",
     }
     return environment.get_template("page.html.j2").render(

@@ -9,7 +9,6 @@ from urllib.parse import quote
 from triggers.beliefs.tracking import estimate_tokens
 from triggers.clock import local_time
 from triggers.decide import holds
-from triggers.quality import curve
 from triggers.report.problems import as_problem, problems
 from triggers.report.status import describe
 from triggers.report.summary import channel_trouble
@@ -42,7 +41,7 @@ class Query:
 def build(daemon: Daemon, asked: Query) -> Page:
     agent, days = asked.id, whole_number(asked.days)
     runner, view = _find(daemon, agent, asked.owner)
-    history, subject, rules = daemon.history, view.subject, view.rules
+    history, subject = daemon.history, view.subject
     versions = history.versions(agent, view.beliefs_owner)
     nudges = [nudge for nudge in history.nudges(agent) if nudge.owner == subject.owner]
     fact_rows = fact_list.rows_of(view)
@@ -79,7 +78,7 @@ def build(daemon: Daemon, asked: Query) -> Page:
             "owner_counts": owners.count_by_state(daemon.database, [agent])[agent],
             "days": days,
             "timeline": charts.timeline(view, past, days),
-            "curve": charts.quality_curve(curve(subject.quality), rules.quality),
+            "curves": charts.quality_curves(view),
             "transitions": past.transitions[:-21:-1],
             "nudges": paged(nudges[::-1], nudge_page, _NUDGES),
             "tokens": {n.id: estimate_tokens(n.text) + estimate_tokens(n.reply) for n in nudges},

@@ -13,7 +13,9 @@ from triggers.domain.settings import DAY, HOUR
 from triggers.effects import Transition
 from triggers.facts.state import Count
 from triggers.judge.idle import stale_at
-from triggers.settings.quality import QualityRule
+from triggers.judge.quality import open_drops
+from triggers.quality.state import Comparison, curves
+from triggers.quality.state import title as title_of
 from triggers.state.messages import IDLE, AnyMessage, Nudge
 from triggers.state.view import SubjectView
 from watcher.store.history import Version
@@ -59,9 +61,12 @@ class Timeline(NamedTuple):
 
 
 class Curve(NamedTuple):
+    title: str
     points: list[ChartMark]
     compared: list[ChartMark]
     top: float
+    comparison: Comparison | None
+    fired: bool
 
 
 class _Axis(NamedTuple):
@@ -112,25 +117,41 @@ def timeline(view: SubjectView, past: Past, days: int | None) -> Timeline:
     )
 
 
-def quality_curve(means: Sequence[tuple[int, float, int]], rule: QualityRule) -> Curve | None:
-    if not means:
-        return None
-    last = max(means[-1][0], rule.late_turn)
-    top = max(1.0, *(mean for _, mean, _ in means))
+def quality_curves(view: SubjectView) -> list[Curve]:
+    """One for each scenario, and first those that have dropped."""
+    state = view.subject.quality
+    fired = {drop.found.scenario: drop.found for drop in open_drops(view)}
+    compared = ({state.latest.scenario: state.latest} if state.latest else {}) | fired
+    found = [
+        _curve(title_of(scenario), means, compared.get(scenario), scenario in fired)
+        for scenario, means in curves(state).items()
+    ]
+    return sorted(found, key=lambda curve: not curve.fired)
+
+
+def _curve(
+    name: str, means: Sequence[tuple[int, float, int]], found: Comparison | None, fired: bool
+) -> Curve:
+    last, top = max(means[-1][0], 2), max(1.0, *(mean for _, mean, _ in means))
 
     def x(turn: int) -> float:
         return 100 * (turn - 1) / (last - 1)
 
     points = [
         ChartMark(
-            x(turn), title=f"Turn {turn}: {mean:.2f}, {counted(n, 'score')}", height=mean / top
+            x(turn),
+            title=f"Turn {turn}: {mean:.2f}, {counted(n, 'score')}",
+            height=mean / top,
+            label=f"turn {turn}",
         )
         for turn, mean, n in means
     ]
-    compared = [
-        ChartMark(x(turn), label=f"turn {turn}") for turn in (rule.early_turn, rule.late_turn)
+    windows = [
+        ChartMark(x(start), width=max(x(end) - x(start), 0.6))
+        for start, end in (found.windows if found else ())
+        if end <= last
     ]
-    return Curve(points, compared, top)
+    return Curve(name, points, windows, top, found, fired)
 
 
 def _axis(view: SubjectView, past: Past, days: int | None) -> _Axis:

@@ -121,13 +121,16 @@ def _row(agent: str, adapter: str, has_channel: bool, its: Summary, counts: Coun
 def _search(
     daemon: Daemon, summaries: dict[str, Summary], search: str
 ) -> dict[str, list[owners.Owner]]:
-    """The agents that match, each with those of its other owners whom the search names."""
+    """The agents that match, each with those of its other owners whom the search names.
+
+    Where some have the words side by side, only those match.
+    """
     wanted = _searchable(search).split()
     named: dict[str, list[owners.Owner]] = defaultdict(list)
     for owner in owners.worst_first(daemon.database):
         if any(word in _searchable(owner.name) for word in wanted):
             named[owner.agent].append(owner)
-    found = {}
+    found, as_a_phrase = {}, set()
     for row in _rows(daemon, summaries, summaries):
         its = summaries[row.id]
         text = _searchable(" ".join((*row[:-1], *row.alarms, its.hold, *its.alarms)))
@@ -139,7 +142,9 @@ def _search(
         ]
         if others or not rest:
             found[row.id] = others[:_OWNERS_NAMED]
-    return found
+        if others or " ".join(wanted) in text:
+            as_a_phrase.add(row.id)
+    return {agent: found[agent] for agent in found if agent in as_a_phrase} or found
 
 
 def _words(name: str) -> str:
