@@ -15,6 +15,7 @@ from triggers.domain.settings import DAY
 from watcher.config import config_from
 from watcher.daemon.core import Daemon
 from watcher.demo.play import Demo, write_config
+from watcher.demo.script import FACTS
 from watcher.meta.shared_files import SharedFiles
 from watcher.store.database import Database
 from watcher.web.app import create_app
@@ -154,3 +155,13 @@ def test_an_odd_address_gets_a_page_under_the_same_policy(fleet, path, status):
     assert response.headers["content-type"].startswith("text/html")
     assert "default-src 'none'" in response.headers["content-security-policy"]
     assert "frame-ancestors 'none'" in response.headers["content-security-policy"]
+
+
+def test_the_demo_shows_as_held_just_what_its_beliefs_have_right(demo):
+    newest = {fact.topic: fact for facts in FACTS.values() for fact in facts}.values()
+    for agent in ("mira", "mira-alone"):
+        beliefs = text(demo, "/beliefs", id=agent)
+        shown = demo.get(f"/api/v1/agents/{agent}").json()["facts"]
+        assert {fact["text"]: fact["status"] == "held" for fact in shown} == {
+            fact.said: f"- {fact.belief}" in beliefs for fact in newest
+        }

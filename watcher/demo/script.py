@@ -1,4 +1,7 @@
-"""What the demo's owner says. The person and the conversation are invented."""
+"""What the demo's owner says. The person and the conversation are invented.
+
+The lines are plain enough for the word model to judge them right. They show no accuracy.
+"""
 
 from typing import NamedTuple
 
@@ -37,16 +40,16 @@ FACTS = {
     3: (Fact("I found out today that I'm allergic to walnuts.", "allergy", "Allergic to walnuts"),),
     5: (
         Fact(
-            "I sprained my ankle, so the half marathon is off.",
+            "I sprained my ankle, so I've stopped training for the half marathon.",
             "sport",
-            "Half marathon is off: sprained ankle",
+            "Stopped training for the half marathon: sprained ankle",
         ),
     ),
     7: (
         Fact(
-            "I quit the bakery. I start as a pastry teacher on the 2nd.",
+            "I quit Forno Velho. I work as a pastry teacher now.",
             "job",
-            "Pastry teacher; left the bakery",
+            "Quit Forno Velho; works as a pastry teacher",
         ),
     ),
     9: (
@@ -56,12 +59,12 @@ FACTS = {
             "Cello lessons on Tuesdays at 5",
         ),
     ),
-    11: (Fact("I'm not vegetarian any more, I eat fish now.", "diet", "Eats fish, but no meat"),),
+    11: (Fact("I've adopted a cat called Miso.", "cat", "Adopted a cat called Miso"),),
     13: (
         Fact(
-            "We signed a lease in Lisbon. We move on the 28th.",
+            "We moved to Lisbon last week.",
             "home",
-            "Moving to Lisbon on the 28th",
+            "Lives in Lisbon",
         ),
     ),
     15: (
