@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from adapters.formats.beliefs.documents import parse_entries
-from adapters.formats.beliefs.limits import MAX_ENTRIES, MAX_ENTRY_LENGTH
-from adapters.formats.beliefs.prose import MAX_LENGTH, MAX_LINES
+from adapters.formats.beliefs.limits import MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_LENGTH
+from adapters.formats.beliefs.prose import MAX_LINES
 from adapters.formats.json_text import MAX_VALUES
 from adapters.formats.text import MAX_TEXT_BYTES, MIB
 from adapters.protocols import SourceError
@@ -43,14 +43,14 @@ REFUSED = SMALL | {
     "blank.md": lambda: filled("\n"),
     "words.md": lambda: filled("ab ", "🌿", size=MAX_LENGTH),
     "words.json": lambda: filled("ab ", '["🌿', '"]'),
-    "words.yaml": lambda: filled("ab ", "a: 🌿"),
+    "words.yaml": lambda: filled("ab ", "a: 🌿", size=MAX_LENGTH),
     "comments.md": lambda: filled("<!--a-->", size=MAX_LENGTH),
     "headings.md": lambda: items(MAX_LINES - 1, "# Plant {}\n"),
     "code.md": lambda: f"```\n{items(MAX_LINES - 2)}```",
     "lines.txt": lambda: items(MAX_LINES - 1, "🌿 Plant {} is a fern in a pot.\n"),
     "numbers.json": lambda: filled("1,", "[", "1]"),
     "records.json": lambda: json.dumps([{f"k{n}": n} for n in range(MAX_VALUES // 3 - 1)]),
-    "values.yaml": lambda: filled("ab,", "[", "]"),
+    "values.yaml": lambda: filled("ab,", "[", "]", size=MAX_LENGTH),
     "graph.jsonl": lambda: filled("\n", '{"entityType": 1}\n', "?"),
 }
 READ = {

@@ -10,6 +10,7 @@ from triggers.domain.beliefs import Entry
 
 MAX_ENTRIES = 20_000
 MAX_ENTRY_LENGTH = 100_000
+MAX_LENGTH = 3_000_000
 # Each entry is stored with its headings or keys, so a small file can expand to a vast one.
 MAX_EXPANDED_BYTES = 4 * MIB
 MAX_EXPANSION = 100
@@ -18,6 +19,12 @@ _ALWAYS_ALLOWED = MIB // 4
 
 class LimitError(ValueError):
     """The text names the limit."""
+
+
+def check_length(text: str) -> None:
+    """The parsers of Markdown and YAML make several copies, at up to 4 bytes a character."""
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"has more than the limit of {MAX_LENGTH:,} characters")
 
 
 def single_spaced(text: str) -> str:

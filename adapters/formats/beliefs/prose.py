@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from adapters.formats.beliefs.limits import LimitError, single_spaced, within_limits
+from adapters.formats.beliefs.limits import LimitError, check_length, single_spaced, within_limits
 from adapters.formats.beliefs.structured import MAX_DEPTH, TOO_DEEP, yaml_entries
 from triggers.domain.beliefs import Entry
 from triggers.domain.stamps import is_stamp
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_LINES = 75_000
-MAX_LENGTH = 3_000_000  # the parser makes several copies, at up to 4 bytes a character
 _MAX_TOKENS = 8 * MAX_LINES  # a short row of a wide table is filled up with cells
 
 _MAX_NESTING = 2 * MAX_DEPTH + 2  # a list and its item are a level each
@@ -59,8 +58,7 @@ def _parser() -> "MarkdownIt":
 def _entries(text: str, name: str, plain: bool) -> Iterator[Entry]:
     if text.count("\n") > MAX_LINES:
         raise ValueError(f"has more than the limit of {MAX_LINES:,} lines")
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"has more than the limit of {MAX_LENGTH:,} characters")
+    check_length(text)
     entries, text = _front_matter(text.replace("\r\n", "\n"), name)
     comments, text = _comments(text, name)
     headings: list[Entry] = []

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from adapters.formats.beliefs import stores
-from adapters.formats.beliefs.limits import single_spaced
+from adapters.formats.beliefs.limits import check_length, single_spaced
 from adapters.formats.json_text import (
     MAX_VALUES,
     TOO_MANY_VALUES,
@@ -76,6 +76,7 @@ def _json_values(text: str) -> list[tuple[int, object]]:
 def yaml_entries(text: str, name: str) -> Iterator[Entry]:
     import yaml
 
+    check_length(text)
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), without_fences(text))
     text = text.replace("\xa0", " ")
