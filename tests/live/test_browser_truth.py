@@ -154,6 +154,13 @@ def test_a_nudge_shows_which_of_its_facts_were_saved(page, daemon):
     expect(page.locator("main")).to_contain_text("Version 2, the newest")
     expect(page.locator("pre")).to_contain_text("Works as a nurse")
 
+    moved = "- Works as a nurse\n\n## No longer true\n\n- Likes jazz\n"
+    write(daemon.folder / "forgets.md", moved)
+    wait_for(lambda: "No longer" in daemon.http.get("/beliefs?id=forgets").text, "the move")
+    page.goto("/beliefs?id=forgets")
+    expect(page.locator("main")).to_contain_text("Version 3, the newest")
+    assert page.locator("pre").text_content() == moved
+
 
 def test_owners_are_listed_and_a_nudge_goes_to_the_one_that_is_shown(page, daemon):
     page.goto("/?q=bob")
