@@ -143,6 +143,8 @@ def test_each_owner_has_beliefs_a_clock_and_an_outcome_of_their_own(tmp_path):
     for owner in ("ana", "ben"):
         world.chat(10, owner=owner, session=owner)
     world.wait(HOUR)
+    [to_ana] = (message for message in world.sent if message.owner == "ana")
+    world.log("user", to_ana.text, owner="ana", session="ana")
     world.edit(BELIEFS + "- Plays the cello\n", "users/ana.md")
     outcomes = {owner: world.runner.view(owner).subject.nudge.outcome for owner in ("ana", "ben")}
     assert outcomes == {"ana": "updated", "ben": "undelivered"}

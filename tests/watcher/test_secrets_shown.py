@@ -36,7 +36,8 @@ def save(agent, text):
 @pytest.fixture
 def mira(tmp_path, cli):
     agent = AgentFiles(tmp_path)
-    write_config(tmp_path, [agent.block(channel={"type": "command", "command": "true"})])
+    channel = {"type": "command", "command": "true", "confirm": False}
+    write_config(tmp_path, [agent.block(channel=channel)])
     agent.nudge = cli("nudge", "mira", "--wait", "0", "--json").json()["id"]
     save(agent, WITH_SECRETS)
     agent.version = cli("beliefs", "log", "mira", "--json").json()["versions"][-1]["version"]
