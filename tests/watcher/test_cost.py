@@ -16,6 +16,7 @@ from benchmarks.cost.talk import Talk
 from tests.support.processes import scratch_env, wait_for
 from triggers.domain.settings import DAY, HOUR
 from triggers.evidence import candidates as evidence_pool
+from triggers.facts import intake
 from watcher.config import load_config
 from watcher.engine.fleet import Fleet
 from watcher.engine.runner import Runner
@@ -103,7 +104,8 @@ def test_a_restart_rereads_no_history(tmp_path, monkeypatch):
     assert start() == (2, 21)
 
 
-def test_state_levels_off_as_conversations_pile_up(tmp_path):
+def test_state_levels_off_as_conversations_pile_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_FACTS", 40)  # so that a week reaches the bound
     days = list(month.play(tmp_path, days=8, conversations=1000, owners=0, timed_sweeps=1))
     assert max(day.state for day in days[4:]) <= 1.15 * max(day.state for day in days[:4])
 

@@ -88,3 +88,8 @@ def test_ids_and_links_that_look_random_stay_whole():
 )
 def test_other_entries_are_shown_as_they_are(entry):
     assert shown(entry) == entry
+
+
+def test_only_the_random_part_of_a_path_is_masked():
+    path = "/home/ann/.nanobot/sessions/{}/sessions.sqlite3"
+    assert shown(path.format("9f3a7c1e5b2d4a6c8e0f1a3b5c7d9e2f")) == path.format("[masked]")

@@ -183,6 +183,8 @@ def _hide_if_random(found: re.Match[str]) -> str:
     run = found[0]
     if not _DIGIT.search(run):
         return run
+    if sum(name.isalpha() and name.islower() and len(name) > 3 for name in run.split("/")) >= 2:
+        return "/".join(_LONG_RUN.sub(_hide_if_random, name) for name in run.split("/"))  # a path
     parts = [run] if run.count("/") + run.count("-") + run.count("_") < 4 else []
     for part in parts + _ALPHANUMERIC.findall(run):
         if len(_CLASS_CHANGE.findall(part)) >= len(part) / 4:

@@ -11,7 +11,7 @@ import structlog
 from adapters.channels.inbox import Inbox
 from adapters.files import FilesSource
 from adapters.protocols import Paths
-from triggers.domain.settings import DAY, MINUTE
+from triggers.domain.settings import DAY, MINUTE, Duration
 from triggers.settings.rules import NudgeRule
 from watcher.config.model import AgentConfig, AgentSettings, FactSettings
 from watcher.daemon.core import Daemon
@@ -65,7 +65,10 @@ class Canary:
             beliefs=Paths([files.beliefs]), events=Paths([files.drills / "*.jsonl"])
         )
         settings = AgentSettings(
-            facts=FactSettings(enabled=False), nudge=NudgeRule(max_per_day=10**6)
+            facts=FactSettings(enabled=False),
+            nudge=NudgeRule(
+                settle=Duration(0), max_per_day=10**6
+            ),  # a drill's turns arrive at once
         )
         channel = Inbox(path=files.inbox, confirm=False)
         return AgentConfig(self.id, "files", source, settings, files.canary, "file", channel)

@@ -9,7 +9,7 @@ import msgspec
 from triggers.clock import iso
 from triggers.domain.events import marker
 from triggers.domain.settings import MINUTE
-from triggers.settings.rules import IdleRule, NudgeRule
+from triggers.settings.rules import IdleRule
 from triggers.state.messages import IDLE
 from watcher.meta.shared_files import SharedFiles, write_atomically
 
@@ -59,8 +59,8 @@ class Drill:
             self._log.unlink()
 
     def _turns(self) -> bytes:
-        """Just enough for the built-in idle rule, and long enough ago for the talk to be over."""
-        owner, last = self._owner, time.time() - NudgeRule().settle - MINUTE
+        """Just enough for the built-in idle rule."""
+        owner, last = self._owner, time.time() - MINUTE
         turns = [
             {
                 "ts": iso(last - left),
