@@ -15,7 +15,7 @@ from triggers.settings.quality import QualityRule
 
 _REPLIES_KEPT = 64  # how many turns late a score may be, if it names no turn
 _TIDY_EVERY = 128  # conversations
-_FEW = 16  # so many conversations are kept however old, since their contexts may go on
+_FEW = 4  # so many conversations are kept however old, since their contexts may go on
 _ROOMY = 256  # past this many conversations, an hour of silence ends one
 _MOST = 2048
 _LARGEST_SCORE = 1e100  # sums of squares stay finite
