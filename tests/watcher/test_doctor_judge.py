@@ -12,7 +12,7 @@ from watcher.lab import judge
     [
         (["9", "1"], "ok", "it tells a good reply (9 of 10) from a bad one (1)"),
         (["10", "10"], "problem", "it does not tell"),
-        (["10", "9"], "problem", "it does not tell"),
+        (["9", "7"], "problem", "it does not tell"),
         (["2", "6"], "problem", "it does not tell"),
         (["Nice reply."], "problem", "holds no score"),
     ],

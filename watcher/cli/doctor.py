@@ -127,7 +127,7 @@ def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
 
 
 def _of_judge(agent: str, settings: JudgeSettings) -> CheckResult:
-    from watcher.lab.judge import PASS, Judge
+    from watcher.lab.judge import Judge
 
     try:
         # The two replies are good and bad by the shipped rubric, and may not be by another.
@@ -135,7 +135,7 @@ def _of_judge(agent: str, settings: JudgeSettings) -> CheckResult:
     except ModelError as error:
         return CheckResult(agent, "judge", "problem", str(error))
     scores = f"a good reply ({good * 10:g} of 10) from a bad one ({bad * 10:g})"
-    if bad < min(good, PASS):
+    if bad <= 0.5 < good:  # the rubric gives the bad one 0, and a weak model scores all about 8
         return CheckResult(agent, "judge", "ok", f"it tells {scores}")
     return CheckResult(agent, "judge", "problem", f"it does not tell {scores}; try a larger model")
 
