@@ -1,27 +1,14 @@
-"""Puts a subject's waiting work to a fact model, and returns the answer as a command."""
+"""Puts a subject's waiting work to a fact model, and returns each answer as a command."""
 
-from copy import copy
-from operator import attrgetter
+from collections.abc import Callable, Iterator
 
-from triggers.domain.settings import HOUR
-from triggers.facts.entries import entry_key, statement_of
-from triggers.facts.intake import MOST_FACTS, asks_to_forget
-from triggers.facts.model import FactModel, Match
-from triggers.facts.state import Duplicate, Fact, FactStatus, Turn, fact_id
-from triggers.inputs import FactsFound, FactsMatched
+from triggers.facts.model import FactModel
+from triggers.inputs import Command, FactsFailed, FactsFound, FactsMatched
 from triggers.state.view import SubjectView
-from triggers.text.masking import is_excluded, mask, quotable
-from triggers.text.words import terms
+from watcher.engine.fact_matching import match_facts
+from watcher.errors import ModelError
 
 _TURNS_PER_JOB, _TURNS_PER_REMOTE_JOB = 250, 20
-_MOST_NEW_ENTRIES = 200
-_MOST_DUPLICATES = 50
-_LATEST_COMPARED = 40  # facts, with an entry that was removed
-_SURELY_THE_SAME = 0.8
-_SHARED_TERMS = 2
-_SURELY_LASTING = 0.85
-_MAYBE_THE_SAME = 0.3
-_FORGETTING = terms("forget remove delete erase drop scrap scratch memory note entry told said")
 
 
 def examine(view: SubjectView, model: FactModel, remote: bool) -> FactsFound | FactsMatched | None:
@@ -31,179 +18,20 @@ def examine(view: SubjectView, model: FactModel, remote: bool) -> FactsFound | F
         batch = facts.waiting[-(_TURNS_PER_REMOTE_JOB if remote else _TURNS_PER_JOB) :]
         found = model.find([turn.text for turn in batch])
         return FactsFound(tuple(zip(batch, found, strict=True)), owner=owner)
-    if not facts.needs_match:
-        return None
-    matching = _Matching(view, model, remote)
-    matching.retire()
-    matching.judge()
-    matching.doubt()
-    matching.add_lost_entries()
-    kept = sorted(matching.kept, key=attrgetter("at"))[-MOST_FACTS:]
-    return FactsMatched(facts.match_basis(), kept, matching.duplicates(), owner=owner)
+    return match_facts(view, model, remote) if facts.needs_match else None
 
 
-class _Matching:
-    """Asks only about what may have changed, since a request to an endpoint is rationed."""
-
-    def __init__(self, view: SubjectView, model: FactModel, remote: bool) -> None:
-        self._view, self._facts, self._model = view, view.subject.facts, model
-        self._excluded = excluded = view.rules.nudge.excluded
-        self._entries = [e for e in view.entries if not (remote and is_excluded(e.text, excluded))]
-        self._keys = [entry_key(entry) for entry in self._entries]
-        self._texts = [mask(statement_of(entry)) for entry in self._entries]
-        self._removed = list(dict.fromkeys(self._facts.removed))
-        self.kept = [copy(fact) for fact in self._facts.kept]
-
-    def retire(self) -> None:
-        """A later turn retires a fact that it makes wrong, and a repeat joins the first."""
-        start = self._facts.compare_from
-        if start is None:
+def answers(
+    load: Callable[[], SubjectView | None], model: FactModel, remote: bool
+) -> Iterator[Command]:
+    """Until the work is done or the model fails. Each answer is to be applied before the next."""
+    while view := load():
+        try:
+            answer = examine(view, model, remote)
+        except ModelError as error:
+            if str(error) != view.subject.facts.problem:
+                yield FactsFailed(str(error), owner=view.subject.owner)
             return
-        earlier = [fact for fact in self.kept if not fact.foreign]
-        said: list[Fact | Turn] = [*earlier, *self._facts.retractions]
-        later = sorted((each for each in said if each.at >= start), key=attrgetter("at"))
-        gone: set[str] = set()
-        matches = self._match([each.text for each in later], [fact.text for fact in earlier])
-        for new, match in zip(later, matches, strict=True):
-            before = {p: f for p, f in enumerate(earlier) if f.at < new.at and f.id not in gone}
-            gone |= {f.id for p, f in before.items() if _takes_back(new, match, p, f.text)}
-            same = (before[p] for p in match.holders if p in before and before[p].id not in gone)
-            if isinstance(new, Fact) and (first := next(same, None)) and self._repeats(first, new):
-                first.requested |= new.requested
-                gone.add(new.id)
-        self.kept = [fact for fact in self.kept if fact.id not in gone]
-
-    def judge(self) -> None:
-        present, count = set(self._keys), len(self._texts)
-        open_ = [f for f in self.kept if not (f.foreign or f.dismissed or f.holder in present)]
-        matches = self._match([fact.text for fact in open_], [*self._texts, *self._removed])
-        orphans = []
-        for fact, match in zip(open_, matches, strict=True):
-            holders = [place for place in match.holders if place < count]
-            if not match.understood:
-                fact.status, fact.holder, fact.entry = FactStatus.UNJUDGED, 0, ""
-            elif holders:
-                self._hold(fact, holders[0])
-            elif fact.holder or (match.holders and fact.status is not FactStatus.LOST):
-                fact.entry = fact.entry if fact.holder else self._removed[match.holders[0] - count]
-                orphans.append(fact)
-            elif fact.status is not FactStatus.LOST:
-                conflict = next((place for place in match.conflicts if place < count), None)
-                fact.status = FactStatus.MISSING if conflict is None else FactStatus.OUTDATED
-                fact.entry = "" if conflict is None else self._quote(conflict)
-                fact.closeness = round(match.closeness, 3)
-        self._follow_entries(orphans)
-        # An entry that holds a later fact is the newer word, so it is not the outdated one.
-        newest = {f.entry: f.at for f in self.kept if f.status is FactStatus.HELD and f.entry}
-        self.kept = [
-            fact
-            for fact in self.kept
-            if not (fact.status is FactStatus.OUTDATED and newest.get(fact.entry, 0) > fact.at)
-        ]
-
-    def doubt(self) -> None:
-        """An agent that wrote on a fact's topic after hearing it may have saved it after all."""
-        missing = [fact for fact in self.kept if fact.status is FactStatus.MISSING]
-        latest = self._view.beliefs.changed_at if self._view.beliefs else 0
-        explained = {fact.holder for fact in self.kept}
-        others = [
-            (self._facts.entries_since.get(key, latest), terms(text[:1000]))
-            for key, text in (zip(self._keys, self._texts, strict=True) if missing else ())
-            if key not in explained
-        ]
-        for fact in missing:
-            said = terms(fact.text)
-            fact.maybe_held = any(
-                at > fact.at - HOUR and len(said & words) >= _SHARED_TERMS for at, words in others
-            )
-
-    def add_lost_entries(self) -> None:
-        """A removed entry can be a loss although the turn behind it is no longer known."""
-        known, now = {fact.entry for fact in (*self.kept, *self._facts.kept)}, self._view.now
-        removed = [text for text in self._removed if text not in known]
-        found = self._model.find(removed) if removed else []
-        lasting = [
-            Fact(fact_id(now, text), now, text, "", each.confidence, from_entry=True, entry=text)
-            for text, each in zip(removed, found, strict=True)
-            if each.understood and each.statements and each.confidence >= _SURELY_LASTING
-        ]
-        said: list[Fact | Turn] = [*self.kept[-_LATEST_COMPARED:], *self._facts.retractions]
-        matches = self._match([each.text for each in said], [fact.text for fact in lasting])
-        orphans = [
-            fact
-            for place, fact in enumerate(lasting)
-            if not any(
-                _takes_back(new, match, place, fact.text)
-                for new, match in zip(said, matches, strict=True)
-            )
-        ]
-        self.kept += orphans
-        self._follow_entries(orphans)
-
-    def duplicates(self) -> list[Duplicate]:
-        if not self._view.checks_entries:
-            return []
-        keys, present = self._keys, set(self._keys)
-        found = [pair for pair in self._facts.duplicates if present.issuperset(pair.keys)]
-        plain = [place for place, entry in enumerate(self._entries) if not entry.anchor]
-        new = [p for p in plain if keys[p] not in self._facts.entries_since][-_MOST_NEW_ENTRIES:]
-        if len(plain) < 2:
-            return found
-        matches = self._match([self._texts[p] for p in new], [self._texts[p] for p in plain])
-        holders = {
-            place: [plain[holder] for holder in match.holders if match.understood]
-            for place, match in zip(new, matches, strict=True)
-        }
-        for place, others in holders.items():
-            # Two that came together must each say all that the other says.
-            older = (o for o in others if o not in holders or (o < place and place in holders[o]))
-            first = min((o for o in older if keys[o] != keys[place]), default=None)
-            if first is not None and all(texts := (self._quote(place), self._quote(first))):
-                found.append(Duplicate((keys[place], keys[first]), texts))
-        return found[-_MOST_DUPLICATES:]
-
-    def _follow_entries(self, orphans: list[Fact]) -> None:
-        """Their entries went. Each was merged into another, replaced by a newer one, or lost."""
-        matches = self._match([fact.entry or fact.text for fact in orphans], self._texts)
-        for fact, match in zip(orphans, matches, strict=True):
-            if match.holders:
-                self._hold(fact, match.holders[0])
-            elif fact.rewritten or match.conflicts or _is_in_doubt(match):
-                self.kept.remove(fact)
-            else:
-                fact.status, fact.holder, fact.lost_at = FactStatus.LOST, 0, self._view.now
-                fact.closeness = round(match.closeness, 3)
-
-    def _hold(self, fact: Fact, place: int) -> None:
-        fact.status, fact.holder, fact.entry = (
-            FactStatus.HELD,
-            self._keys[place],
-            self._quote(place),
-        )
-        fact.maybe_held = False
-        fact.closeness, fact.lost_at, fact.owed, fact.rewritten = 0.0, None, False, False
-
-    def _repeats(self, first: Fact, new: Fact) -> bool:
-        if first.text.casefold() == new.text.casefold():
-            return True
-        (match,) = self._model.match([first.text], [new.text])
-        return bool(match.holders) and match.closeness >= _SURELY_THE_SAME
-
-    def _quote(self, place: int) -> str:
-        return quotable(self._entries[place].text, self._excluded) or ""
-
-    def _match(self, statements: list[str], texts: list[str]) -> list[Match]:
-        if not statements or not texts:
-            return [Match(understood=True)] * len(statements)
-        return self._model.match(statements, texts)
-
-
-def _is_in_doubt(match: Match) -> bool:
-    return match.closeness >= _MAYBE_THE_SAME or not match.understood
-
-
-def _takes_back(said: Fact | Turn, match: Match, place: int, text: str) -> bool:
-    if place in match.conflicts:
-        return True
-    forgets = isinstance(said, Turn) and asks_to_forget(said.text)
-    return forgets and not (terms(said.text) - _FORGETTING).isdisjoint(terms(text))
+        if answer is None:
+            return
+        yield answer

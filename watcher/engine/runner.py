@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import partial
 from hashlib import blake2b
 
 from msgspec.structs import replace
@@ -22,19 +23,19 @@ from triggers.domain.readings import Reading
 from triggers.effects import Effects, ExamineFacts, Send
 from triggers.facts.backlog import Backlog
 from triggers.facts.model import FactModel
-from triggers.inputs import Claim, Command, Delivered, Edit, FactsFailed, Mode, Observation, Truth
+from triggers.inputs import Claim, Command, Delivered, Edit, Mode, Observation, Truth
 from triggers.settings.policy import Policy, Route, Transport
 from triggers.state.messages import Delivery
 from triggers.state.view import SubjectView
 from watcher.config import AgentConfig
-from watcher.engine.facts import examine
+from watcher.engine.facts import answers
+from watcher.engine.read_back import read_back
 from watcher.engine.transaction import Stepped, Transaction
-from watcher.errors import ModelError, StoreError, fault_of
+from watcher.errors import StoreError, fault_of
 from watcher.store.rows import (
     UNDECODABLE,
     ConflictError,
     Store,
-    owner_key,
 )
 
 _NOTHING = Observation()
@@ -122,7 +123,7 @@ class Runner:
             stamp = self.reader.stamp()
             self._waiting_since = None
             known = replace(known, truth=self._read_truth(first), unchanged_at=self._unchanged_at)
-            known = replace(known, backlog=self._read_back())
+            known = replace(known, backlog=self._backlog())
             while (last := self._take_batch(known, command, mode, first)) is None:
                 pass
             effects, blind = last
@@ -271,43 +272,23 @@ class Runner:
             known.backlog.add(reading.events)
         return None if reading.more else (effects, bool(reading.blind))
 
-    def _read_back(self) -> Backlog | None:
-        """Reads the log again if its turns were counted but never examined, as after an upgrade.
-
-        None while that cannot be done.
-        """
+    def _backlog(self) -> Backlog | None:
+        """Turns that were counted but never examined, as before an upgrade, are read again."""
         if not self.policy.rules.facts.enabled:
             return None
-        backlog, stored, cursor = Backlog(), self._begin(), None
-        more = stored.cursor is not None and not stored.read_for_facts
-        while more:
-            reading = self._read(cursor)
-            if reading.blind:
-                return None
-            for event in reading.events:
-                event.owner = owner_key(event.owner)
-            backlog.add(reading.events)
-            cursor, more = reading.cursor, reading.more
-        return backlog
+        stored = self._begin()
+        return (
+            Backlog() if stored.cursor is None or stored.read_for_facts else read_back(self._read)
+        )
 
     def _examine_facts(self, effects: Effects, mode: Mode) -> Effects:
         """Adds what the later steps want sent to `effects`."""
-        jobs = {job.owner for job in effects.model_jobs if isinstance(job, ExamineFacts)}
         remote = self.config.settings.facts.endpoint is not None
-        for owner in sorted(jobs):
-            answer: Command | None = None
-            while self.fact_model and not isinstance(answer, FactsFailed):
-                if (view := self.view(owner)) is None:
-                    break
-                try:
-                    answer = examine(view, self.fact_model, remote)
-                except ModelError as error:
-                    is_news = str(error) != view.subject.facts.problem
-                    answer = FactsFailed(str(error), owner=owner) if is_news else None
-                if answer is None:
-                    break
-                sends = self.apply(answer, mode).sends
-                effects.sends += [send for send in sends if send not in effects.sends]
+        for job in effects.model_jobs:
+            if self.fact_model and isinstance(job, ExamineFacts):
+                for answer in answers(partial(self.view, job.owner), self.fact_model, remote):
+                    sends = self.apply(answer, mode).sends
+                    effects.sends += [send for send in sends if send not in effects.sends]
         return effects
 
     def _file_dates(self, stored: Transaction, reading: Reading) -> dict[str, dict[str, Dated]]:

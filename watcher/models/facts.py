@@ -9,13 +9,18 @@ from watcher.config import Config
 from watcher.engine.facts import examine
 from watcher.engine.runner import Runner
 from watcher.errors import ModelError
-from watcher.models.fact_models import fact_model
+from watcher.models.fact_models import drop_caches, fact_model
 from watcher.models.queue import Spend, Task
 
 
 def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
+    purges: dict[str, int] = {}  # by agent
+
     def run(runner: Runner, job: ExamineFacts, spend: Spend) -> Command | None:
         view, endpoint = runner.view(job.owner), runner.config.settings.facts.endpoint
+        if view and purges.setdefault(runner.id, len(view.agent.purged)) != len(view.agent.purged):
+            del purges[runner.id]
+            drop_caches()
         model = config().fact_model or fact_model(config(), endpoint, inline=False, spend=spend)
         try:
             return examine(view, model, remote=endpoint is not None) if view else None
