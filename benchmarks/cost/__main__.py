@@ -10,6 +10,7 @@ import msgspec
 
 from benchmarks.cost import catchup, commands, facts, fleet, latency, month, peers
 from benchmarks.cost.results import Bench, Figure
+from tests.support.fact_model import model_folder
 
 ROWS = {
     "catch-up": catchup.speed,
@@ -57,6 +58,7 @@ def main() -> int:
         # An installed program has its bytecode. Without it, imports would mostly time the compiler.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{scratch}/bytecode")
+        os.environ.setdefault("BELIEFWATCH_FACT_MODEL", str(model_folder()))
         bench = Bench(Path(scratch), args.scale, args.rounds, not args.no_peers)
         for name in names:
             if not args.json:

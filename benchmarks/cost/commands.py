@@ -24,7 +24,8 @@ def start_up(bench: Bench) -> Iterator[Figure]:
     commands = {
         "importing the libraries": ([sys.executable, "-c", f"import {_LIBRARIES}"], 0),
         "--help": ([*COMMAND, "--help"], 0),
-        "check": ([*COMMAND, "check"], 1),
+        "check": (["env", "BELIEFWATCH_FACT_MODEL=off", *COMMAND, "check"], 1),
+        "check with the model": ([*COMMAND, "check"], 0, 1),
     }
     rounds = [
         {name: cpu_of(folder, *command) for name, command in commands.items()}
@@ -33,7 +34,7 @@ def start_up(bench: Bench) -> Iterator[Figure]:
     cpu = {name: median(each[name] for each in rounds) for name in commands}
     for name, seconds in cpu.items():
         yield Figure(name, seconds * 1000, "CPU-ms")
-    for name, most in (("--help", 0.3), ("check", 0.6)):
+    for name, most in (("--help", 0.3), ("check", 0.6), ("check with the model", 0.6)):
         ratio = cpu[name] / cpu["importing the libraries"]
         yield Figure(f"{name} / importing the libraries", ratio, "x", at_most=most)
 

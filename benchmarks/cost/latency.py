@@ -56,7 +56,7 @@ def _delays(bench: Bench, interval: float, spread: float) -> tuple[list[float], 
             start, cpu, talk = time.monotonic(), daemon.cpu(), Talk(-1)
             for number, agent in enumerate(order):
                 time.sleep(max(0, start + spread * number / count - time.monotonic()))
-                at = time.time() - HOUR  # long enough ago that the nudge need not wait for silence
+                at = time.time() - HOUR
                 talk.append(agent / "events.jsonl", 2, at, at + 2)
                 crossed[agent.name] = time.monotonic()
             daemon.wait_until(lambda: len(arrived) == count, "every nudge")

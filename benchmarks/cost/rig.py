@@ -30,7 +30,10 @@ def write_agent(parent: Path, number: int, lines: int, age: float = DAY) -> Path
 
 
 def write_config(folder: Path, agents: Iterable[Path], interval: float, url: str = "") -> Path:
-    lines = [f"listen: 127.0.0.1:{free_port()}", f"interval: {interval}s", "agents:"]
+    lines = [f"listen: 127.0.0.1:{free_port()}", f"interval: {interval}s"]
+    if url:  # the tenth turn calls for a nudge at once, whatever facts the talk holds
+        lines.append("defaults: {idle: {max_turns: 10}, nudge: {settle: 0}}")
+    lines.append("agents:")
     for agent in agents:
         lines += [
             f"  - id: {agent.name}",
