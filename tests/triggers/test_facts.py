@@ -205,7 +205,6 @@ def test_one_fact_that_a_healthy_agent_passed_over_is_asked_for_once(world):
 
 
 def test_one_overdue_fact_lets_the_idle_rule_decide(world):
-    world.wait(2 * HOUR)
     tell(world, "cello")
     small_talk(world, 4)
     assert (world.sent[0].reason, listed(world.sent[0])) == ("idle", {"cello"})

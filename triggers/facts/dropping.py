@@ -35,9 +35,11 @@ def overdue_at(fact: Fact, after: float) -> float:
     return fact.waiting_since + (0 if left_behind else after)
 
 
-def was_passed_over(fact: Fact, changed_at: float) -> bool:
-    """Whether the agent has saved something during or since the conversation that told it."""
-    return changed_at > fact.at - _PAUSE
+def was_passed_over(fact: Fact, facts: Sequence[Fact], changed_at: float) -> bool:
+    """Whether the agent has saved something since it was told, or from the same conversation."""
+    return changed_at > fact.at or any(
+        abs(other.at - fact.at) < _PAUSE and (other.holder or other.maybe_held) for other in facts
+    )
 
 
 def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:

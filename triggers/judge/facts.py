@@ -63,9 +63,11 @@ def leaves_nothing_to_save(view: SubjectView, beliefs: BeliefState) -> bool:
     def is_to_be_saved(fact: Fact) -> bool:
         if fact.status is FactStatus.UNJUDGED:
             return fact.at > since
-        if was_passed_over(fact, beliefs.changed_at):
-            return fact.is_unheld and not fact.asks and certainty(fact) >= _BEYOND_DOUBT
-        return fact.may_be_asked
+        if not fact.may_be_asked:
+            return False
+        if was_passed_over(fact, facts.kept, beliefs.changed_at):
+            return not fact.asks and certainty(fact) >= _BEYOND_DOUBT
+        return True
 
     overdue = (fact for fact in facts.counted if overdue_at(fact, after) <= view.now)
     return facts.is_measured and not any(map(is_to_be_saved, overdue))

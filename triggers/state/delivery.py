@@ -74,7 +74,9 @@ def _note_request(view: SubjectView, nudge: Nudge) -> None:
         if fact.id in nudge.facts:
             fact.nudges = (*fact.nudges, nudge.id)[-_NUDGES_OF_A_FACT:]
         in_run = fact.is_unheld and fact.waiting_since >= since
-        unsaved = fact.id in nudge.facts and (bool(run) or not was_passed_over(fact, changed_at))
+        unsaved = fact.id in nudge.facts and (
+            bool(run) or not was_passed_over(fact, facts, changed_at)
+        )
         fact.owed |= counts and (in_run or unsaved)
     count_request(view, nudge, reached=True)
 
