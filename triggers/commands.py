@@ -46,7 +46,9 @@ def carry_out(  # noqa: C901
         case inputs.FactsMatched():
             facts.take_matches(view, command)
         case inputs.FactsFailed(problem):
-            facts.take_failure(view, problem)
+            view.agent.model_problem = problem
+            for each in views:
+                facts.take_failure(each)
         case inputs.Dismiss(fact_id, undo):
             effects.fact_exists = any(facts.dismiss(each, fact_id, undo) for each in views)
     return Request()

@@ -128,6 +128,8 @@ class FactsMatched(Command, frozen=True):
 class FactsFailed(Command, frozen=True):
     """There is no model, or it gave no answer."""
 
+    concerns_all = True
+
     problem: str
 
 

@@ -3,6 +3,7 @@ state_dir: /var/lib/beliefwatch/state
 listen: 127.0.0.1:9787
 interval: 2s
 defaults:
+  facts: {after: 1m}
   idle: {after: 2m}
   nudge: {settle: 0, cooldown: 1m, max_cooldown: 1h, max_per_day: 1000}
 agents:

@@ -17,6 +17,7 @@ class HeedingAgent(AgentFiles):
         self._endpoint = Recorder(self._hear)
 
     def block(self, **settings):
+        settings["nudge"] = {"settle": 0} | settings.get("nudge", {})  # its turns arrive at once
         return super().block(channel={"type": "webhook", "url": self._endpoint.url}, **settings)
 
     def say(self, turns, ago=3600):

@@ -331,6 +331,15 @@ def test_with_no_model_facts_are_unjudged_until_one_comes_and_reads_back(tmp_pat
     assert statuses(world) == ["missing", "missing"]
 
 
+def test_once_the_model_has_failed_no_other_owner_waits_for_it(tmp_path):
+    world = World(tmp_path, nudge={"settle": "0"})
+    world.chat(1, owner="ann", session="a")
+    world.runner.fact_model = None  # as while the daemon pauses after a failure
+    world.now += 21 * DAY
+    world.chat(12, owner="bob", session="b")
+    assert "bob" in [message.owner for message in world.sent]
+
+
 def test_a_model_that_fails_leaves_no_status_that_is_out_of_date(world):
     tell(world, *THINGS[:3])
     world.model = NoModel()

@@ -63,6 +63,7 @@ def observe(
     if view.beliefs and (facts.kept or view.checks_entries):
         before, facts.entries_digest = facts.entries_digest, digest_of_entries(view.entries)
         facts.needs_match |= before != facts.entries_digest
+    take_failure(view)
     facts.pending_since = min(facts.pending_since or view.now, view.now) if facts.has_work else None
 
 
@@ -95,9 +96,10 @@ def take_matches(view: SubjectView, answer: FactsMatched) -> None:
     _take_answer(view)
 
 
-def take_failure(view: SubjectView, problem: str) -> None:
-    facts = view.subject.facts
-    if facts.has_work:
+def take_failure(view: SubjectView) -> None:
+    """While the model fails for one owner, no other waits for it."""
+    facts, problem = view.subject.facts, view.agent.model_problem
+    if problem and facts.has_work and facts.problem != problem:
         facts.problem = problem
         intake.discard_without_model(facts)
 
@@ -113,7 +115,8 @@ def dismiss(view: SubjectView, fact_id: str, undo: bool) -> bool:
 
 def _take_answer(view: SubjectView) -> None:
     facts = view.subject.facts
-    facts.problem, facts.pending_since = "", view.now if facts.has_work else None
+    facts.problem = view.agent.model_problem = ""
+    facts.pending_since = view.now if facts.has_work else None
 
 
 def _follow_settings(view: SubjectView) -> None:

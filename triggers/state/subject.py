@@ -164,6 +164,7 @@ class Agent(msgspec.Struct, omit_defaults=True):
     sources: str = ""  # a digest of the settings that name them
     catching_up: bool = False
     read_for_facts: bool = False  # no turn before the cursor is still to be examined
+    model_problem: str = ""  # why the fact model last gave no answer, for any owner
     reread_now: bool = False  # a model has become available
     beliefs: BeliefState | None = None  # where they share their beliefs
     per_owner: bool = False

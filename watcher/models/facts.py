@@ -25,7 +25,8 @@ def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
         try:
             return examine(view, model, remote=endpoint is not None) if view else None
         except ModelError as error:
-            runner.apply(FactsFailed(str(error), owner=job.owner))
+            if view and view.subject.facts.problem != str(error):
+                runner.apply(FactsFailed(str(error), owner=job.owner))
             raise
 
     return Task(
