@@ -154,10 +154,13 @@ def events_of(row: MessageRow) -> list[Event]:
             Event(row.at, Kind.TOOL_RESULT, text, tool=tool, failed=failed, writes_beliefs=writes)
         ]
     replies = [] if row.display_kind == "hidden" else [Event(row.at, Kind.REPLY, text)]
-    return [
+    calls = [
         Event(row.at, Kind.TOOL_CALL, c.arguments, tool=c.tool, writes_beliefs=c.writes_beliefs)
         for c in calls_of(row.tool_calls)
-    ] or replies
+    ]
+    if calls and replies:
+        calls[0].remark = text
+    return calls or replies
 
 
 def _incoming(text: str) -> tuple[Kind, str]:

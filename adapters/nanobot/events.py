@@ -53,6 +53,7 @@ def events_of(lines: Iterable[StoredMessage], summary: str, workspace: str) -> I
         elif isinstance(calls := message.get("tool_calls"), list) and calls:
             for call in map(section, calls):
                 event = _call(line.at, section(call, "function"), workspace)
+                event.remark, text = text, ""
                 if event.writes_beliefs:
                     writes.add(str(call.get("id")))
                 yield event

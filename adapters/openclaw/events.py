@@ -149,6 +149,7 @@ class EventBuilder:
         for call in calls:
             arguments = json.dumps(call.get("arguments"), ensure_ascii=False)
             event = Event(at, Kind.TOOL_CALL, arguments[:_TOOL_TEXT], tool=string(call.get("name")))
+            event.remark = "" if events else text
             if tools.writes_beliefs(call, self._workspace):
                 event.writes_beliefs = True
                 place.writes = [*place.writes, string(call.get("id"))][-_OPEN_WRITES:]

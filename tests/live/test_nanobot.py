@@ -58,6 +58,8 @@ def forgetful(request):
             return ToolCall("read_file", {"path": "memory/history.jsonl"})
         if found and results == 1:
             return ToolCall("write_file", {"path": "USER.md", "content": PROFILE + "".join(found)})
+    if "[beliefwatch " in asked and not follows_tool(request):
+        return ToolCall("read_file", {"path": "USER.md"}, "Let me look first.")
     return "I will keep that in mind." if "[beliefwatch " in asked else "Noted."
 
 
@@ -146,6 +148,8 @@ def test_a_forced_compaction_and_a_trigger_in_an_earlier_chat(other):
         later_chat.say("I signed up for a pottery class on Thursdays.")
     with watch(other.gateway, compact=True) as daemon:
         wait_for(lambda: daemon.outcomes() == ["updated"], "the outcome", timeout=120)
+        nudge = daemon.http.get(f"/api/v1/nudges/{daemon.nudges()[0]['id']}").json()
+    assert nudge["reply"] == "Let me look first.\n\nI will keep that in mind."
     assert "Lives in Richmond" in (other.gateway.workspace / "USER.md").read_text()
 
 
@@ -216,8 +220,8 @@ def test_the_nudge_reaches_the_beliefs_through_nanobot_s_own_compaction_and_drea
     wait_for(lambda: story.daemon.agent("nanobot")["state"] == "fresh", "a fresh state")
 
     events = events_of(story.gateway)
-    nudge, reply, compaction = events[-3:]
-    assert [e.kind for e in events[-3:]] == [Kind.NUDGE, Kind.REPLY, Kind.COMPACTION]
+    nudge, reply, compaction = last = [event for event in events if not event.tool][-3:]
+    assert [event.kind for event in last] == [Kind.NUDGE, Kind.REPLY, Kind.COMPACTION]
     assert {event.session for event in events} == {story.chat.session}
     assert story.daemon.nudges()[0]["id"] in nudge.text
     assert "21 days" in nudge.text

@@ -20,6 +20,7 @@ NAME = "mock-model"
 class ToolCall:
     name: str
     arguments: dict
+    remark: str | None = None
 
 
 @dataclass
@@ -163,7 +164,7 @@ def _message(answer):
         }
         for index, call in enumerate([answer] if isinstance(answer, ToolCall) else answer)
     ]
-    return {"role": "assistant", "content": None, "tool_calls": calls}
+    return {"role": "assistant", "content": getattr(answer, "remark", None), "tool_calls": calls}
 
 
 def _stream(head, message, finish, usage):

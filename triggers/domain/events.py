@@ -37,6 +37,7 @@ class Event(msgspec.Struct, gc=False, omit_defaults=True):
     score: float | None = None
     model: str = ""  # on a reply
     tool: str = ""  # on a tool call or result
+    remark: str = ""  # on a tool call, words that came with it; they are not yet the reply
     failed: bool = False  # on a reply, the model erred; on a tool result, the tool did
     writes_beliefs: bool = False  # on a tool call that aims at the beliefs, and on its result
 

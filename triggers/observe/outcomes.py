@@ -72,6 +72,8 @@ def _take_events(view: SubjectView, message: AnyMessage, events: Sequence[Event]
                 turns.restart_idle_rule(view)
         elif event.kind is Kind.TOOL_CALL:
             message.unanswered_since = None
+            if _awaits_reply(view, message):
+                _add_to_reply(view, message, event.remark)
         elif event.kind in (Kind.OWNER, Kind.AUTOMATION) and message.unanswered_since is not None:
             message.passed_over |= event.at > message.unanswered_since + _SAME_PROMPT
 
@@ -88,11 +90,16 @@ def _take_after_reply(view: SubjectView, message: AnyMessage, event: Event) -> N
         _take_reply(view, message, event)
     elif event.kind in (Kind.TOOL_CALL, Kind.TOOL_RESULT):
         message.replied_at = view.now
+        _add_to_reply(view, message, event.remark)
 
 
 def _take_reply(view: SubjectView, message: AnyMessage, event: Event) -> None:
     message.replied_at, message.erred = view.now, event.failed
-    part = quotable_lines(event.text, view.rules.nudge.excluded)
+    _add_to_reply(view, message, event.text)
+
+
+def _add_to_reply(view: SubjectView, message: AnyMessage, text: str) -> None:
+    part = quotable_lines(text, view.rules.nudge.excluded)
     whole, half = f"{message.reply}\n\n{part}".strip(), _REPLY_KEPT // 2
     message.reply = whole if len(whole) <= _REPLY_KEPT else f"{whole[:half]}\n[…]\n{whole[-half:]}"
 
