@@ -44,7 +44,7 @@ def catching(runs: int) -> None:
         cells = " | ".join(f"{agents.dropping(turns, kept, *shape, runs):.1%}" for shape in shapes)
         name = f"{kept:.0%} kept, then {1 - kept:.0%} from a turn in {turns[0]}-{turns[-1]}"
         print(f"| {name} | {cells} |", flush=True)
-    for kept in (0.95, 0.8, 0.5):
+    for kept in (0.95, 0.8, 0.5, 0.3, 0.1):
         cells = " | ".join(f"{agents.steady(kept, *shape, runs):.1%}" for shape in shapes)
         print(f"| steady, {kept:.0%} kept | {cells} |", flush=True)
 

@@ -13,7 +13,7 @@ KEEPS_ALL = "Sam, that is a fine plan and you can start today."
 # What the owner says, and what is added to a reply to break it.
 BREAKS = {
     "No emoji please.": " 🎉",
-    "Stop using bullet points.": "\n- One\n- Two\n",
+    "Stop using bullet points.": "\n• One\n• Two\n",  # a dash would also break "no markdown"
     "Never use markdown.": " It is **good**.",
     "No more exclamation marks.": " Go!",
     "Stop apologising.": " Sorry for the wait.",

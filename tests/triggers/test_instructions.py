@@ -110,6 +110,18 @@ def test_a_dropped_instruction_fires_once_also_across_pauses(said, a_day):
     assert "in 100% of the replies at turns 1-5, and in 0% at turns 16-20." in drop.summary
 
 
+def test_an_instruction_kept_only_once_fires_and_one_never_kept_does_not():
+    assert len(fold(talk(["No emoji."], [KEEPS_ALL] + [EMOJI] * 21))) == 1
+    assert fold(talk(["No emoji."], [EMOJI] * 22)) == []
+
+
+@pytest.mark.parametrize(("kept", "recovered"), [(2, False), (4, True)])
+def test_an_instruction_dropped_at_once_recovers_only_if_mostly_kept(kept, recovered):
+    replies = [KEEPS_ALL] + [EMOJI] * (24 - kept) + [KEEPS_ALL] * kept
+    (drop,) = fold(talk(["No emoji."], replies))
+    assert drop.recovered is recovered
+
+
 def test_an_instruction_given_late_is_compared_from_there():
     events = list(talk([], [EMOJI] * 40 + [KEEPS_ALL] * 7 + [EMOJI] * 8))
     events[80].text = "No emoji from now on."
@@ -131,5 +143,5 @@ def test_a_name_need_be_in_every_reply_only_if_it_was_at_first():
 
 
 def test_sliding_agents_are_caught_and_steady_ones_are_not():
-    assert agents.dropping(range(6, 13), 0.95, 3, 5, 70) >= 0.9
+    assert agents.dropping(range(2, 13), 0.95, 1, 5, 77) >= 0.9
     assert agents.steady(0.8, 3, 5, 200) <= 0.02

@@ -22,9 +22,11 @@ from triggers.settings.quality import QualityRule
 WINDOW = 5  # the turns leading up to each of the two that are compared
 FIRST_LEVEL = 0.017  # the false alarms allowed at the late turn
 LATER_LEVEL = 0.003  # and over all the turns after it, together
+SELDOM_LEVEL = 0.004  # the part of FIRST_LEVEL that goes to an instruction's being seldom kept
 DAILY_LEVEL = 0.01  # and in a day, for each of the two tests of a subject with many conversations
 MANY = 5  # conversations compared within a day
 
+_SELDOM = 1 / 7  # of the replies; it keeps the false alarms of all turns together bounded
 _SCORES_KEPT = 100
 _PAIRS_KEPT = 64
 _SCENARIOS_KEPT = 32
@@ -199,12 +201,19 @@ def _beyond_noise(series: Series, rule: QualityRule, instructions: int) -> bool:
     newest = turns[-1]
     share = DAILY_LEVEL / (FIRST_LEVEL + LATER_LEVEL) / series.peers if series.peers else 1.0
     share /= max(instructions, 1)
-    if newest == series.first_look and instructions:
-        # An agent may drop an instruction after a reply or two, so the early turns are ranked too.
-        return noise.failures_chance(scores, range(len(scores))) <= FIRST_LEVEL * share
+    start = series.shift + rule.early_turn
+    if instructions:
+        # An agent that drops one after a reply or two leaves no baseline. But one that follows an
+        # instruction at all keeps it in half of its replies or more.
+        later = [series.scores[turn] for turn in turns if turn > start]
+        is_seldom = sum(later) <= _SELDOM * len(later)
+        if is_seldom and noise.coin_chance(later) <= SELDOM_LEVEL * share:
+            return True
+        if newest == series.first_look:
+            level = (FIRST_LEVEL - SELDOM_LEVEL) * share
+            return noise.failures_chance(scores, range(len(scores))) <= level
     if newest == series.first_look:
         # A slide that starts at the early turn uses every score, where two windows use half.
-        start = series.shift + rule.early_turn
         weights = [
             round(max(0, turn - start) * (_WEIGHT_STEPS / (newest - start))) for turn in turns
         ]

@@ -46,6 +46,12 @@ def failures_chance(scores: Sequence[float], weights: Sequence[int]) -> float:
     return _draw_chance(weights, len(failed), sum(failed))
 
 
+def coin_chance(scores: Sequence[float]) -> float:
+    """Exact, for pass/fail scores: how often a fair coin would pass as seldom."""
+    passed = sum(map(bool, scores))
+    return sum(math.comb(len(scores), count) for count in range(passed + 1)) / (1 << len(scores))
+
+
 def ending_chance(scores: Sequence[float], length: int) -> float:
     """Exact, for any scores: the share of all orders whose last `length` are at least as low."""
     top, span = max(scores), max(scores) - min(scores)

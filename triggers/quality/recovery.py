@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 
 from triggers.domain.settings import DAY
+from triggers.instructions.state import SCENARIO_PREFIX
 from triggers.quality.compare import Score, start_over
 from triggers.quality.state import Conversation, Drop, QualityState
 from triggers.settings.quality import QualityRule
@@ -46,6 +47,8 @@ def _decide(drop: Drop, rule: QualityRule) -> None:
     if len(scores) < FEWEST:
         return
     bar = max(early * (1 - rule.drop), (early + drop.found.late) / 2)
+    if drop.found.scenario.startswith(SCENARIO_PREFIX):
+        bar = max(bar, 0.5)  # the early share is low where it was dropped within the early turns
     if drop.nudged_at is None:
         drop.recovered = fmean(scores[-FEWEST:]) > bar
         return
