@@ -1,4 +1,4 @@
-"""Puts labelled turns to the recogniser."""
+"""Puts labelled turns to the recogniser. All of them are model-written and model-labelled."""
 
 import json
 from collections.abc import Iterable
@@ -21,11 +21,16 @@ class Row(NamedTuple):
 def development() -> list[Row]:
     lines = (HERE / "development.tsv").read_text(encoding="utf-8").splitlines()
     cells = (line.split("\t") for line in lines)
-    return [Row(text, rule.lstrip("-"), rule.startswith("-")) for rule, text in cells]
+    rows = [Row(text, rule.lstrip("-"), rule.startswith("-")) for rule, text in cells]
+    return rows + [row for path in sorted(HERE.glob("development-*.jsonl")) for row in _read(path)]
 
 
 def held_out() -> list[Row]:
-    lines = (HERE / "test.jsonl").read_text(encoding="utf-8").splitlines()
+    return _read(HERE / "test.jsonl")
+
+
+def _read(path: Path) -> list[Row]:
+    lines = path.read_text(encoding="utf-8").splitlines()
     rows = map(json.loads, filter(str.strip, lines))
     return [Row(row["text"], row["rule"] or "", bool(row.get("lifts"))) for row in rows]
 
