@@ -1,163 +1,175 @@
-"""Fits the matcher's weights, and writes them to triggers/matching/weights.py.
+"""Fits watcher/models/alignment.npz, which matches facts with entries.
 
-Usage: python -m benchmarks.facts.fit_matcher MODEL_FOLDER [--folds N]
-With --folds it writes nothing, and prints the results of cross-validation.
+    uv run --with torch python -m benchmarks.facts.fit_matcher MODEL_FOLDER
+
+It reads data/pairs, all model-written and model-labelled, and never the test owners. With
+--validate after the folder it writes nothing, and scores each writer's facts as `owners` does,
+with a network that was fitted without them.
 """
 
-import argparse
-import importlib
-import textwrap
+import random
+import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
-from benchmarks.facts.pairs import LABELS, Pair, notes, pairs
-from triggers.matching import features, weights
-from triggers.matching.claims import all_terms, claims
-from triggers.matching.features import Features, Similarity
-from triggers.matching.matcher import Comparison, overruled, pair_features
-from watcher.models.embedder import Embedder
-from watcher.models.matching import Similarities
+from benchmarks.facts.owners import matching, report
+from benchmarks.facts.pairs import LABELS, Pair, Remembering, owner_pairs, owners, pairs, rewordings
+from triggers.matching.claims import claims
+from triggers.matching.features import Features
+from triggers.matching.matcher import pair_features
+from watcher.models.alignment import MIDDLE, SCALE, SHARPNESS, WEIGHTS, Alignment
+from watcher.models.embedder import WIDTH, Embedder
+from watcher.models.matching import match_all, wording
 
-HIDDEN, DECAY, STEPS, RATE = 16, 1.2e-3, 400, 0.02
-RARITY = {0.4: 60, 0.7: 300}  # what the commonest terms count for, and up to which rank
-_MODULE = '''"""The matcher's weights. `python -m benchmarks.facts.fit_matcher` writes this file.
-
-Each row of a table has a feature's weights for the hidden units, in hundredths. The last two rows
-weigh a constant and those units.
-"""
-
-COMMON_TERMS = {{
-{common}}}
-
-WORDS_ONLY = """
-{words}"""
-
-WITH_MODEL = """
-{model}"""
-'''
+NETWORKS, EPOCHS, WORD, HIDDEN, BATCH = 4, 4, 32, 64, 64
+WRITERS = "ab"
+_SIDES = "said", "text"
 
 
-class Table:
-    """A row of features for each pair of sentences. A pair of texts scores as its best row."""
-
-    def __init__(self, described: list[tuple[Pair, list[Features]]], names: list[str]) -> None:
-        self.pairs = [pair for pair, rows in described if rows]
-        rows = [row for _, found in described for row in found]
-        self.x = np.array([[1, *(row.get(n, 0) for n in names)] for row in rows], np.float32)
-        sizes = [len(found) for _, found in described if found]
-        self.starts = np.cumsum([0, *sizes[:-1]])
-        self.owner = np.repeat(np.arange(len(sizes)), sizes)
-
-    def forward(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, ...]:
-        hidden = np.maximum(0, self.x @ first)
-        logits = hidden @ second[1:] + second[0]
-        return hidden, logits, np.maximum.reduceat(logits, self.starts)
+class Example(NamedTuple):
+    pair: Pair
+    said: Tensor  # token vectors
+    text: Tensor
+    rows: list[Features]
 
 
-def fit(table: Table) -> list[np.ndarray]:
-    """Adam on the logistic loss of both answers, with weight decay."""
-    labels = np.array([LABELS[pair.label] for pair in table.pairs], np.float32)  # None is NaN
-    share = np.array([[pair.weight] for pair in table.pairs], np.float32) * ~np.isnan(labels)
-    share /= share.sum(axis=0)
-    rng = np.random.default_rng(1)
-    shapes = (table.x.shape[1], HIDDEN), (HIDDEN + 1, 2)
-    layers = [rng.normal(0, 0.15, shape).astype(np.float32) for shape in shapes]
-    means, squares = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    for step in range(1, STEPS + 1):
-        hidden, logits, best = table.forward(*layers)
-        error = (1 / (1 + np.exp(-best)) - np.nan_to_num(labels)) * share
-        back = error[table.owner] * (logits == best[table.owner])
-        slopes = (
-            table.x.T @ (back @ layers[1][1:].T * (hidden > 0)),
-            np.vstack([back.sum(axis=0), hidden.T @ back]),
-        )
-        for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
-            slope[1:] += DECAY * layer[1:]
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            size = RATE * min(1, 3 * (1 - step / STEPS)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            layer -= size * mean / (np.sqrt(square) + 1e-8)
-    return layers
+class Batch(NamedTuple):
+    tokens: list[Tensor]  # of both sides, standardised
+    present: list[Tensor]
+    cosines: Tensor
+    rows: Tensor
+    example_of_row: Tensor
+    labels: Tensor
+    weights: Tensor
 
 
-def describe(
-    data: list[Pair], similarity: Similarity | None
-) -> tuple[list[tuple[Pair, list[Features]]], list[str]]:
-    described = [
-        (pair, list(pair_features(claims(pair.statement), claims(pair.text), similarity)))
-        for pair in data
+def examples(embedder: Embedder, data: Iterable[Pair]) -> Iterator[Example]:
+    for pair in data:
+        sides = claims(pair.statement), claims(pair.text)
+        if rows := list(pair_features(*sides, embedder.cosine)):
+            tokens = (torch.from_numpy(embedder.middle_vectors(wording(side))) for side in sides)
+            yield Example(pair, *tokens, rows)
+
+
+def batch(chosen: Sequence[Example], names: Sequence[str], mean: Tensor, spread: Tensor) -> Batch:
+    tokens = [
+        nn.utils.rnn.pad_sequence([getattr(e, side) for e in chosen], True) for side in _SIDES
     ]
-    return described, sorted({name for _, rows in described for row in rows for name in row})
-
-
-def cross_validate(
-    data: list[Pair], similarity: Similarity | None, folds: int
-) -> dict[Pair, Comparison]:
-    described, names = describe(data, similarity)
-    results = {pair: Comparison() for pair, _ in described}
-    for fold in range(folds):
-        layers = fit(Table([d for d in described if d[0].group % folds != fold], names))
-        for pair, rows in (d for d in described if d[1] and d[0].group % folds == fold):
-            chances = 1 / (1 + np.exp(-Table([(pair, rows)], names).forward(*layers)[1]))
-            scored = map(overruled, map(Comparison._make, chances.tolist()), rows)
-            results[pair] = Comparison(*map(max, zip(*scored, strict=True)))
-    return results
-
-
-def report(results: dict[Pair, Comparison]) -> None:
-    print(f"  {'kind':24} pairs  holds  conflicts")
-    for kind in dict.fromkeys(pair.kind for pair in results):
-        found = [(c.holds, c.conflicts) for pair, c in results.items() if pair.kind == kind]
-        print(f"  {kind:24} {len(found):5}", *(f"{n:6.3f}" for n in np.mean(found, axis=0)))
-
-
-def fitted_table(data: list[Pair], similarity: Similarity | None) -> str:
-    described, names = describe(data, similarity)
-    first, second = fit(Table(described, names))
-    labels = "bias", *names, "-> holding", "-> conflict"
-    return "".join(
-        f"{name}: {' '.join(str(round(100 * n)) for n in row)}\n"
-        for name, row in zip(labels, [*first.tolist(), *second.T.tolist()], strict=True)
+    said, text = (functional.normalize(side, dim=2) for side in tokens)
+    labels = torch.from_numpy(np.array([LABELS[e.pair.label] for e in chosen], np.float32))
+    rows = [[row.get(name, 0) for name in names] for e in chosen for row in e.rows]
+    return Batch(
+        [((side - mean) / spread).bfloat16() for side in tokens],
+        [(side[..., :1] != 0).float() for side in tokens],
+        said @ text.mT,
+        torch.from_numpy(np.array(rows, np.float32)),
+        torch.tensor([number for number, e in enumerate(chosen) for _ in e.rows]),
+        labels.nan_to_num(),
+        torch.tensor([[e.pair.weight] for e in chosen]) * ~labels.isnan(),
     )
 
 
-def common_terms() -> str:
-    """Those that occur with the most facts."""
-    used = (all_terms(c for text in row for c in claims(text)) for row in notes())
-    counts = Counter(term for terms in used for term in sorted(terms) if not term[0].isdigit())
-    ranked, lines, start = [term for term, _ in counts.most_common()], [], 0
-    for worth, end in RARITY.items():
-        listed = textwrap.fill(" ".join(sorted(ranked[start:end])), 96)
-        lines.append(f'    {worth}: """\n{listed}\n""",\n')
-        start = end
-    return "".join(lines)
+class Network(nn.Module):
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.word = nn.Linear(WIDTH, WORD)
+        self.said, self.text = nn.Linear(3 * WORD, WORD), nn.Linear(3 * WORD, WORD)
+        self.said_nearest, self.text_nearest = nn.Linear(1, WORD), nn.Linear(1, WORD)
+        self.pooled, self.row = nn.Linear(4 * WORD, HIDDEN), nn.Linear(features, HIDDEN)
+        self.answer = nn.Linear(HIDDEN, 2)
+
+    def forward(self, given: Batch) -> Tensor:
+        """A pair of texts scores as its best row."""
+        words = [self._words(tokens) for tokens in given.tokens]
+        pooled = []
+        for ours, cosines in enumerate((given.cosines, given.cosines.mT)):
+            name, present, theirs = _SIDES[ours], given.present[ours], 1 - ours
+            cosines = cosines + 5 * (given.present[theirs].mT - 1)
+            aligned = (SHARPNESS * cosines).softmax(2) @ words[theirs]
+            compared = torch.cat([words[ours], aligned, (words[ours] - aligned).abs()], 2)
+            nearest = (cosines.amax(2, True) - MIDDLE) * SCALE
+            found = getattr(self, name)(compared) + getattr(self, f"{name}_nearest")(nearest)
+            found = found.relu() * present
+            pooled += [found.amax(1), found.sum(1) / present.sum(1)]
+        hidden = self.pooled(functional.dropout(torch.cat(pooled, 1), 0.2))[given.example_of_row]
+        logits = self.answer((hidden + self.row(functional.dropout(given.rows, 0.1))).relu())
+        places = given.example_of_row[:, None].expand(-1, 2)
+        return given.labels.scatter_reduce(0, places, logits, "amax", include_self=False)
+
+    def _words(self, tokens: Tensor) -> Tensor:
+        kept = ((torch.rand(len(tokens), 1, WIDTH) > 0.2) / 0.8).bfloat16()
+        return ((tokens * kept) @ self.word.weight.T.bfloat16() + self.word.bias).relu()
 
 
-def write(similarity: Similarity) -> None:
-    path, common = Path(weights.__file__), common_terms()
-    path.write_text(_MODULE.format(common=common, words="", model=""), "utf-8")
-    importlib.reload(weights)
-    importlib.reload(features)  # they depend on the common terms
-    data = pairs(similarity.cosine)
-    tables = {"words": fitted_table(data, None), "model": fitted_table(data, similarity)}
-    path.write_text(_MODULE.format(common=common, **tables), "utf-8")
+def trained(batches: list[Batch]) -> Network:
+    network = Network(batches[0].rows.shape[1])
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, 5e-3, total_steps=EPOCHS * len(batches), pct_start=0.1
+    )
+    for _ in range(EPOCHS):
+        for given in random.sample(batches, len(batches)):
+            optimizer.zero_grad()
+            logits = network(given)
+            functional.binary_cross_entropy_with_logits(
+                logits, given.labels, given.weights
+            ).backward()
+            optimizer.step()
+            schedule.step()
+    return network
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path, help="the folder of the embedding model")
-    parser.add_argument("--folds", type=int, help="cross-validate, and write nothing")
-    arguments = parser.parse_args()
-    similarity = Similarities(Embedder(arguments.model))
-    if not arguments.folds:
-        write(similarity)
-        return
-    for title, given in (("Words only", None), ("With the model", similarity)):
-        print(title)
-        report(cross_validate(pairs(similarity.cosine), given, arguments.folds))
+def fit(data: list[Example], networks: int) -> dict[str, Any]:
+    names = sorted({name for example in data for row in example.rows for name in row})
+    sample = torch.cat([side for example in data[::10] for side in (example.said, example.text)])
+    mean, spread = sample.mean(0), sample.std(0) + 0.05
+    data = sorted(data, key=lambda e: (len(e.said) // 5, len(e.text) + 8 * random.random()))
+    starts = range(0, len(data), BATCH)
+    batches = [batch(data[at : at + BATCH], names, mean, spread) for at in starts]
+    fitted = [trained(batches) for _ in range(networks)]
+    weights = {"mean": mean, "spread": spread}
+    for name, _ in fitted[0].named_children():
+        layers = [getattr(network, name) for network in fitted]
+        weights[name] = torch.stack([layer.weight.T for layer in layers])
+        weights[f"{name}_bias"] = torch.stack([layer.bias[None] for layer in layers])
+    return {k: v.detach().half().numpy() for k, v in weights.items()} | {
+        "features": np.array(names)
+    }
+
+
+def validate(embedder: Embedder, common: list[Example], own: dict[str, list[Example]]) -> None:
+    counts: Counter[tuple[str, bool]] = Counter()
+    for held_out, other in zip(WRITERS, reversed(WRITERS), strict=True):
+        network = Alignment(fit(common + own[other], networks=2))
+        model: Any = SimpleNamespace(match=partial(match_all, embedder, network=network))
+        for facts in owners(f"{held_out}*"):
+            one_each = [fact | {"near": fact["near"][n % 3]} for n, fact in enumerate(facts)]
+            counts.update(matching(model, one_each))
+    report(counts)
+
+
+def main(folder: str, *options: str) -> None:
+    random.seed(1)
+    torch.manual_seed(1)
+    torch.set_num_threads(1)
+    embedder = Remembering(Path(folder))
+    common = list(examples(embedder, [*pairs(embedder.cosine), *rewordings()]))
+    own = {w: list(examples(embedder, chain(*map(owner_pairs, owners(f"{w}*"))))) for w in WRITERS}
+    if "--validate" in options:
+        validate(embedder, common, own)
+    else:
+        np.savez_compressed(WEIGHTS, **fit([*common, *chain(*own.values())], NETWORKS))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

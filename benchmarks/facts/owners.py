@@ -96,6 +96,12 @@ def matching(model: FactModel, facts: Sequence[Turn]) -> Iterator[Outcome]:
                     yield "match: replaced entry found", replaced[number] in found.conflicts
 
 
+def report(counts: Counter[Outcome]) -> None:
+    for measure in sorted({measure for measure, _ in counts}):
+        hits = counts[measure, True]
+        print(f"{measure:34}{wilson(hits, hits + counts[measure, False])}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--owners", type=int, help="score only the first N")
@@ -118,9 +124,7 @@ def main() -> None:
         counts.update(finding(model, [turn for turns in owners for turn in turns]))
     for turns in owners if args.only != "find" else ():
         counts.update(matching(model, [turn for turn in turns if turn["kind"] == "fact"]))
-    for measure in sorted({measure for measure, _ in counts}):
-        hits = counts[measure, True]
-        print(f"{measure:34}{wilson(hits, hits + counts[measure, False])}")
+    report(counts)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 """Reads the matcher's training data, and pairs its texts up as the product meets them."""
 
+import json
 import random
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from triggers.matching.claims import claims
-from triggers.matching.lookup import Lookup
+from triggers.matching.lookup import Lookup, as_the_owner_says, owner_name
 from triggers.text.speech import split_pasted
+from watcher.models.embedder import Embedder
 
 FOLDER = Path(__file__).parent / "data/pairs"
 # Whether the text holds the statement, and whether they conflict; None where it is not said.
@@ -23,7 +26,7 @@ _MENTIONS = (
     "Write a short piece about {}", "Find me something on {}", "Explain {} to me", "Look up {}",
     "I read an article about {}", "I saw something about {} on the news", "Tell me about {}",
 )  # fmt: skip
-_FILE_SIZE = 100
+_FILE_SIZE, _OWNER_SIZE = 100, 13  # entries; facts
 
 
 class Notes(NamedTuple):
@@ -49,6 +52,15 @@ class Pair(NamedTuple):
 Made = tuple[str, str, str, str, float]  # a pair without its group
 
 
+class Remembering(Embedder):
+    """Fitting reads each text many times, and has the memory to keep them all."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._vector = cache(self._mean)
+        self._kept_middle = cache(self._middle)
+
+
 def rows(pattern: str) -> list[list[str]]:
     lines = (
         s for path in sorted(FOLDER.glob(pattern)) for s in path.read_text("utf-8").splitlines()
@@ -58,6 +70,51 @@ def rows(pattern: str) -> list[list[str]]:
 
 def notes() -> list[Notes]:
     return [Notes(*row) for row in rows("notes-*.tsv")]
+
+
+def owners(pattern: str = "*") -> list[list[dict[str, Any]]]:
+    """Facts like those of the test owners, but with three near misses each."""
+    found = []
+    for path in sorted(FOLDER.glob(f"facts-{pattern}.jsonl")):
+        facts = [json.loads(line) for line in path.read_bytes().splitlines()]
+        found += [facts[at : at + _OWNER_SIZE] for at in range(0, len(facts), _OWNER_SIZE)]
+    return found
+
+
+def owner_pairs(facts: list[dict[str, Any]]) -> Iterator[Pair]:
+    """Each fact against its own entries and those of the owner's other facts."""
+    name = owner_name([text for fact in facts for text in (*fact["saved"], *fact["near"])])
+    for group, fact in enumerate(facts):
+        turn, (close, free), near = fact["text"], fact["saved"], fact["near"]
+        others = [other for other in facts if other is not fact]
+        made = [
+            *(("holds", turn, text, "saved", 2.5) for text in (close, free)),
+            *(("neither", turn, text, "near", 2.0) for text in near),
+            ("conflicts", turn, fact.get("replaces"), "replaced", 4.0),
+            *(("not held", turn, t, "other fact", 1.0) for o in others for t in o["saved"]),
+            *(("not held", turn, o["near"][group % 3], "other fact", 1.0) for o in others),
+            ("holds", close, free, "free holds close", 0.7),
+            ("holds", free, close, "close holds free", 0.5),
+            *(("neither", close, text, "entries related", 0.4) for text in near),
+        ]
+        for label, statement, text, kind, weight in made:
+            if text:
+                texts = as_the_owner_says(statement, name), as_the_owner_says(text, name)
+                yield Pair(label, *texts, kind, group, weight)
+
+
+def rewordings() -> Iterator[Pair]:
+    """Habits said as tastes, and labels said as denials, which look like near misses."""
+    listed = rows("rewordings.tsv")
+    for group, (statement, same, other) in enumerate(listed):
+        yield Pair("holds", statement, same, "reworded", group, 5.0)
+        yield Pair("holds", same, statement, "reworded", group, 2.5)
+        yield Pair("not held", statement, other, "not reworded", group, 5.0)
+        if statement.startswith("Is a"):  # the same form, with another thing in it
+            for row in listed:
+                if row[0].startswith("Is a") and row[0] != statement:
+                    yield Pair("not held", statement, row[1], "other thing", group, 1.5)
+                    yield Pair("not held", same, row[0], "other thing", group, 1.5)
 
 
 def pairs(cosine: Callable[[str, str], float]) -> list[Pair]:

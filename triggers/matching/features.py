@@ -1,10 +1,8 @@
 """The numbers that describe a pair of claims. What each counts for is in `weights`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 from math import log
-from statistics import fmean
-from typing import Protocol
 
 from triggers.matching.amounts import CALENDAR
 from triggers.matching.attributes import is_single
@@ -14,18 +12,7 @@ from triggers.matching.weights import COMMON_TERMS
 
 Features = dict[str, float]
 
-
-class Similarity(Protocol):
-    """What the embedding model knows."""
-
-    def cosine(self, a: str, b: str) -> float: ...
-
-    def alignment(self, a: str, b: str) -> tuple[list[float], list[float]]:
-        """For each token of either text, in its context, the best cosine in the other text."""
-
-
 _RARITY = {term: weight for weight, listed in COMMON_TERMS.items() for term in listed.split()}
-_MOST_WORDS, _MOST_CLAUSES = 16, 4
 
 
 def weight(terms: Iterable[str]) -> float:
@@ -135,62 +122,3 @@ def _leads(claim: Claim) -> bool:
     """Whether it reads like "Lena plays ...", with a subject and then a verb."""
     first, second, *_ = *claim.text.split(" ", 2), ""
     return first.istitle() and not first.endswith(("s", ":")) and second.endswith(("s", "ed"))
-
-
-def model_features(said: Claim, text: Claim, model: Similarity) -> Features:
-    ours, theirs, similarity = _words(said), _words(text), model.cosine
-    table = {
-        (a, b): 1.0 if a == b else similarity(ours[a], theirs[b]) for a in ours for b in theirs
-    }
-    unshared = (cosine for (a, b), cosine in table.items() if a not in theirs and b not in ours)
-    found = {
-        "cosine": 2 * similarity(said.text, text.text),
-        "clause cosine": 2 * max(similarity(a, b) for a in _spans(said) for b in _spans(text)),
-        "left cosine": 2 * max(unshared, default=0.5),
-    }
-    for side, tokens in zip(("said", "text"), model.alignment(said.text, text.text), strict=True):
-        ranked, third = sorted(tokens), max(1, len(tokens) // 3)
-        found |= {
-            f"{side} tokens": 3 * fmean(ranked) - 1,
-            f"{side} worst token": 3 * ranked[0] - 0.5,
-            f"{side} worst tokens": 3 * fmean(ranked[:third]) - 0.5,
-            f"{side} best tokens": 3 * fmean(ranked[-third:]) - 2,
-        }
-    best = {a: max((table[a, b] for b in theirs), default=0.0) for a in ours}
-    found |= _aligned("said", said, text, best, similarity)
-    best = {b: max((table[a, b] for a in ours), default=0.0) for b in theirs}
-    return found | _aligned("text", text, said, best, similarity)
-
-
-def _aligned(
-    side: str,
-    claim: Claim,
-    other: Claim,
-    best: dict[str, float],
-    similarity: Callable[[str, str], float],
-) -> Features:
-    """How near the other claim comes to each word, by `best` of its words and as a whole."""
-    if not best:
-        return {}
-    # The words that carry a sentence are those that its vector leans to.
-    carries = {t: max(0.05, similarity(claim.words[t], claim.text)) for t in best}
-    echoed = {t: similarity(claim.words[t], other.text) for t in best}
-    shares = {t: carries[t] * _RARITY.get(t, 1.0) for t in best}
-    total, chief = sum(shares.values()), max(shares, key=shares.__getitem__)
-    return {
-        f"{side} aligned": 2 * sum(shares[t] * best[t] for t in best) / total,
-        f"{side} chief word": 2 * best[chief],
-        f"{side} worst word": 4 * max(shares[t] * (1 - best[t]) for t in best),
-        f"{side} not echoed": 4 * max(carries[t] - echoed[t] for t in best),
-        f"{side} echoed": 4 * sum(shares[t] * (echoed[t] - carries[t]) for t in best) / total,
-    }
-
-
-def _spans(claim: Claim) -> list[str]:
-    return [claim.text, *(c for c in claim.clauses[:_MOST_CLAUSES] if " " in c)]
-
-
-def _words(claim: Claim) -> dict[str, str]:
-    return dict(
-        [item for item in claim.words.items() if item[0] not in claim.numbers][:_MOST_WORDS]
-    )

@@ -1,24 +1,18 @@
 """Compares a statement with a text, by a small fitted network over their features."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from math import exp, log
 from operator import mul
 from typing import NamedTuple
 
 from triggers.matching import weights
 from triggers.matching.claims import Claim, all_terms, claims
-from triggers.matching.features import (
-    Features,
-    Similarity,
-    model_features,
-    weight,
-    word_features,
-)
+from triggers.matching.features import Features, weight, word_features
 
 # Calling a held fact missing nags a healthy agent, and a false conflict has a true entry replaced.
 HOLDS, SURELY_HOLDS, CONFLICTS = 0.25, 0.6, 0.85
-_LEAST_SHARED, _LEAST_COSINE = 0.2, 0.2
+_LEAST_SHARED, LEAST_COSINE = 0.2, 0.2
 _DOUBTS = ["opposed", "clash", "text order", "text number left"] + [
     f"{side} {doubt}"
     for side in ("said", "text")
@@ -51,21 +45,20 @@ def compare(statement: str, text: str) -> Comparison:
     return compare_claims(claims(statement), claims(text))
 
 
-def compare_claims(
-    said: Sequence[Claim], text: Sequence[Claim], similarity: Similarity | None = None
-) -> Comparison:
-    """The best of each pair of their sentences."""
-    if said and text and _same_words(said, text):
+def compare_claims(said: Sequence[Claim], text: Sequence[Claim]) -> Comparison:
+    if same_words(said, text):
         return Comparison(1.0)
-    network = _network(weights.WITH_MODEL if similarity else weights.WORDS_ONLY)
-    scored = [
-        overruled(Comparison(*network.score(features)), features)
-        for features in pair_features(said, text, similarity)
-    ]
+    rows = list(pair_features(said, text))
+    return best(map(_network(weights.TABLE).score, rows), rows)
+
+
+def best(scores: Iterable[Sequence[float]], rows: Iterable[Features]) -> Comparison:
+    """Of two texts, from a network's two probabilities for each pair of their sentences."""
+    scored = map(_overruled, scores, rows)
     return Comparison(*map(max, zip(*scored, strict=True)))
 
 
-def overruled(scored: Comparison, features: Features) -> Comparison:
+def _overruled(scored: Sequence[float], features: Features) -> Comparison:
     """What must hold whatever the weights are."""
     holding, conflict = scored
     if _is_contained(features):
@@ -85,22 +78,23 @@ def _is_contained(features: Features) -> bool:
     return met > 0.99 and features["several shared"] > 0 and not any(map(features.get, _DOUBTS))
 
 
-def _same_words(said: Sequence[Claim], text: Sequence[Claim]) -> bool:
-    return [claim.text.casefold() for claim in said] == [claim.text.casefold() for claim in text]
+def same_words(said: Sequence[Claim], text: Sequence[Claim]) -> bool:
+    ours, theirs = ([claim.text.casefold() for claim in side] for side in (said, text))
+    return bool(ours) and ours == theirs
 
 
 def pair_features(
-    said: Sequence[Claim], text: Sequence[Claim], similarity: Similarity | None
+    said: Sequence[Claim], text: Sequence[Claim], cosine: Callable[[str, str], float] | None = None
 ) -> Iterator[Features]:
     """Of the pairs that may be about the same thing."""
     whole = weight(all_terms(said))
     for ours in said:
         for theirs in text:
-            near = similarity and similarity.cosine(ours.text, theirs.text) >= _LEAST_COSINE
-            if near or _overlap(ours, theirs):
+            near = cosine(ours.text, theirs.text) if cosine else 0.0
+            if near >= LEAST_COSINE or _overlap(ours, theirs):
                 found = word_features(ours, theirs)
                 found["part of the statement"] = log(weight(ours.terms) / whole) / 2
-                yield found | model_features(ours, theirs, similarity) if similarity else found
+                yield found | {"cosine": 2 * near} if cosine else found
 
 
 def _overlap(ours: Claim, theirs: Claim) -> bool:
@@ -126,4 +120,4 @@ class _Network:
         return tuple(1 / (1 + exp(min(50, -sum(map(mul, hidden, row))))) for row in self._outputs)
 
 
-_network = lru_cache(_Network)
+_network = cache(_Network)

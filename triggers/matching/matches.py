@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import msgspec
 
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import SURELY_HOLDS, Comparison, compare_claims
+from triggers.matching.matcher import HOLDS, SURELY_HOLDS, Comparison, compare_claims
 from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS, FUNCTION_WORDS
 from triggers.text.words import words
 
@@ -39,9 +39,10 @@ def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Matc
     return matches
 
 
-def as_match(found: Mapping[int, Comparison], understood: bool) -> Match:
+def as_match(found: Mapping[int, Comparison], understood: bool, least: float = HOLDS) -> Match:
     sure = [p for p in found if found[p].surely_holds]
-    holders = sorted(sure or (p for p in found if found[p].holds), key=lambda p: -found[p].holding)
+    likely = (p for p in found if found[p].holds and found[p].holding >= least)
+    holders = sorted(sure or likely, key=lambda p: -found[p].holding)
     conflicts = sorted((p for p in found if found[p].conflicts), key=lambda p: -found[p].conflict)
     closeness = max((comparison.holding for comparison in found.values()), default=0.0)
     return Match(understood, tuple(holders), tuple(conflicts), closeness)

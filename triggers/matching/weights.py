@@ -1,6 +1,6 @@
-"""The matcher's weights. `python -m benchmarks.facts.fit_matcher` writes this file.
+"""Weights for matching by words. `python -m benchmarks.facts.fit_words` writes them.
 
-Each row of a table has a feature's weights for the hidden units, in hundredths. The last two rows
+Each row of the table has a feature's weights for the hidden units, in hundredths. The last two rows
 weigh a constant and those units.
 """
 
@@ -30,7 +30,7 @@ universi until veg walk watch wear wed wednesda weekend weight went word
 """,
 }
 
-WORDS_ONLY = """
+TABLE = """
 bias: 54 54 53 -34 58 35 27 18 -33 68 55 -5 5 -20 -23 -61
 both deny: 1 21 -36 0 -37 -7 -10 0 31 2 11 0 49 0 0 -35
 both unsure: -17 -3 -15 0 -17 -5 -20 -8 12 -15 5 0 -1 0 0 6
@@ -133,130 +133,4 @@ text topic met: -14 3 27 0 14 -9 32 23 18 1 -22 0 -2 0 0 60
 text unsure: 5 21 51 0 27 10 4 35 -5 -31 8 0 3 0 0 -59
 -> holding: 19 -151 55 -238 0 -192 56 -175 -221 207 -172 99 0 65 0 0 65
 -> conflict: 5 -116 -202 22 0 39 -111 75 26 -113 -11 -77 0 -166 -1 0 242
-"""
-
-WITH_MODEL = """
-bias: 31 64 64 -9 -4 -8 73 -3 -5 -10 27 47 33 -2 51 -18
-both deny: -6 -8 1 21 0 0 14 0 0 0 27 -35 -22 28 -27 59
-both unsure: -4 -9 0 2 0 0 -36 0 0 0 -8 6 -2 10 -11 8
-clash: 10 43 6 -33 0 0 -30 0 0 0 -51 68 46 -32 25 -53
-clash of amount: 3 13 25 -8 0 0 2 0 0 0 -13 17 25 -8 6 -14
-clash of denial: -1 -10 0 2 0 0 -8 0 0 0 3 -4 -1 2 -2 7
-clash of ending: 1 17 11 2 0 0 -23 0 0 0 4 -5 1 0 1 5
-clash of value: 3 0 -30 -17 0 0 -14 0 0 0 -30 39 21 -14 8 -13
-clash of word: 5 24 0 -9 0 0 13 0 0 0 -12 15 2 -12 12 -36
-clause cosine: -8 -49 -52 14 -1 0 -64 0 0 0 8 -3 -30 37 -32 72
-cosine: -3 -24 -51 5 -1 0 -42 0 0 0 2 8 -15 21 -14 36
-left cosine: -11 5 14 13 -2 0 -49 0 0 0 -2 10 -38 32 -18 13
-none shared: 4 11 0 -1 0 0 -5 0 0 0 3 -1 -14 -4 1 -2
-opposed: 21 -38 37 -22 0 0 -15 0 0 0 -5 16 -10 -47 48 -67
-other count: 9 35 -1 -6 0 0 37 0 0 0 1 2 18 -14 15 -59
-other name: -2 4 33 -5 0 0 -25 0 0 0 -16 18 -4 3 -5 -30
-other number: 1 -21 -16 -8 0 0 14 0 0 0 -12 18 -1 -7 2 -68
-other person: -6 4 -1 -1 0 0 -43 0 0 0 -14 13 -12 9 -11 -16
-other price: 1 1 10 1 0 0 5 0 0 0 3 -4 -4 0 1 0
-other single value: 3 -1 -24 -15 0 0 -8 0 0 0 -24 32 17 -13 7 -12
-other time: 10 55 -5 -11 0 0 73 0 0 0 -2 7 14 -25 24 -38
-other value: 3 10 -14 -18 0 0 -24 0 0 0 -33 39 18 -15 12 -26
-part of the statement: -4 -16 -10 9 0 0 -6 0 0 0 7 -11 -7 14 -13 4
-said adds: -2 1 25 -2 0 0 8 0 0 0 -4 5 -34 -1 -3 -32
-said again: 3 -6 2 -6 0 0 -29 0 0 0 -10 12 11 -6 4 -10
-said aligned: -7 -5 -13 13 -7 0 28 0 0 0 -10 24 -6 0 10 -1
-said best tokens: 5 -18 -3 -5 0 0 16 0 0 0 3 2 -2 -14 9 -18
-said cannot replace: 3 -41 28 5 0 0 42 0 0 0 15 -16 38 -2 12 4
-said changed: -5 -12 14 1 0 0 -3 0 0 0 -8 10 24 11 -9 -10
-said chief word: -6 6 8 8 -4 0 14 0 0 0 14 12 3 16 8 -9
-said clause met: -3 -36 -7 6 0 0 -15 0 0 0 7 -13 19 13 -11 56
-said corrects: 0 12 8 -1 0 0 13 0 0 0 -4 5 -41 1 2 -18
-said denial met: -5 -9 -4 1 0 0 11 0 0 0 -7 7 33 9 -10 11
-said denies: 5 1 3 -5 0 0 27 0 0 0 -7 10 34 -5 4 -17
-said denies else: -1 -9 12 3 0 0 17 0 0 0 2 -4 -2 6 22 36
-said echoed: -6 -11 -33 -8 2 0 -18 0 0 0 -3 3 24 -17 3 22
-said ends: -1 -16 0 8 0 0 -10 0 0 0 15 -17 -2 7 -6 26
-said ends else: -1 -15 -4 -1 0 0 -7 0 0 0 -8 8 -5 3 12 -1
-said first met: 0 28 8 -1 0 0 -7 0 0 0 -4 11 -11 5 -2 -26
-said habit: -8 21 35 7 0 0 23 0 0 0 -1 -2 -88 17 4 -21
-said hearsay: -4 -21 5 -1 0 0 -22 0 0 0 -10 9 0 6 -3 -5
-said labelled: 18 -17 32 -6 0 0 -49 0 0 0 23 -18 -46 -32 35 27
-said last met: 7 -38 -23 7 0 0 16 0 0 0 19 -14 20 1 2 -17
-said left: 6 5 26 0 -2 0 -5 0 0 0 -8 14 -10 7 4 -17
-said left unsure: -1 21 -3 -2 0 0 -7 0 0 0 -6 6 14 0 1 1
-said length: -4 22 19 18 -2 0 14 0 0 0 27 -28 7 23 -12 34
-said long ago: 0 -13 2 6 0 0 12 0 0 0 14 -15 2 3 -2 13
-said met: 5 -21 -14 3 0 0 0 0 0 0 10 -5 29 1 1 37
-said name left: 2 7 16 -2 0 0 17 0 0 0 -4 6 -11 0 -9 -21
-said not echoed: 3 17 -4 7 -7 0 8 0 0 0 6 12 12 15 10 -5
-said number left: -2 25 11 -9 0 0 17 0 0 0 -3 9 -36 -16 1 -55
-said occasion: 7 20 0 1 0 0 25 0 0 0 17 -15 -8 -10 5 -4
-said one left: -6 25 17 15 0 0 -10 0 0 0 20 -25 -6 20 -3 -40
-said opens with a name: -1 0 14 5 0 0 7 0 0 0 11 -11 -15 3 -5 -6
-said order: -1 -2 0 -1 0 0 -8 0 0 0 -5 5 4 2 -1 9
-said past: -5 15 4 7 0 0 -2 0 0 0 -5 4 0 22 -1 -20
-said person leads: 2 -30 -21 4 0 0 19 0 0 0 13 -13 35 -1 8 4
-said person left: 5 -43 3 -6 0 0 27 0 0 0 -4 8 29 -11 17 -18
-said personal: -10 13 2 7 -1 0 -4 0 0 0 -6 13 48 26 -6 8
-said rare left: 6 -4 -5 -1 -1 0 10 0 0 0 -2 12 -7 4 9 -8
-said running: 4 -6 24 -2 0 0 -2 0 0 0 -8 8 -15 2 10 20
-said singles out: -3 5 1 2 0 0 -16 0 0 0 0 -1 -5 4 -3 -1
-said tokens: 6 -10 -6 -11 0 0 30 0 0 0 -9 28 5 -22 25 -30
-said topic met: 2 4 -9 1 0 0 8 0 0 0 5 4 15 -3 7 14
-said unsure: -3 30 9 10 0 0 -10 0 0 0 12 -16 11 13 -13 35
-said worst token: 4 2 34 6 0 0 -31 0 0 0 26 -24 -33 -4 7 -7
-said worst tokens: 2 13 2 4 0 0 -19 0 0 0 13 -3 -3 -2 8 -9
-said worst word: 1 7 -16 7 -9 0 -9 0 0 -1 -1 0 27 24 7 5
-same amount: 7 -47 27 0 0 0 19 0 0 0 16 -15 3 -12 14 -5
-same name: 1 -16 22 -11 0 0 5 0 0 0 -15 18 -18 -11 8 34
-same number: 1 -57 -14 5 0 0 7 0 0 0 15 -17 -7 1 -7 33
-same person: -5 33 -21 5 0 0 18 0 0 0 -9 5 -2 19 -8 21
-same terms: 0 21 0 -4 0 0 -40 0 0 0 -9 11 -50 -2 1 40
-same value: 14 -17 -1 -6 0 0 -12 0 0 0 14 -9 -24 -26 29 -2
-several shared: 1 29 -3 -10 0 0 -7 0 0 0 -16 23 -12 -10 5 5
-shared: -3 5 -23 -13 0 0 -26 0 0 0 -24 26 16 -2 1 14
-swap: -6 60 10 -4 0 0 -5 0 0 0 -12 10 -55 5 3 -29
-text adds: 3 5 9 6 0 0 16 0 0 0 15 -17 -17 2 6 18
-text again: 0 -2 16 4 0 0 -8 0 0 0 7 -8 5 3 -6 12
-text aligned: 4 6 -20 13 -5 0 31 0 0 0 33 -1 -1 13 18 3
-text best tokens: 10 2 -36 -4 0 0 51 0 0 0 8 -3 -8 -16 18 -13
-text changed: 1 11 -29 9 0 0 17 0 0 0 19 -22 10 6 -17 48
-text chief word: 10 2 -14 10 -2 0 3 0 0 0 -1 11 7 2 19 0
-text clause met: -6 -24 -7 4 0 0 -38 0 0 0 0 -2 -2 14 -15 60
-text corrects: -1 0 -3 4 0 0 -11 0 0 0 6 -8 -14 4 3 12
-text denial met: 7 -25 8 -12 0 0 -15 0 0 0 -14 19 2 -18 17 -22
-text denies: 9 -31 12 -1 0 0 -11 0 0 0 7 -7 -35 -8 9 -7
-text denies else: -1 -21 12 6 0 0 -24 0 0 0 14 -15 17 2 -21 12
-text echoed: 8 -29 -7 -18 2 0 5 0 0 0 -23 24 -26 -33 11 -15
-text ends: 0 -23 16 12 0 0 34 0 0 0 25 -29 -3 6 -4 35
-text ends else: 4 14 18 2 0 0 -9 0 0 0 9 -9 8 -3 -16 11
-text first met: -6 35 22 6 0 0 -1 0 0 0 -2 0 -9 16 -9 2
-text habit: -7 29 1 5 0 0 -6 0 0 0 -4 1 -2 15 -15 -38
-text hearsay: -10 -32 0 2 0 0 -27 0 0 0 -6 5 -5 8 -9 -26
-text labelled: 8 -16 16 -5 0 0 -57 0 0 0 6 -3 -39 -16 15 57
-text last met: 8 -34 11 -8 0 0 4 0 0 0 -3 16 16 -11 14 9
-text left: -2 -25 -7 12 -3 0 14 0 0 0 12 -10 28 21 -10 6
-text left unsure: 8 8 -4 -5 0 0 19 0 0 0 -1 3 -1 -12 10 1
-text length: -9 -2 4 8 -1 0 6 0 0 0 4 -10 20 24 -17 13
-text long ago: 4 11 13 5 0 0 26 0 0 0 19 -19 6 -4 6 23
-text met: 5 -3 -7 -3 0 0 27 0 0 0 5 1 18 -10 7 24
-text name left: 2 -5 6 -1 0 0 -10 0 0 0 -2 3 26 0 0 25
-text not echoed: 9 -12 7 13 0 0 37 0 0 -1 14 5 30 17 7 -16
-text number left: 4 19 38 3 0 0 1 0 0 0 15 -12 -29 -5 -7 -42
-text occasion: 0 33 -3 -5 0 0 -9 0 0 0 -13 15 -4 -1 -3 -16
-text one left: 4 32 -18 1 0 0 -7 0 0 0 5 -4 -47 1 0 -19
-text opens with a name: 2 -1 -17 1 0 0 10 0 0 0 5 -5 8 -3 -5 18
-text order: 2 -36 9 -1 0 0 21 0 0 0 4 -3 -12 -4 17 -29
-text past: 1 9 33 2 0 0 36 0 0 0 6 -7 -25 -1 -7 17
-text person leads: 6 -3 7 -2 0 0 43 0 0 0 8 -7 -2 -11 11 28
-text person left: 7 -53 -8 -14 0 0 50 0 0 0 -17 21 28 -19 20 -3
-text personal: -5 40 73 8 0 0 37 0 0 0 13 -15 48 7 -20 27
-text rare left: 0 2 4 3 -1 0 4 0 0 0 7 4 14 7 4 -18
-text running: -4 16 -6 -2 0 0 5 0 0 0 -4 4 10 0 -4 4
-text singles out: 6 7 8 -11 0 0 -9 0 0 0 -12 16 24 -16 14 -36
-text tokens: -4 -4 -41 -19 0 0 -26 0 0 0 -32 42 -13 2 10 -4
-text topic met: 1 -9 -6 -10 0 0 -4 0 0 0 -17 27 5 -10 9 -4
-text unsure: 14 -14 2 -4 0 0 74 0 0 0 13 -9 -16 -20 23 1
-text worst token: 3 12 18 4 0 0 14 0 0 0 16 -2 -1 0 13 1
-text worst tokens: -2 7 8 10 0 0 -12 0 0 0 5 -2 -5 12 -2 5
-text worst word: -3 9 20 13 1 0 -33 0 0 0 2 11 28 38 -25 14
--> holding: -25 -41 -213 -84 50 -7 -3 -199 0 0 0 29 -50 -143 92 -93 114
--> conflict: 13 -10 0 -153 -50 13 -1 -164 0 0 0 -131 142 75 -10 -3 -192
 """

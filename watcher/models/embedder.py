@@ -45,6 +45,9 @@ class Embedder:
         rows = [self._vector(text[:_MAX_CHARACTERS]) for text in texts]
         return np.array(rows, np.float32).reshape(len(texts), WIDTH)
 
+    def cosine(self, a: str, b: str) -> float:
+        return float(self._vector(a[:_MAX_CHARACTERS]) @ self._vector(b[:_MAX_CHARACTERS]))
+
     def token_vectors(self, text: str) -> Vectors:
         """A vector for each token of the text, with the marks of its start and end."""
         middle = self.middle_vectors(text)[None]

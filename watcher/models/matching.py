@@ -1,53 +1,64 @@
-"""Matches statements with texts, giving the matcher the embedding model's similarities."""
+"""Matches statements with texts: a shortlist by cosine and by words, and then their alignment."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
+from triggers.matching.claims import Claim
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import compare_claims
+from triggers.matching.matcher import LEAST_COSINE, Comparison, best, pair_features, same_words
 from triggers.matching.matches import Match, as_match, mostly, reads_as_english
-from watcher.models.embedder import Embedder, Vectors
+from watcher.models.alignment import Alignment, shipped
+from watcher.models.embedder import Embedder
 
 _NEAREST, _MOST_SHARED = 5, 3  # texts shortlisted by cosine, and by words
-_LEAST_COSINE = 0.2
+_HOLDS = 0.3  # 0.4 is right more often in cross-validation, but calls more held facts missing
+_PASSAGE = 240  # characters
+_CACHED = 128
 
 
-class Similarities:
-    """Remembers the vectors that one call needs over and over."""
-
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-        self._vector = lru_cache(2048)(lambda text: embedder.embed([text])[0])
-        self._tokens = lru_cache(128)(self._unit_tokens)
-
-    def cosine(self, a: str, b: str) -> float:
-        return float(self._vector(a) @ self._vector(b))
-
-    def alignment(self, a: str, b: str) -> tuple[list[float], list[float]]:
-        cosines = self._tokens(a) @ self._tokens(b).T
-        return cosines.max(axis=1).tolist(), cosines.max(axis=0).tolist()
-
-    def _unit_tokens(self, text: str) -> Vectors:
-        marked = self._embedder.middle_vectors(text)
-        vectors = marked[1:-1] if len(marked) > 2 else marked  # the tokenizer may drop all of it
-        unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        return unit
+def _passages(text: Sequence[Claim]) -> list[Sequence[Claim]]:
+    """The parts that are aligned, each as one: all of a short text, or else each sentence."""
+    return [text] if len(wording(text)) <= _PASSAGE else [[claim] for claim in text]
 
 
-def match_all(embedder: Embedder, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
+def wording(text: Sequence[Claim]) -> str:
+    """The first claim may be the whole text, and the others its parts."""
+    return " ".join(c.text for n, c in enumerate(text) if not n or c.text not in text[0].text)
+
+
+def match_all(
+    embedder: Embedder,
+    statements: Sequence[str],
+    texts: Sequence[str],
+    network: Alignment | None = None,
+) -> list[Match]:
     """A statement is taken to be later than the texts."""
+    alignment = network or shipped()
+    tokens = lru_cache(_CACHED)(lambda text: alignment.read(embedder.middle_vectors(text)))
+
+    def compare(said: Sequence[Claim], text: Sequence[Claim]) -> Comparison:
+        if same_words(said, text):
+            return Comparison(1.0)
+        scores, every = [], []
+        for ours, theirs in product(_passages(said), _passages(text)):
+            if rows := list(pair_features(ours, theirs, embedder.cosine)):
+                scores += alignment.score(tokens(wording(ours)), tokens(wording(theirs)), rows)
+                every += rows
+        return best(scores, every)
+
     lookup, readable = Lookup.of_texts(texts), mostly(reads_as_english, texts)
     places = [place for place, text in enumerate(lookup.texts) for _ in text]
     vectors = embedder.embed([claim.text for text in lookup.texts for claim in text])
-    matches, model = [], Similarities(embedder)
+    matches = []
     for statement in statements:
         said = lookup.read(statement)
         cosines = (embedder.embed([c.text for c in said]) @ vectors.T).max(axis=0, initial=0)
         nearest = np.argsort(-cosines, kind="stable")[:_NEAREST]
-        near = {places[row] for row in nearest if cosines[row] >= _LEAST_COSINE}
+        near = {places[row] for row in nearest if cosines[row] >= LEAST_COSINE}
         near.update(lookup.near(said, _MOST_SHARED))
-        found = {place: compare_claims(said, lookup.texts[place], model) for place in sorted(near)}
-        matches.append(as_match(found, readable and reads_as_english(statement)))
+        found = {place: compare(said, lookup.texts[place]) for place in sorted(near)}
+        matches.append(as_match(found, readable and reads_as_english(statement), _HOLDS))
     return matches
