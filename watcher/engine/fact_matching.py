@@ -19,7 +19,7 @@ _LATEST_COMPARED = 40  # facts, with an entry that was removed
 _SURELY_THE_SAME = 0.8
 _SHARED_TERMS = 2
 _SURELY_LASTING = 0.85
-_MAYBE_THE_SAME = 0.3
+_MAYBE_THE_SAME = 0.25
 _FORGETTING = terms("forget remove delete erase drop scrap scratch memory note entry told said")
 
 

@@ -10,11 +10,13 @@ from triggers.matching.claims import Claim
 from triggers.matching.lookup import Lookup
 from triggers.matching.matcher import LEAST_COSINE, Comparison, best, pair_features, same_words
 from triggers.matching.matches import Match, as_match, mostly, reads_as_english
+from triggers.matching.swaps import swaps_a_detail
 from watcher.models.alignment import Alignment, shipped
 from watcher.models.embedder import Embedder
 
 _NEAREST, _MOST_SHARED = 5, 3  # texts shortlisted by cosine, and by words
 _HOLDS = 0.3  # 0.4 is right more often in cross-validation, but calls more held facts missing
+_IN_DOUBT = 0.27  # not held, but too near to weigh in a nudge
 _PASSAGE = 240  # characters
 _CACHED = 128
 
@@ -47,7 +49,10 @@ def match_all(
             if rows := list(pair_features(ours, theirs, embedder.cosine)):
                 scores += alignment.score(tokens(wording(ours)), tokens(wording(theirs)), rows)
                 every += rows
-        return best(scores, every)
+        found = best(scores, every)
+        if found.holding > _IN_DOUBT and swaps_a_detail(wording(said), wording(text)):
+            return found._replace(holding=_IN_DOUBT)
+        return found
 
     lookup, readable = Lookup.of_texts(texts), mostly(reads_as_english, texts)
     places = [place for place, text in enumerate(lookup.texts) for _ in text]
