@@ -23,7 +23,7 @@ from benchmarks.evidence import sessions, speakers
 from triggers.clock import iso
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.facts.model import FactModel
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.config import Config, config_from
 from watcher.config.model import DaemonSettings
 from watcher.engine.runner import Runner

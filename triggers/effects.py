@@ -11,7 +11,7 @@ from triggers.domain.readings import Hold
 from triggers.domain.reasons import Reason
 from triggers.due import Due
 from triggers.state.messages import AnyMessage, Nudge
-from triggers.state.subject import State
+from triggers.state.summary import State
 
 
 class Transition(msgspec.Struct, frozen=True):

@@ -11,7 +11,8 @@ from triggers.judge import Judgement
 from triggers.report.problems import alarms
 from triggers.report.summary import explain
 from triggers.state.messages import AnyMessage, Delivery, Nudge, Outcome
-from triggers.state.subject import State, Subject
+from triggers.state.subject import Subject
+from triggers.state.summary import State
 from triggers.state.view import SubjectView
 
 

@@ -9,7 +9,7 @@ import threading
 import time
 
 from triggers import judge
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.cli import main
 from watcher.daemon.core import Daemon
 from watcher.engine.runner import Runner

@@ -30,7 +30,7 @@ def test_it_serves_the_history_hears_a_nudge_and_leaves_nothing(tmp_path):
         assert http.get("/").status_code == 401
         link = re.search(r"Open (\S+)", demo.output())[1]
         assert "mira" in http.get(link, follow_redirects=True).text
-        assert "21 days with no change" in http.get("/agent?id=mira-alone").text
+        assert "are not in the beliefs" in http.get("/agent?id=mira-alone").text
         nudge = http.post("/api/v1/agents/mira/nudge").json()["id"]
         wait_for(lambda: http.get(f"/api/v1/nudges/{nudge}").json()["reply"], "the reply")
         assert demo.stop() == 0

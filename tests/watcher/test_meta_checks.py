@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from tests.support.meta_watcher import NotifySocket, Operator, log_turn, make_agent
 from tests.support.processes import wait_for
 from triggers.domain.settings import DAY, HOUR
-from triggers.report.summary import Summary
-from triggers.state.subject import State
+from triggers.state.summary import State, Summary
 from watcher import logs
 from watcher.config import config_from
 from watcher.errors import UserError

@@ -37,8 +37,9 @@ def overdue_at(fact: Fact, after: float) -> float:
 
 def was_passed_over(fact: Fact, facts: Sequence[Fact], changed_at: float) -> bool:
     """Whether the agent has saved something since it was told, or from the same conversation."""
-    return changed_at > fact.at or any(
-        abs(other.at - fact.at) < _PAUSE and (other.holder or other.maybe_held) for other in facts
+    saved = (other for other in facts if other.holder or other.maybe_held)
+    return changed_at > fact.at or (
+        changed_at > fact.at - _PAUSE and any(abs(other.at - fact.at) < _PAUSE for other in saved)
     )
 
 

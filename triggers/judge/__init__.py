@@ -7,7 +7,8 @@ from triggers.due import Due
 from triggers.effects import ModelJob
 from triggers.judge import facts, findings, idle, quality, truth
 from triggers.judge.check import CheckResult
-from triggers.state.subject import State, Verdict
+from triggers.state.subject import Verdict
+from triggers.state.summary import State
 from triggers.state.view import SubjectView
 
 

@@ -51,11 +51,18 @@ def observe(
         update = beliefs.observe_own(view.subject, seen, context, effects) or shared
         correct_for_clock_jump(view)
         events = batch.events.get(owner, ())
-        _observe_subject(view, update, events, seen.unchanged_at, share, effects)
+        # A first push of several turns brings a history, as a log does at first sight.
+        is_history = seen.partial and not view.subject.activity.turns and _has_several_turns(events)
+        arrived_after = None if is_history else seen.unchanged_at
+        _observe_subject(view, update, events, arrived_after, share, effects)
         facts.observe(view, update.change, to_examine.get(owner, ()), sampled, events)
         truth.observe(view, seen.truth, update.change is not None)
     for view in () if agent.catching_up else views:
         ledger.begin(view, effects)
+
+
+def _has_several_turns(events: Sequence[Event]) -> bool:
+    return sum(event.kind in OWNER_TURNS for event in events) > 1
 
 
 def _observe_subject(

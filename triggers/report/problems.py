@@ -17,7 +17,8 @@ from triggers.report.facts import problems_with_facts
 from triggers.settings.policy import Transport
 from triggers.state.messages import IDLE, AnyMessage, Delivery, Outcome, Reminder
 from triggers.state.problem import ALARMS, Problem
-from triggers.state.subject import State, Verdict
+from triggers.state.subject import Verdict
+from triggers.state.summary import State
 from triggers.state.view import SubjectView
 
 _UNHEEDED_TO_TELL = 3

@@ -18,7 +18,8 @@ from triggers.report.facts import ShownFact, coverage_text, shown, shown_facts
 from triggers.report.problems import as_problem, problems
 from triggers.report.summary import explain
 from triggers.state.messages import IDLE, MISSING_FACTS, QUALITY_DROP, AnyMessage, Nudge, Previewed
-from triggers.state.subject import State, Verdict
+from triggers.state.subject import Verdict
+from triggers.state.summary import State
 from triggers.state.view import SubjectView
 
 NOT_MEASURED = "not measured"

@@ -1,38 +1,11 @@
-"""An agent in a few numbers and one sentence, which may be listed cheaply and logged."""
-
-import msgspec
+"""Sums an agent up in a few numbers and one sentence, which may be listed cheaply and logged."""
 
 from triggers.clock import span
 from triggers.domain.readings import HoldCause
 from triggers.state.messages import Outcome
-from triggers.state.subject import Agent, State
+from triggers.state.subject import Agent
+from triggers.state.summary import State, Summary
 from triggers.state.view import SubjectView
-
-
-class Summary(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """Of the agent's worst subject, but for the counts and the alarms. It quotes nothing."""
-
-    state: State
-    since: float
-    owner: str = ""
-    reasons: tuple[str, ...] = ()
-    hold: str = ""
-    held_since: float | None = None
-    session: str = ""
-    changed_at: float | None = None
-    turns_since_change: int = 0
-    facts: dict[str, int] = {}  # by status
-    coverage: float | None = None
-    drop_ratio: float | None = None
-    drift: float | None = None
-    drift_total: float = 0.0
-    last_event_at: float | None = None
-    nudge_stage: str = ""  # of the latest nudge, like the next
-    nudged_at: float | None = None
-    channel_trouble: str = ""
-    nudge_counts: dict[str, int] = {}
-    outcome_counts: dict[str, int] = {}
-    alarms: dict[str, str] = {}
 
 
 def summarise(view: SubjectView) -> Summary | None:

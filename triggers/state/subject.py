@@ -1,7 +1,6 @@
 """What is remembered of one agent, and of each of its owners."""
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 
 import msgspec
 
@@ -18,24 +17,12 @@ from triggers.quality import QualityState
 from triggers.settings.rules import NudgeRule
 from triggers.state.messages import AnyMessage, Nudge, Reminder
 from triggers.state.problem import Problem
+from triggers.state.summary import State
 from triggers.text.phrases import Purged
 
 _ENOUGH = 10
 _LONGER_THAN_A_RUN = 6 * HOUR
 _REASONS_KEPT = 20
-
-
-class State(StrEnum):
-    """From best to worst."""
-
-    FRESH = "fresh"
-    QUIET = "quiet"
-    BLIND = "blind"
-    STALE = "stale"
-
-    @property
-    def severity(self) -> int:
-        return list(State).index(self)
 
 
 class Activity(msgspec.Struct, omit_defaults=True):

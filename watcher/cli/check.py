@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from triggers.report.status import describe
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.cli import declare, options
 from watcher.cli.look import look
 

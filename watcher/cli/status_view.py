@@ -12,7 +12,7 @@ from triggers.clock import day, local_time, span
 from triggers.facts.state import NOT_HELD, FactStatus
 from triggers.report.facts import ShownFact
 from triggers.report.status import Status
-from triggers.state.subject import State
+from triggers.state.summary import State
 from triggers.state.view import SubjectView
 from watcher.sanitize import one_line, printable
 

@@ -13,7 +13,6 @@ from msgspec import inspect
 
 from adapters.formats.text import read_text
 from adapters.protocols import Paths, SourceError
-from triggers.decide.wording import check_template
 from triggers.settings.rules import Template
 from watcher.config.document import Place
 
@@ -74,6 +73,8 @@ class Converter:
                 value = read_text(path)
             except SourceError as error:
                 raise ValueError(str(error)) from None
+        from triggers.decide.wording import check_template
+
         check_template(value)
         return Template(value)
 

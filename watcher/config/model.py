@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 
 from adapters.protocols import Context, Destination, Source
 from adapters.truth import TruthSource
 from triggers.domain.settings import DAY, Duration, Settings, about
-from triggers.facts.model import FactModel
 from triggers.settings.rules import FactRule, Rules
 from watcher.config.address import Address
 from watcher.config.lab import FactEndpoint, JudgeSettings, ModelEndpoint, ProbeSettings
 from watcher.config.meta import MetaSettings
+
+if TYPE_CHECKING:
+    from triggers.facts.model import FactModel
 
 _SHORTEST_INTERVAL = 0.1
 
@@ -81,4 +83,4 @@ class Config:
     agents: dict[str, AgentConfig] = field(default_factory=dict)
     path: Path | None = None
     watched: tuple[Path, ...] = ()  # the config and the files that it pulls in
-    fact_model: FactModel | None = None  # in place of the real one, for the demo
+    fact_model: "FactModel | None" = None  # in place of the real one, for the demo

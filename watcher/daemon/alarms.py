@@ -6,7 +6,7 @@ from functools import partial
 import structlog
 
 from triggers.domain.settings import HOUR
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 from watcher.daemon.core import Daemon
 from watcher.daemon.leader_lock import LeaderLock
 from watcher.errors import StoreError

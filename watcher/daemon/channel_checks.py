@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from adapters.protocols import Reachable
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 from watcher.engine.fleet import Fleet
 from watcher.engine.thread_pool import ThreadPool
 from watcher.errors import fault_of

@@ -9,8 +9,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from triggers.facts.state import FactStatus
-from triggers.report.summary import Summary
-from triggers.state.subject import State
+from triggers.state.summary import State, Summary
 from watcher.errors import StoreError
 
 if TYPE_CHECKING:

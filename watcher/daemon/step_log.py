@@ -3,7 +3,7 @@
 import structlog
 
 from triggers.state.messages import Outcome
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.engine.transaction import Stepped
 
 log = structlog.get_logger()

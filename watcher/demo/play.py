@@ -8,7 +8,7 @@ import msgspec
 
 from triggers.domain.settings import DAY, HOUR, MINUTE
 from triggers.state.messages import Nudge
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.config import Config, load_config
 from watcher.demo.companion import Companion
 from watcher.demo.script import DAYS, FACTS, NOTES, SMALL_TALK

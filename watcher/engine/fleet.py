@@ -9,7 +9,7 @@ import structlog
 
 from triggers.domain.delivery import Answer
 from triggers.effects import Send
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 from watcher.config import AgentConfig
 from watcher.engine.runner import Listener, Runner
 from watcher.engine.thread_pool import ThreadPool

@@ -13,9 +13,10 @@ from triggers.domain.readings import Reading
 from triggers.effects import Effects
 from triggers.inputs import Command, Mode, Observation
 from triggers.observe.owners import sort_by_owner
-from triggers.report.summary import Summary, summarise
+from triggers.report.summary import summarise
 from triggers.settings.policy import Policy
 from triggers.state.subject import Agent, Subject, worst
+from triggers.state.summary import Summary
 from triggers.state.view import SubjectView
 from triggers.step import concerned, step
 from watcher.store.rows import AgentRow, Commit, Store, SubjectRow, owner_key

@@ -12,9 +12,9 @@ from msgspec.json import decode, encode
 from triggers.audit import LedgerLine
 from triggers.domain.beliefs import BeliefFile, Diff
 from triggers.effects import Transition
-from triggers.report.summary import Summary
 from triggers.state.messages import AnyMessage
 from triggers.state.subject import Agent, Subject
+from triggers.state.summary import Summary
 from triggers.text.phrases import Purged
 from watcher.ledger.scrubbing import Scrubber
 from watcher.store import packing, versions

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from adapters.files import FilesSource
 from triggers.domain.settings import MINUTE
-from triggers.report.summary import Summary
-from triggers.state.subject import State
+from triggers.state.summary import State, Summary
 from watcher.client import DaemonError
 from watcher.config import AgentConfig, Config
 from watcher.engine.thread_pool import ThreadPool

@@ -12,9 +12,8 @@ import msgspec
 from triggers.clock import counted, span
 from triggers.domain.readings import HoldCause
 from triggers.domain.settings import DAY, HOUR
-from triggers.report.summary import Summary
 from triggers.state.messages import CONSTRAINTS, MANUAL
-from triggers.state.subject import State
+from triggers.state.summary import State, Summary
 
 WEEK = 7 * DAY
 

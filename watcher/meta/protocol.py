@@ -2,7 +2,7 @@
 
 import msgspec
 
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 
 _SLACK = 10.0
 

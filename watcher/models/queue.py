@@ -24,6 +24,8 @@ log = structlog.get_logger()
 J = TypeVar("J", bound=ModelJob)
 Spend = Callable[[int], None]  # counts a request against that daily limit; raises OverBudgetError
 
+_STORE_PAUSE = 5.0  # the model is not at fault, and nudges may be waiting for its answer
+
 
 @dataclass(frozen=True, eq=False)
 class Task(Generic[J]):
@@ -122,7 +124,8 @@ class ModelQueue:
                 with self._lock:
                     line.jobs.setdefault((job.owner, job.key), job)
             if line.failures >= task.failures_to_pause:
-                line.paused_until = self._fleet.clock() + task.pause
+                pause = _STORE_PAUSE if isinstance(error, StoreError) else task.pause
+                line.paused_until = self._fleet.clock() + min(pause, task.pause)
         if problem != line.problem:
             self._report(agent, task, problem)
             line.problem = problem

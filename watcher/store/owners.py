@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from triggers.state.subject import State
+from triggers.state.summary import State
 from watcher.store.database import Database
 from watcher.store.tables import SUBJECT
 

@@ -9,7 +9,7 @@ from typing import Protocol
 import msgspec
 
 from triggers.effects import Effects
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 from watcher.errors import StoreError
 
 DATABASE_NAME = "beliefwatch.db"

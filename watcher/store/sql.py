@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sa
 from msgspec.json import encode
 
-from triggers.report.summary import Summary
+from triggers.state.summary import Summary
 from watcher.store import versions
 from watcher.store.database import Database
 from watcher.store.key_value import Notes

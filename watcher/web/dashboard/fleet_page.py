@@ -9,8 +9,7 @@ from triggers.clock import counted, span
 from triggers.domain.readings import HoldCause
 from triggers.domain.settings import MINUTE
 from triggers.facts.state import NOT_HELD
-from triggers.report.summary import Summary
-from triggers.state.subject import State
+from triggers.state.summary import State, Summary
 from watcher.daemon.core import Daemon
 from watcher.daemon.last_drill import last_drill
 from watcher.prose import fluent
