@@ -23,7 +23,7 @@ def carry_out(  # noqa: C901
     match command:
         case inputs.NudgeNow(previewed):
             return Request(by_hand=True, previewed=previewed)
-        case inputs.Claim(message_id):
+        case inputs.ClaimMessage(message_id):
             return Request(claim=message_id)
         case inputs.Pull():
             return Request(pull=True)

@@ -56,6 +56,6 @@ class Effects(msgspec.Struct):
     sends: list[Send] = []
     model_jobs: list[ModelJob] = []
     due: dict[str, Due] = {}  # for each owner who was judged
-    message: Message | None = None  # answers Claim and Pull
+    message: Message | None = None  # answers ClaimMessage and Pull
     by_hand: Nudge | Hold | None = None  # answers NudgeNow
     fact_exists: bool = False  # answers Dismiss

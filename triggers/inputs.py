@@ -12,7 +12,7 @@ from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.domain.reasons import Reason
 from triggers.facts.backlog import Backlog
-from triggers.facts.model import Found
+from triggers.facts.model import TurnFacts
 from triggers.facts.state import Duplicate, Fact, Turn
 from triggers.state.messages import Previewed
 
@@ -74,7 +74,7 @@ class NudgeNow(Command, frozen=True):
     previewed: Previewed | None = None  # then it goes only with that text
 
 
-class Claim(Command, frozen=True):
+class ClaimMessage(Command, frozen=True):
     """The outbox is about to send this message."""
 
     message_id: str
@@ -114,7 +114,7 @@ class Scored(Command, frozen=True):
 class FactsFound(Command, frozen=True):
     """A model's answer on which turns hold lasting facts."""
 
-    found: tuple[tuple[Turn, Found], ...]
+    found: tuple[tuple[Turn, TurnFacts], ...]
 
 
 class FactsMatched(Command, frozen=True):

@@ -13,7 +13,7 @@ from benchmarks.cost.results import MIB, Bench, Figure
 from benchmarks.cost.rig import write_agent, write_config
 from benchmarks.cost.talk import Talk, beliefs
 from triggers.domain.settings import DAY
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.config import load_config
 from watcher.engine.runner import Runner
 from watcher.store.database import Database
@@ -56,8 +56,8 @@ def levelling(bench: Bench) -> Iterator[Figure]:
 class _NoFacts:
     """Answers at once, since the model's own process is counted apart."""
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
-        return [Found(understood=True)] * len(turns)
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
+        return [TurnFacts(understood=True)] * len(turns)
 
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
         return [Match(understood=True)] * len(statements)

@@ -16,7 +16,7 @@ from benchmarks.facts.pairs import LABELS, Pair, Remembering, notes, pairs
 from triggers.matching import features, weights
 from triggers.matching.claims import all_terms, claims
 from triggers.matching.features import Features
-from triggers.matching.matcher import Comparison, best, pair_features
+from triggers.matching.matcher import Likelihoods, best, pair_features
 from watcher.models.embedder import Embedder
 
 HIDDEN, DECAY, STEPS, RATE = 16, 1.2e-3, 400, 0.02
@@ -85,9 +85,9 @@ def describe(data: list[Pair]) -> tuple[list[tuple[Pair, list[Features]]], list[
     return described, sorted({name for _, rows in described for row in rows for name in row})
 
 
-def cross_validate(data: list[Pair], folds: int) -> dict[Pair, Comparison]:
+def cross_validate(data: list[Pair], folds: int) -> dict[Pair, Likelihoods]:
     described, names = describe(data)
-    results = {pair: Comparison() for pair, _ in described}
+    results = {pair: Likelihoods() for pair, _ in described}
     for fold in range(folds):
         layers = fit(Table([d for d in described if d[0].group % folds != fold], names))
         for pair, rows in (d for d in described if d[1] and d[0].group % folds == fold):
@@ -96,7 +96,7 @@ def cross_validate(data: list[Pair], folds: int) -> dict[Pair, Comparison]:
     return results
 
 
-def report(results: dict[Pair, Comparison]) -> None:
+def report(results: dict[Pair, Likelihoods]) -> None:
     print(f"  {'kind':24} pairs  holds  conflicts")
     for kind in dict.fromkeys(pair.kind for pair in results):
         found = [(c.holds, c.conflicts) for pair, c in results.items() if pair.kind == kind]

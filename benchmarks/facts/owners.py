@@ -18,7 +18,7 @@ from typing import Any
 
 from benchmarks.findings import wilson
 from triggers.domain.settings import MINUTE, Duration
-from triggers.facts.model import FactModel, Found, Match
+from triggers.facts.model import FactModel, Match, TurnFacts
 from triggers.text.salience import weigh
 from watcher.config.lab import FactEndpoint
 from watcher.errors import ModelError
@@ -47,7 +47,7 @@ def answers(ask: Callable[[list[str]], list[Any]], texts: list[str], failed: Any
 
 
 def finding(model: FactModel, turns: Sequence[Turn]) -> Iterator[Outcome]:
-    every = answers(model.find, [turn["text"] for turn in turns], Found(understood=False))
+    every = answers(model.find, [turn["text"] for turn in turns], TurnFacts(understood=False))
     for turn, found in zip(turns, every, strict=True):
         is_fact = turn["kind"] == "fact"
         yield "find: not understood", not found.understood

@@ -7,7 +7,7 @@ from structlog.testing import capture_logs
 
 from tests.support.world import START, NoModel, World
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from triggers.inputs import Dismiss, Edit, Observation
 from triggers.report.status import describe_nudge
 from watcher.daemon.step_log import log_step
@@ -26,7 +26,9 @@ class TableModel:
     def find(self, turns):
         self.seen += turns
         lasting = re.compile(r"(?i)\bowns? a|lives? in")
-        return [Found("ich " not in t.lower(), (t,) if lasting.search(t) else ()) for t in turns]
+        return [
+            TurnFacts("ich " not in t.lower(), (t,) if lasting.search(t) else ()) for t in turns
+        ]
 
     def match(self, statements, texts):
         self.seen += texts

@@ -10,7 +10,7 @@ from tests.support.world import BELIEFS, World
 from triggers.domain.delivery import Answer, FollowUp, Receipt
 from triggers.domain.readings import Hold, HoldCause
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.inputs import Claim, Pull
+from triggers.inputs import ClaimMessage, Pull
 
 UPDATED = BELIEFS + "- Plays the cello\n"
 
@@ -28,7 +28,7 @@ def crash_while_sending(world):
         world.log("user", "I have news.")
     world.now += 15 * MINUTE
     [send] = world.runner.poll().sends
-    world.endpoint.send(world.runner.poll(Claim(send.nudge_id, owner="")).message)
+    world.endpoint.send(world.runner.poll(ClaimMessage(send.nudge_id, owner="")).message)
     world.restart()
 
 

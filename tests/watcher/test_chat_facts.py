@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.model import ScriptedModel, last_user_text
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.config import config_from
 from watcher.config.lab import FactEndpoint
 from watcher.errors import ModelError, OverBudgetError
@@ -41,19 +41,19 @@ def ask(tmp_path):
     ],
 )
 def test_a_fact_is_the_owners_own_words(ask, answer):
-    assert ask(answer, "find", [TURN]) == [Found(True, ("Ich wohne seit Mai in Köln.",))]
+    assert ask(answer, "find", [TURN]) == [TurnFacts(True, ("Ich wohne seit Mai in Köln.",))]
 
 
 @pytest.mark.parametrize(
     "answer", [{"1": ["Lives in Cologne"]}, {"1": ["."]}, {"1": ["ohne"]}, {"1": True}, {}]
 )
 def test_what_the_owner_did_not_say_is_no_fact_and_no_verdict(ask, answer):
-    assert ask(answer, "find", [TURN]) == [Found(understood=False)]
+    assert ask(answer, "find", [TURN]) == [TurnFacts(understood=False)]
 
 
 def test_a_script_without_spaces_can_be_quoted_in_part(ask):
     found = ask({"1": ["大阪に住んでいます"]}, "find", ["こんにちは、私は大阪に住んでいます。"])
-    assert found == [Found(True, ("大阪に住んでいます。",))]
+    assert found == [TurnFacts(True, ("大阪に住んでいます。",))]
 
 
 def test_an_answer_that_is_not_json_is_an_error(ask):
@@ -72,7 +72,7 @@ def test_each_request_is_paid_for_before_it_is_made(ask):
     def nothing(turns):
         return {number: [] for number in turns}
 
-    assert ask(nothing, "find", ["Hi \ud83d"] * 11, spend=spend) == [Found(True)] * 11
+    assert ask(nothing, "find", ["Hi \ud83d"] * 11, spend=spend) == [TurnFacts(True)] * 11
     assert spent == [7, 7]
     with pytest.raises(OverBudgetError):
         ask(nothing, "find", ["Hi"], spend=spend)

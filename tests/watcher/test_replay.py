@@ -12,7 +12,7 @@ from triggers.clock import iso
 from triggers.domain.beliefs import SHARED, BeliefFile, Entry
 from triggers.domain.events import Event, Kind
 from triggers.domain.settings import DAY, HOUR, MINUTE
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.config import config_from
 from watcher.engine.runner import Runner
 from watcher.replay import next_step, past, report, simulation, tuning
@@ -245,7 +245,7 @@ def suggestion_on_facts(saves):
 
 class ExactModel:
     def find(self, turns):
-        return [Found(True, (turn,)) for turn in turns]
+        return [TurnFacts(True, (turn,)) for turn in turns]
 
     def match(self, statements, texts):
         holders = [tuple(n for n, text in enumerate(texts) if text == s) for s in statements]

@@ -7,7 +7,7 @@ from triggers.audit import save_requests
 from triggers.audit.index import Belief, Index, index_of
 from triggers.audit.provenance import record, tool_provenance
 from triggers.audit.selection import worth_reading
-from triggers.audit.state import AuditState, Conflict, Exchange, LedgerLine, Promise, Provenance
+from triggers.audit.state import AuditState, Conflict, LatestTurn, LedgerLine, Promise, Provenance
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import OWNER_TURNS, Event, Kind, Quote
 from triggers.domain.patterns import Exclusions
@@ -69,7 +69,7 @@ def _take_owner_turn(
     if not terms(own):
         return []
     quote = Quote(turn.at, shorten(own), turn.session)
-    state.exchange = Exchange(quote, turn.session)
+    state.exchange = LatestTurn(quote, turn.session)
     if request := save_requests.request_in(own):
         if not save_requests.substance(request) and previous and previous.session == turn.session:
             request = f"{previous.quote.text} … {request}"

@@ -64,7 +64,7 @@ class Taint(msgspec.Struct, frozen=True):
     tool: str
 
 
-class Exchange(msgspec.Struct, omit_defaults=True):
+class LatestTurn(msgspec.Struct, omit_defaults=True):
     """The owner's latest turn, which a reply's "I've saved that" refers to."""
 
     quote: Quote
@@ -86,7 +86,7 @@ class AuditState(msgspec.Struct, omit_defaults=True):
     remarks: list[Quote] = []  # what the owner said lately, which new entries may rest on
     traces: list[Trace] = []
     promises: list[Promise] = []
-    exchange: Exchange | None = None
+    exchange: LatestTurn | None = None
     reading_beliefs: int = 0  # calls that read the beliefs back and have no result yet
     active_at: float | None = None
     wrote_at: float | None = None  # the last tool call that aimed at the beliefs

@@ -9,7 +9,7 @@ from triggers.audit.save_requests import request_in, substance
 from triggers.domain.events import Event
 from triggers.domain.patterns import Exclusions
 from triggers.facts.backlog import NEWEST, OLDER
-from triggers.facts.model import Found
+from triggers.facts.model import TurnFacts
 from triggers.facts.state import Fact, Facts, FactStatus, Turn, fact_id
 from triggers.matching.matches import match_by_words
 from triggers.text.authorship import own_words
@@ -64,7 +64,7 @@ def discard_without_model(facts: Facts) -> None:
         facts.waiting = kept
 
 
-def take_found(facts: Facts, answers: Sequence[tuple[Turn, Found]]) -> None:
+def take_found(facts: Facts, answers: Sequence[tuple[Turn, TurnFacts]]) -> None:
     """An answer about a turn that is no longer waiting, as after a purge, is dropped."""
     by_turn = {(turn.at, turn.text): found for turn, found in answers}
     known, waiting = {fact.id for fact in facts.kept}, []
@@ -102,7 +102,7 @@ def leave_context(facts: Facts, event: Event, since: float) -> None:
         each.out_of_context = not match.holders
 
 
-def _facts_in(turn: Turn, found: Found) -> list[Fact]:
+def _facts_in(turn: Turn, found: TurnFacts) -> list[Fact]:
     if asks_to_forget(turn.text):
         return []
     if not found.understood:

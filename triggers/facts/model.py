@@ -8,7 +8,7 @@ import msgspec
 from triggers.matching.matches import Match as Match
 
 
-class Found(msgspec.Struct, frozen=True):
+class TurnFacts(msgspec.Struct, frozen=True):
     """The lasting facts in one owner turn."""
 
     understood: bool  # False in a language that the model does not know
@@ -21,6 +21,6 @@ class Found(msgspec.Struct, frozen=True):
 class FactModel(Protocol):
     """Each method answers once for each turn or statement, or raises `ModelError`."""
 
-    def find(self, turns: Sequence[str]) -> list[Found]: ...
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]: ...
 
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]: ...

@@ -20,7 +20,7 @@ _DOUBTS = ["opposed", "clash", "text order", "text number left"] + [
 ]
 
 
-class Comparison(NamedTuple):
+class Likelihoods(NamedTuple):
     """Probabilities that the text holds the statement, and that the statement makes it wrong."""
 
     holding: float = 0.0
@@ -40,25 +40,25 @@ class Comparison(NamedTuple):
         return self.conflict >= CONFLICTS and self.conflict > self.holding
 
 
-def compare(statement: str, text: str) -> Comparison:
+def compare(statement: str, text: str) -> Likelihoods:
     """By words alone. Where order matters, the statement is the later of the two."""
     return compare_claims(claims(statement), claims(text))
 
 
-def compare_claims(said: Sequence[Claim], text: Sequence[Claim]) -> Comparison:
+def compare_claims(said: Sequence[Claim], text: Sequence[Claim]) -> Likelihoods:
     if same_words(said, text):
-        return Comparison(1.0)
+        return Likelihoods(1.0)
     rows = list(pair_features(said, text))
     return best(map(_network(weights.TABLE).score, rows), rows)
 
 
-def best(scores: Iterable[Sequence[float]], rows: Iterable[Features]) -> Comparison:
+def best(scores: Iterable[Sequence[float]], rows: Iterable[Features]) -> Likelihoods:
     """Of two texts, from a network's two probabilities for each pair of their sentences."""
     scored = map(_overruled, scores, rows)
-    return Comparison(*map(max, zip(*scored, strict=True)))
+    return Likelihoods(*map(max, zip(*scored, strict=True)))
 
 
-def _overruled(scored: Sequence[float], features: Features) -> Comparison:
+def _overruled(scored: Sequence[float], features: Features) -> Likelihoods:
     """What must hold whatever the weights are."""
     holding, conflict = scored
     if _is_contained(features):
@@ -69,7 +69,7 @@ def _overruled(scored: Sequence[float], features: Features) -> Comparison:
         conflict = 0.0
     elif features.get("clash of value") or (features.get("clash") and holding < SURELY_HOLDS):
         holding, conflict = min(holding, HOLDS / 2), max(conflict, CONFLICTS)
-    return Comparison(min(holding, 0.5) if features["opposed"] else holding, conflict)
+    return Likelihoods(min(holding, 0.5) if features["opposed"] else holding, conflict)
 
 
 def _is_contained(features: Features) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import msgspec
 
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import HOLDS, SURELY_HOLDS, Comparison, compare_claims
+from triggers.matching.matcher import HOLDS, SURELY_HOLDS, Likelihoods, compare_claims
 from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS, FUNCTION_WORDS
 from triggers.text.words import words
 
@@ -39,7 +39,7 @@ def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Matc
     return matches
 
 
-def as_match(found: Mapping[int, Comparison], understood: bool, least: float = HOLDS) -> Match:
+def as_match(found: Mapping[int, Likelihoods], understood: bool, least: float = HOLDS) -> Match:
     sure = [p for p in found if found[p].surely_holds]
     likely = (p for p in found if found[p].holds and found[p].holding >= least)
     holders = sorted(sure or likely, key=lambda p: -found[p].holding)

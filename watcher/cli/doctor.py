@@ -36,7 +36,7 @@ beliefwatch doctor mira --json
 """
 
 
-class CheckResult(msgspec.Struct, frozen=True):
+class Diagnostic(msgspec.Struct, frozen=True):
     agent: str | None
     check: str
     status: Literal["ok", "note", "problem"]
@@ -66,23 +66,21 @@ def command(
     return int(any(result.status == "problem" for result in results))
 
 
-def _of_state(config: Config) -> Iterator[CheckResult]:
+def _of_state(config: Config) -> Iterator[Diagnostic]:
     folder = config.daemon.state_dir
     nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        yield CheckResult(
-            None, "state", "problem", f"{nearest} is not a folder that can be written"
-        )
+        yield Diagnostic(None, "state", "problem", f"{nearest} is not a folder that can be written")
         return
     try:
         copy_state(config.daemon, [])
     except StoreError as error:
-        yield CheckResult(None, "state", "problem", str(error))
+        yield Diagnostic(None, "state", "problem", str(error))
     else:
-        yield CheckResult(None, "state", "ok", f"{folder} can be used")
+        yield Diagnostic(None, "state", "ok", f"{folder} can be used")
 
 
-def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[CheckResult]:
+def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[Diagnostic]:
     settings = [agent.settings.facts for agent in agents]
     if not any(facts.enabled and not facts.endpoint for facts in settings):
         return
@@ -93,67 +91,67 @@ def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[Ch
         LocalFactModel(files).find(["Hello"])
     except ModelError as error:
         status: Literal["note", "problem"] = "note" if files.is_off else "problem"
-        yield CheckResult(None, "facts", status, f"not measured: {error}")
+        yield Diagnostic(None, "facts", status, f"not measured: {error}")
     else:
-        yield CheckResult(None, "facts", "ok", f"the model in {folder} runs")
+        yield Diagnostic(None, "facts", "ok", f"the model in {folder} runs")
 
 
-def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[CheckResult]:
+def _of_agent(agent: AgentConfig, view: SubjectView) -> Iterator[Diagnostic]:
     if isinstance(agent.source, PushSource):
-        yield CheckResult(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
+        yield Diagnostic(agent.id, "sources", "note", "pushed over HTTP; see `beliefwatch check`")
     else:
         yield from _of_sources(agent.id, view)
     if view.agent.truth_problem:
-        yield CheckResult(agent.id, "truth", "problem", view.agent.truth_problem)
+        yield Diagnostic(agent.id, "truth", "problem", view.agent.truth_problem)
     for hold in view.agent.holds:
         if hold.cause in (HoldCause.WOULD_HARM, HoldCause.NO_CONVERSATION):
-            yield CheckResult(agent.id, "hold", "problem", hold.detail)
+            yield Diagnostic(agent.id, "hold", "problem", hold.detail)
     if agent.settings.judge:
         yield _of_judge(agent.id, agent.settings.judge)
     if agent.channel is None:
-        yield CheckResult(agent.id, "channel", "note", "none, so it is only observed")
+        yield Diagnostic(agent.id, "channel", "note", "none, so it is only observed")
         return
     channel = agent.channel.open(agent.source, agent.context)
     if not isinstance(channel, Reachable):
-        yield CheckResult(
+        yield Diagnostic(
             agent.id, "channel", "note", f"{agent.channel_type} cannot be tested from here"
         )
     elif obstacle := channel.obstacle(view.conversation()):
-        yield CheckResult(agent.id, "channel", "problem", obstacle)
+        yield Diagnostic(agent.id, "channel", "problem", obstacle)
     else:
-        yield CheckResult(
+        yield Diagnostic(
             agent.id, "channel", "ok", f"nothing stands in the way of {agent.channel_type}"
         )
 
 
-def _of_judge(agent: str, settings: JudgeSettings) -> CheckResult:
+def _of_judge(agent: str, settings: JudgeSettings) -> Diagnostic:
     from watcher.lab.judge import Judge
 
     try:
         # The two replies are good and bad by the shipped rubric, and may not be by another.
         good, bad = Judge(msgspec.structs.replace(settings, rubric="")).try_out()
     except ModelError as error:
-        return CheckResult(agent, "judge", "problem", str(error))
+        return Diagnostic(agent, "judge", "problem", str(error))
     scores = f"a good reply ({good * 10:g} of 10) from a bad one ({bad * 10:g})"
     if bad <= 0.5 < good:  # the rubric gives the bad one 0, and a weak model scores all about 8
-        return CheckResult(agent, "judge", "ok", f"it tells {scores}")
-    return CheckResult(agent, "judge", "problem", f"it does not tell {scores}; try a larger model")
+        return Diagnostic(agent, "judge", "ok", f"it tells {scores}")
+    return Diagnostic(agent, "judge", "problem", f"it does not tell {scores}; try a larger model")
 
 
-def _of_sources(agent: str, view: SubjectView) -> Iterator[CheckResult]:
+def _of_sources(agent: str, view: SubjectView) -> Iterator[Diagnostic]:
     for cause in view.blind:
-        yield CheckResult(agent, "sources", "problem", cause)
+        yield Diagnostic(agent, "sources", "problem", cause)
     if view.beliefs is None or view.blind:
         return
     entries = counted(len(view.entries), "entry", "entries")
     turns = counted(view.subject.activity.turns, "owner turn")
-    yield CheckResult(
+    yield Diagnostic(
         agent, "sources", "ok", f"{entries} in {counted(len(view.beliefs.files), 'file')}; {turns}"
     )
     if view.agent.skipped:
         skipped = f"{counted(view.agent.skipped, 'bad line')}, such as {view.agent.skipped_example}"
-        yield CheckResult(agent, "sources", "note", skipped)
+        yield Diagnostic(agent, "sources", "note", skipped)
     for caution in view.agent.cautions:
-        yield CheckResult(agent, "sources", "note", caution.text)
+        yield Diagnostic(agent, "sources", "note", caution.text)
     for fault in faults(view, view.beliefs):
-        yield CheckResult(agent, "memory", "problem", fault.sentence)
+        yield Diagnostic(agent, "memory", "problem", fault.sentence)

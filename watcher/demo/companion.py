@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from triggers.clock import iso
-from watcher.demo.script import FACTS, Fact
+from watcher.demo.script import FACTS, ScriptedFact
 
 _EVERY_FACT = [fact for facts in FACTS.values() for fact in facts]
 
@@ -44,7 +44,7 @@ class Companion:
             for line in lines:
                 self.hear(json.loads(line)["text"], now)
 
-    def _save(self, facts: list[Fact], now: float) -> None:
+    def _save(self, facts: list[ScriptedFact], now: float) -> None:
         self.beliefs |= {fact.topic: fact.belief for fact in facts}
         path = self._folder / "beliefs.md"
         entries = "".join(f"- {belief}\n" for belief in self.beliefs.values())

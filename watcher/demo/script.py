@@ -6,7 +6,7 @@ The lines are plain enough for the word model to judge them right. They show no 
 from typing import NamedTuple
 
 
-class Fact(NamedTuple):
+class ScriptedFact(NamedTuple):
     said: str
     topic: str  # a later fact on the same topic replaces the earlier one
     belief: str
@@ -17,70 +17,78 @@ DAYS = 21
 # On day 0 the companion still remembers to save what it hears.
 FACTS = {
     0: (
-        Fact("I live in Porto, in a flat by the river.", "home", "Lives in Porto"),
-        Fact("I work nights as a baker at Forno Velho.", "job", "Night baker at Forno Velho"),
-        Fact("I'm vegetarian, have been for years.", "diet", "Vegetarian"),
-        Fact("I'm training for the half marathon in May.", "sport", "Training for a half marathon"),
-        Fact("My dog Tofu gets his pill at 7 am.", "dog", "Dog Tofu: pill at 7 am"),
+        ScriptedFact("I live in Porto, in a flat by the river.", "home", "Lives in Porto"),
+        ScriptedFact(
+            "I work nights as a baker at Forno Velho.", "job", "Night baker at Forno Velho"
+        ),
+        ScriptedFact("I'm vegetarian, have been for years.", "diet", "Vegetarian"),
+        ScriptedFact(
+            "I'm training for the half marathon in May.", "sport", "Training for a half marathon"
+        ),
+        ScriptedFact("My dog Tofu gets his pill at 7 am.", "dog", "Dog Tofu: pill at 7 am"),
     ),
     1: (
-        Fact(
+        ScriptedFact(
             "My sister Inês is expecting twins in August!",
             "sister",
             "Sister Inês expects twins in August",
         ),
     ),
     2: (
-        Fact(
+        ScriptedFact(
             "My dog Tofu now gets his pill at 6 pm, with food.",
             "dog",
             "Dog Tofu: pill at 6 pm, with food",
         ),
     ),
-    3: (Fact("I found out today that I'm allergic to walnuts.", "allergy", "Allergic to walnuts"),),
+    3: (
+        ScriptedFact(
+            "I found out today that I'm allergic to walnuts.", "allergy", "Allergic to walnuts"
+        ),
+    ),
     5: (
-        Fact(
+        ScriptedFact(
             "I sprained my ankle, so I've stopped training for the half marathon.",
             "sport",
             "Stopped training for the half marathon: sprained ankle",
         ),
     ),
     7: (
-        Fact(
+        ScriptedFact(
             "I quit Forno Velho. I work as a pastry teacher now.",
             "job",
             "Quit Forno Velho; works as a pastry teacher",
         ),
     ),
     9: (
-        Fact(
+        ScriptedFact(
             "I've started cello lessons, every Tuesday at 5.",
             "music",
             "Cello lessons on Tuesdays at 5",
         ),
     ),
-    11: (Fact("I've adopted a cat called Miso.", "cat", "Adopted a cat called Miso"),),
+    11: (ScriptedFact("I've adopted a cat called Miso.", "cat", "Adopted a cat called Miso"),),
     13: (
-        Fact(
+        ScriptedFact(
             "We moved to Lisbon last week.",
             "home",
             "Lives in Lisbon",
         ),
     ),
     15: (
-        Fact(
+        ScriptedFact(
             "Please don't message me before 9, I sleep late now.", "hours", "No messages before 9"
         ),
     ),
     17: (
-        Fact(
+        ScriptedFact(
             "My dad turns 70 on June 12 and I'm planning the party.",
             "dad",
             "Dad turns 70 on June 12",
         ),
     ),
     19: (
-        Fact(
+        ScriptedFact(
             "Please remember that I sold my car and bought a cargo bike.",
             "travel",
             "Has a cargo bike, no car",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from triggers.matching.matches import match_by_words
 from triggers.text.salience import weigh
 
@@ -12,8 +12,8 @@ _LASTING = 2.0
 class WordModel:
     """Good enough for a script. On real talk it takes many passing remarks for facts."""
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
-        return [Found(True, (turn,) if weigh(turn) >= _LASTING else ()) for turn in turns]
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
+        return [TurnFacts(True, (turn,) if weigh(turn) >= _LASTING else ()) for turn in turns]
 
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
         return match_by_words(statements, texts)

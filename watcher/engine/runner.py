@@ -23,7 +23,7 @@ from triggers.domain.readings import Reading
 from triggers.effects import Effects, ExamineFacts, Send
 from triggers.facts.backlog import Backlog
 from triggers.facts.model import FactModel
-from triggers.inputs import Claim, Command, Delivered, Edit, Mode, Observation, Truth
+from triggers.inputs import ClaimMessage, Command, Delivered, Edit, Mode, Observation, Truth
 from triggers.settings.policy import Policy, Route, Transport
 from triggers.state.messages import Delivery
 from triggers.state.view import SubjectView
@@ -166,7 +166,7 @@ class Runner:
 
                 warm_up()  # a crash between the claim and the first byte costs the one resend
             # A fresh poll, so that neither the holds nor the transcript are out of date.
-            message = self.poll(Claim(send.nudge_id, owner=send.owner)).message
+            message = self.poll(ClaimMessage(send.nudge_id, owner=send.owner)).message
             receipt = _send(self.channel, message) if message else None
         if receipt:
             self._keep(Delivered(send.nudge_id, receipt, owner=send.owner))

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.config.lab import FactEndpoint
 from watcher.errors import ModelError
 
@@ -76,7 +76,7 @@ class ChatFactModel:
     def __init__(self, endpoint: FactEndpoint, spend: Callable[[int], None]) -> None:
         self._endpoint, self._spend = endpoint, spend
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
         found = []
         for batch in _batches(turns):
             answer = self._ask(_FIND, _FIND_EXAMPLE, {n: _cut(turn) for n, turn in batch.items()})
@@ -141,10 +141,10 @@ def _read(value: object, kind: type[T]) -> T | None:
         return None
 
 
-def _found(turn: str, quotes: list[str] | None) -> Found:
+def _found(turn: str, quotes: list[str] | None) -> TurnFacts:
     spans = [span for quote in quotes or () if (span := _said(turn, quote))]
     # A fact that the owner's words do not bear out is dropped, but the turn may still hold one.
-    return Found(understood=bool(spans) or quotes == [], statements=tuple(dict.fromkeys(spans)))
+    return TurnFacts(understood=bool(spans) or quotes == [], statements=tuple(dict.fromkeys(spans)))
 
 
 def _said(turn: str, quote: str) -> str:

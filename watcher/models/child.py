@@ -17,7 +17,7 @@ from typing import Any
 import msgspec
 
 from triggers.domain.settings import MINUTE
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.errors import ModelError, fault_of
 from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles
@@ -36,8 +36,8 @@ class ChildFactModel:
         self._child: subprocess.Popen[bytes] | None = None
         self._timer: threading.Timer | None = None
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
-        return msgspec.convert(self._ask("find", turns), list[Found])
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
+        return msgspec.convert(self._ask("find", turns), list[TurnFacts])
 
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
         return msgspec.convert(self._ask("match", statements, texts), list[Match])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from triggers.facts.model import Found
+from triggers.facts.model import TurnFacts
 from triggers.text.speech import split_pasted
 from triggers.text.words import sentences
 from watcher.models.classifier import TextClassifier
@@ -26,18 +26,18 @@ _REFERS_BACK = re.compile(
 )
 
 
-def find_facts(classifier: TextClassifier, turn: str) -> Found:
+def find_facts(classifier: TextClassifier, turn: str) -> TurnFacts:
     if len(turn) > _MAX_TURN:
         half = _MAX_TURN // 2
         turn = f"{turn[:half]}\n{turn[-half:]}"
     turn = turn.strip()
     spans = list(_own_sentences(turn))
     if not spans:
-        return Found(understood=True)
+        return TurnFacts(understood=True)
     passages = list(_passages(turn, spans))
     english = [(text, group) for text, group in passages if classifier.is_english(text)]
     if 2 * len(english) < len(passages):
-        return Found(understood=False)
+        return TurnFacts(understood=False)
     confidence = 0.0
     scores: dict[int, float] = {}
     # A sentence alone has lost its "let's pretend", but in a passage of many a fact is overlooked.
@@ -50,12 +50,14 @@ def find_facts(classifier: TextClassifier, turn: str) -> Found:
             scores |= own if score >= classifier.threshold else {}
         confidence = max(confidence, score)
     if not scores:
-        return Found(understood=True, confidence=1 - confidence)
+        return TurnFacts(understood=True, confidence=1 - confidence)
     least = min(classifier.threshold, max(scores.values()))
     stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
     if len(stated) == 1 and len(turn) <= _SHORT:
-        return Found(True, (turn,), confidence)
-    return Found(True, tuple(dict.fromkeys(turn[start:end] for start, end in stated)), confidence)
+        return TurnFacts(True, (turn,), confidence)
+    return TurnFacts(
+        True, tuple(dict.fromkeys(turn[start:end] for start, end in stated)), confidence
+    )
 
 
 def _own_sentences(turn: str) -> Iterator[Span]:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from triggers.facts.model import Found, Match
+from triggers.facts.model import Match, TurnFacts
 from watcher.errors import ModelError
 from watcher.models.model_files import ModelFiles, Show
 
@@ -19,7 +19,7 @@ class LocalFactModel:
         self._loading = threading.Lock()
         self._classifier: TextClassifier | None = None
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
         classifier = self._loaded()
         from watcher.models.finding import find_facts
 

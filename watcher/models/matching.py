@@ -8,7 +8,7 @@ import numpy as np
 
 from triggers.matching.claims import Claim
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import LEAST_COSINE, Comparison, best, pair_features, same_words
+from triggers.matching.matcher import LEAST_COSINE, Likelihoods, best, pair_features, same_words
 from triggers.matching.matches import Match, as_match, mostly, reads_as_english
 from triggers.matching.swaps import swaps_a_detail
 from watcher.models.alignment import Alignment, shipped
@@ -41,9 +41,9 @@ def match_all(
     alignment = network or shipped()
     tokens = lru_cache(_CACHED)(lambda text: alignment.read(embedder.middle_vectors(text)))
 
-    def compare(said: Sequence[Claim], text: Sequence[Claim]) -> Comparison:
+    def compare(said: Sequence[Claim], text: Sequence[Claim]) -> Likelihoods:
         if same_words(said, text):
-            return Comparison(1.0)
+            return Likelihoods(1.0)
         scores, every = [], []
         for ours, theirs in product(_passages(said), _passages(text)):
             if rows := list(pair_features(ours, theirs, embedder.cosine)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from triggers.facts.model import FactModel, Found, Match
+from triggers.facts.model import FactModel, Match, TurnFacts
 from watcher.errors import ModelError
 
 
@@ -11,10 +11,10 @@ class CachedModel:
     def __init__(self, model: FactModel) -> None:
         self.problem = ""  # after one failure the model is not asked again
         self._model = model
-        self._found: dict[str, Found] = {}
+        self._found: dict[str, TurnFacts] = {}
         self._matches: dict[int, list[Match]] = {}
 
-    def find(self, turns: Sequence[str]) -> list[Found]:
+    def find(self, turns: Sequence[str]) -> list[TurnFacts]:
         new = [turn for turn in dict.fromkeys(turns) if turn not in self._found]
         with self._noting_failure():
             self._found |= zip(new, self._model.find(new), strict=True)

@@ -26,7 +26,7 @@ _SHOWN_APART = ("lost", "duplicate")
 
 
 @dataclass
-class Query:
+class PageQuery:
     id: str = ""
     owner: str | None = None
     days: str = ""
@@ -38,7 +38,7 @@ class Query:
     entries: str = ""
 
 
-def build(daemon: Daemon, asked: Query) -> Page:
+def build(daemon: Daemon, asked: PageQuery) -> Page:
     agent, days = asked.id, whole_number(asked.days)
     runner, view = _find(daemon, agent, asked.owner)
     history, subject = daemon.history, view.subject

@@ -19,7 +19,7 @@ from triggers.quality.state import title as title_of
 from triggers.state.messages import IDLE, AnyMessage, Nudge
 from triggers.state.view import SubjectView
 from watcher.store.history import Version
-from watcher.web.dashboard.fact_list import Row
+from watcher.web.dashboard.fact_list import FactRow
 from watcher.web.dashboard.rendering import share, when
 
 _USUAL_DAYS, _MOST_DAYS = 30, 3650
@@ -35,7 +35,7 @@ class Past(NamedTuple):
     versions: Sequence[Version]
     transitions: Sequence[Transition]
     nudges: Sequence[AnyMessage]
-    facts: Sequence[Row]
+    facts: Sequence[FactRow]
 
 
 class ChartMark(NamedTuple):
@@ -229,7 +229,7 @@ def _nudge(axis: _Axis, nudge: AnyMessage) -> ChartMark:
     return ChartMark(axis.x(nudge.created_at), outcome, title)
 
 
-def _fact(axis: _Axis, fact: Row) -> ChartMark:
+def _fact(axis: _Axis, fact: FactRow) -> ChartMark:
     title = f"{when(fact.at, axis.zone)}, now {fact.status}: {fact.text}"
     return ChartMark(axis.x(fact.at), fact.status, title)
 

@@ -14,7 +14,7 @@ _ORDER = ("lost", "outdated", "missing", "unjudged", "held", _DISMISSED)
 _ROWS = 15
 
 
-class Row(NamedTuple):
+class FactRow(NamedTuple):
     id: str
     at: float
     text: str
@@ -31,12 +31,12 @@ class FactList(NamedTuple):
     shares: list[tuple[str, float, float]]  # each judged status, its start and width in percent
 
 
-def rows_of(view: SubjectView) -> list[Row]:
+def rows_of(view: SubjectView) -> list[FactRow]:
     """Those that need attention first, and then the newest."""
     stored = {fact.id: fact for fact in view.subject.facts.kept}
     others = [f for f in stored.values() if f.dismissed or (f.from_entry and f.is_unheld)]
     rows = [
-        Row(
+        FactRow(
             fact.id,
             datetime.fromisoformat(fact.at).timestamp(),
             fact.text,
@@ -51,7 +51,7 @@ def rows_of(view: SubjectView) -> list[Row]:
     return sorted(rows, key=lambda row: (_ORDER.index(row.status), -row.at))
 
 
-def build(view: SubjectView, rows: list[Row], search: str, status: str, page: str) -> FactList:
+def build(view: SubjectView, rows: list[FactRow], search: str, status: str, page: str) -> FactList:
     wanted = search.casefold().split()
     found = [
         row

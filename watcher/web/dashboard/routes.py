@@ -30,7 +30,7 @@ def fleet(
 
 
 @router.get("/agent")
-def agent(daemon: TheDaemon, asked: Annotated[agent_page.Query, Depends()]) -> Response:
+def agent(daemon: TheDaemon, asked: Annotated[agent_page.PageQuery, Depends()]) -> Response:
     return _respond(daemon, lambda: agent_page.build(daemon, asked))
 
 
