@@ -189,7 +189,7 @@ def test_a_drill_fails_while_jobs_are_queued_but_not_taken(tmp_path, url):
         assert not cluster.drill("a")
         assert daemon.http.get("/healthz").status_code == 200  # the sweeps alone show nothing
         cluster.make_stale("hosted0")
-        assert daemon.metric("queue_waiting_jobs", kind="send") == 1
+        wait_for(lambda: daemon.metric("queue_waiting_jobs", kind="send") == 1, "the queued send")
         assert daemon.output().count("The job queue cannot be used") == 1
         query(url, "ALTER FUNCTION away RENAME TO procrastinate_fetch_job_v2")
         assert cluster.drill("a")
