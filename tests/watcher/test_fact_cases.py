@@ -136,3 +136,13 @@ def test_replay_finds_an_agent_that_edits_its_file_and_drops_facts(cli, real_mod
     (tmp_path / "beliefwatch.yaml").write_text(json.dumps({"agents": [world.settings]}))
     nudges = cli("replay", "--json").json()["nudges"]
     assert [nudge["reason"] for nudge in nudges] == ["missing_facts"] * 2
+
+
+def test_a_new_belief_on_the_same_topic_is_no_duplicate(world):
+    first = "Rui has a pottery business where he teaches evening students."
+    save(world, first)
+    changed = world.status().last_belief_change
+    world.wait(DAY)
+    save(world, first, "Rui is a trained potter who built his own kiln and workshop.")
+    assert "duplicate" not in world.warnings
+    assert world.status().last_belief_change != changed

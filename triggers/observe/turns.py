@@ -22,7 +22,7 @@ def restart_counts(view: SubjectView, changed_at: float) -> None:
     before, activity.counted_before = activity.counted_before, None
     if before and before[0] == changed_at:
         activity.turns_since_change, activity.first_counted_at = activity.turns - before[1], None
-        activity.counted_from = changed_at
+        activity.counted_from, activity.enough_turns_at = changed_at, activity.last_turn_at
         return
     if activity.counted_from is not None:
         activity.counted_before = (

@@ -2,7 +2,7 @@
 
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.settings import DAY, MINUTE
-from triggers.facts.dropping import dropped, was_passed_over
+from triggers.facts.dropping import certainty, dropped, was_passed_over
 from triggers.state.messages import MANUAL, MISSING_FACTS, AnyMessage, Delivery, Nudge, Outcome
 from triggers.state.view import SubjectView
 
@@ -12,6 +12,7 @@ _LONGEST_RETRY_AFTER = DAY
 _BUSY_RETRY = 5.0
 _KEPT = 200
 _NUDGES_OF_A_FACT = 5
+_WORTH_A_FOLLOW_UP = 0.75
 
 
 def take_receipt(view: SubjectView, message: AnyMessage, receipt: Receipt) -> None:
@@ -75,7 +76,11 @@ def _note_request(view: SubjectView, nudge: Nudge) -> None:
             fact.nudges = (*fact.nudges, nudge.id)[-_NUDGES_OF_A_FACT:]
         in_run = fact.is_unheld and fact.waiting_since >= since
         unsaved = fact.id in nudge.facts and (
-            bool(run) or not was_passed_over(fact, facts, changed_at)
+            bool(run)
+            or (
+                certainty(fact) >= _WORTH_A_FOLLOW_UP
+                and not was_passed_over(fact, facts, changed_at)
+            )
         )
         fact.owed |= counts and (in_run or unsaved)
     count_request(view, nudge, reached=True)

@@ -11,12 +11,12 @@ from triggers.facts.state import Duplicate, Fact, FactStatus, Turn, fact_id
 from triggers.inputs import FactsMatched
 from triggers.state.view import SubjectView
 from triggers.text.masking import is_excluded, mask, quotable
-from triggers.text.words import terms
+from triggers.text.words import names, terms
 
 _MOST_NEW_ENTRIES = 200
 _MOST_DUPLICATES = 50
 _LATEST_COMPARED = 40  # facts, with an entry that was removed
-_SURELY_THE_SAME = 0.8
+_SURELY_THE_SAME, _MOST_NEW_TERMS = 0.8, 2
 _SHARED_TERMS = 2
 _SURELY_LASTING = 0.85
 _MAYBE_THE_SAME = 0.25
@@ -60,7 +60,11 @@ class _Matching:
             before = {p: f for p, f in enumerate(earlier) if f.at < new.at and f.id not in gone}
             gone |= {f.id for p, f in before.items() if _takes_back(new, match, p, f.text)}
             same = (before[p] for p in match.holders if p in before and before[p].id not in gone)
-            if isinstance(new, Fact) and (first := next(same, None)) and self._repeats(first, new):
+            if (
+                isinstance(new, Fact)
+                and (first := next(same, None))
+                and self._say_the_same(first.text, new.text)
+            ):
                 first.requested |= new.requested
                 gone.add(new.id)
         self.kept = [fact for fact in self.kept if fact.id not in gone]
@@ -142,15 +146,13 @@ class _Matching:
         if len(plain) < 2:
             return found
         matches = self._match([self._texts[p] for p in new], [self._texts[p] for p in plain])
-        holders = {
-            place: [plain[holder] for holder in match.holders if match.understood]
-            for place, match in zip(new, matches, strict=True)
-        }
-        for place, others in holders.items():
-            # Two that came together must each say all that the other says.
-            older = (o for o in others if o not in holders or (o < place and place in holders[o]))
-            first = min((o for o in older if keys[o] != keys[place]), default=None)
-            if first is not None and all(texts := (self._quote(place), self._quote(first))):
+        for place, match in zip(new, matches, strict=True):
+            others = [plain[holder] for holder in match.holders if match.understood]
+            older = (o for o in others if keys[o] != keys[place] and (o < place or o not in new))
+            first = next(older, None)
+            if first is None or not self._say_the_same(self._texts[first], self._texts[place]):
+                continue
+            if all(texts := (self._quote(place), self._quote(first))):
                 found.append(Duplicate((keys[place], keys[first]), texts))
         return found[-_MOST_DUPLICATES:]
 
@@ -175,11 +177,15 @@ class _Matching:
         fact.maybe_held = False
         fact.closeness, fact.lost_at, fact.owed, fact.rewritten = 0.0, None, False, False
 
-    def _repeats(self, first: Fact, new: Fact) -> bool:
-        if first.text.casefold() == new.text.casefold():
-            return True
-        (match,) = self._model.match([first.text], [new.text])
-        return bool(match.holders) and match.closeness >= _SURELY_THE_SAME
+    def _say_the_same(self, first: str, second: str) -> bool:
+        """`second` will no longer count, so it must add hardly a word, and each hold the other."""
+        if len(new := terms(second) - terms(first)) > _MOST_NEW_TERMS or new & names(second):
+            return False
+        return first.casefold() == second.casefold() or all(
+            (match := self._model.match([said], [text])[0]).holders
+            and match.closeness >= _SURELY_THE_SAME
+            for said, text in ((first, second), (second, first))
+        )
 
     def _quote(self, place: int) -> str:
         return quotable(self._entries[place].text, self._excluded) or ""
