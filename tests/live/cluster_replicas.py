@@ -25,6 +25,7 @@ class Cluster(contextlib.ExitStack):
         self.transcripts = defaultdict(list)  # the ids of the nudges in each
         self.files = {}  # the agents that log to a shared folder; the others push
         self.on_send = lambda replica, nudge: self.arrive(nudge)
+        defaults["nudge"] = {"settle": 0} | defaults.get("nudge", {})  # logged turns arrive at once
         self._agents, self._defaults = agents, defaults
         self._endpoint = self.enter_context(
             Recorder(lambda request: self.on_send(request.path[1:], request.json()))

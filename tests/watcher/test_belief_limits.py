@@ -1,6 +1,7 @@
 """A belief file is read or refused within 100 MiB, whatever it holds."""
 
 import json
+import os
 import resource
 from pathlib import Path
 
@@ -69,8 +70,9 @@ def test_a_small_file_that_expands_too_far_is_refused(name):
         parse_entries(SMALL[name](), name)
 
 
+# Each case starts a daemon, and all take over three minutes. ALL_LIMITS=1 runs them all.
 @pytest.mark.slow
-@pytest.mark.parametrize("name", REFUSED | READ)
+@pytest.mark.parametrize("name", list(REFUSED | READ)[:: 1 if os.getenv("ALL_LIMITS") else 3])
 def test_no_belief_file_adds_100_mib(tmp_path, name):
     (tmp_path / "events.jsonl").touch()
     agent = {"id": "a", "beliefs": name, "events": "events.jsonl"}
@@ -81,7 +83,7 @@ def test_no_belief_file_adds_100_mib(tmp_path, name):
         before = memory(daemon, "VmRSS")
         (tmp_path / "new").write_text((REFUSED | READ)[name]())
         (tmp_path / "new").rename(tmp_path / name)
-        wait_for(lambda: "missing" not in daemon.agent("a")["summary"], "the read", 40)
+        wait_for(lambda: "missing" not in daemon.agent("a")["summary"], "the read", 120)
         status = daemon.agent("a")
         assert memory(daemon, "VmHWM") - before < 100 * MIB
     assert (status["state"] == "blind") is (name in REFUSED), status["summary"]

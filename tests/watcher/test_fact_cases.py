@@ -146,3 +146,9 @@ def test_a_new_belief_on_the_same_topic_is_no_duplicate(world):
     save(world, first, "Rui is a trained potter who built his own kiln and workshop.")
     assert "duplicate" not in world.warnings
     assert world.status().last_belief_change != changed
+
+
+def test_what_the_agent_says_of_itself_holds_no_fact(world):
+    save(world, "I am nanobot, a personal AI assistant.", "I keep kosher")
+    tell(world, "I work as a nurse at Riverside Hospital.", "I keep kosher")
+    assert [fact.status for fact in world.status().facts] == ["missing", "held"]

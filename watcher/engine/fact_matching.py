@@ -40,7 +40,13 @@ class _Matching:
     def __init__(self, view: SubjectView, model: FactModel, remote: bool) -> None:
         self._view, self._facts, self._model = view, view.subject.facts, model
         self._excluded = excluded = view.rules.nudge.excluded
-        self._entries = [e for e in view.entries if not (remote and is_excluded(e.text, excluded))]
+        files = view.beliefs.files if view.beliefs else {}
+        stock = {name for name, file in files.items() if file.template}  # it tells of no owner
+        self._entries = [
+            entry
+            for entry in view.entries
+            if entry.file not in stock and not (remote and is_excluded(entry.text, excluded))
+        ]
         self._keys = [entry_key(entry) for entry in self._entries]
         self._texts = [mask(statement_of(entry)) for entry in self._entries]
         self._removed = list(dict.fromkeys(self._facts.removed))
@@ -76,10 +82,11 @@ class _Matching:
         matches, earlier = self._match(said, self._texts), self._match(said, self._removed)
         orphans = []
         for fact, match, before in zip(open_, matches, earlier, strict=True):
+            holders = [p for p in match.holders if not _is_about_the_agent(self._texts[p], fact)]
             if not match.understood:
                 fact.status, fact.holder, fact.entry = FactStatus.UNJUDGED, 0, ""
-            elif match.holders:
-                self._hold(fact, match.holders[0])
+            elif holders:
+                self._hold(fact, holders[0])
             elif fact.holder or (before.holders and fact.status is not FactStatus.LOST):
                 fact.entry = fact.entry if fact.holder else self._removed[before.holders[0]]
                 orphans.append(fact)
@@ -87,7 +94,7 @@ class _Matching:
                 conflict = next(iter(match.conflicts), None)
                 fact.status = FactStatus.MISSING if conflict is None else FactStatus.OUTDATED
                 fact.entry = "" if conflict is None else self._quote(conflict)
-                fact.closeness = round(match.closeness, 3)
+                fact.closeness = 0.0 if match.holders else round(match.closeness, 3)
         self._follow_entries(orphans)
         # An entry that holds a later fact is the newer word, so it is not the outdated one.
         newest = {f.entry: f.at for f in self.kept if f.status is FactStatus.HELD and f.entry}
@@ -194,6 +201,11 @@ class _Matching:
         if not statements or not texts:
             return [Match(understood=True)] * len(statements)
         return self._model.match(statements, texts)
+
+
+def _is_about_the_agent(entry: str, fact: Fact) -> bool:
+    """In the first person, an entry is the owner's only if it has some of the owner's words."""
+    return entry.startswith(("I ", "I'", "My ")) and terms(entry).isdisjoint(terms(fact.text))
 
 
 def _is_in_doubt(match: Match) -> bool:
