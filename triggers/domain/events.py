@@ -23,6 +23,7 @@ class Kind(StrEnum):
 
 OWNER_TURNS = frozenset({Kind.OWNER, Kind.OBSERVATION})
 INCOMING = OWNER_TURNS | {Kind.NUDGE, Kind.AUTOMATION}  # what the agent replies to
+CONTEXT_ENDS = frozenset({Kind.COMPACTION, Kind.RESET})  # earlier turns leave the context
 
 
 class Event(msgspec.Struct, gc=False, omit_defaults=True):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from triggers.beliefs.tracking import Change, ChangeKind
-from triggers.domain.events import Event, Kind
+from triggers.domain.events import CONTEXT_ENDS, Event
 from triggers.domain.settings import DAY
 from triggers.facts import intake
 from triggers.facts.backlog import Backlog
@@ -18,7 +18,6 @@ from triggers.text.words import digest
 
 _MOST_REMOVED = 50
 _LOST_ENTRY_KEPT = 30 * DAY
-_LEAVES_CONTEXT = frozenset({Kind.COMPACTION, Kind.RESET})
 _RIGHTLY_REMOVED = ("expired", "superseded", "untrusted")
 
 
@@ -54,7 +53,7 @@ def observe(
     if said:
         facts.sampled |= sampled
         intake.queue(facts, said, rules.nudge.excluded)
-    for event in [event for event in events if event.kind in _LEAVES_CONTEXT]:
+    for event in [event for event in events if event.kind in CONTEXT_ENDS]:
         if event.at > view.now - rules.facts.after:
             intake.leave_context(facts, event, view.now - rules.facts.after)
     if change and change.diff.removed:
@@ -169,9 +168,8 @@ def _take_removed(view: SubjectView, change: Change) -> None:
         for fact in facts.kept:
             fact.asks = MOST_ASKS if fact.holder in gone else fact.asks
     elif change.kind is ChangeKind.MEANINGFUL and view.checks_entries and not facts.problem:
-        others = [entry for key, entry in gone.items() if key not in rightly | rewritten][
-            -_MOST_REMOVED:
-        ]
+        explained = rightly | rewritten
+        others = [entry for key, entry in gone.items() if key not in explained][-_MOST_REMOVED:]
         texts = [quotable(statement_of(entry), excluded) for entry in others]
         facts.removed = [*facts.removed, *filter(None, texts)][-_MOST_REMOVED:]
 

@@ -6,7 +6,7 @@ Exit status: 0 nothing stale, 1 stale, 2 bad usage or config, 3 blind and nothin
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from triggers.report.status import describe
 from triggers.state.summary import State
@@ -27,9 +27,7 @@ def command(
     config_file: options.ConfigFile = None,
     beliefs: options.BeliefFiles = None,
     events: options.EventFiles = None,
-    owner: Annotated[
-        str | None, Option(metavar="NAME", help="show this owner, rather than the worst off")
-    ] = None,
+    owner: options.ShownOwner = None,
     now: Annotated[float | None, options.time_option("judge as of this time")] = None,
     last_change: Annotated[
         float | None,

@@ -31,9 +31,7 @@ def command(
     config_file: options.ConfigFile = None,
     beliefs: options.BeliefFiles = None,
     events: options.EventFiles = None,
-    owner: Annotated[
-        str | None, Option(metavar="NAME", help="show this owner, rather than the worst off")
-    ] = None,
+    owner: options.ShownOwner = None,
     status: Annotated[FactStatus | None, Option(help="only facts with this status")] = None,
     dismiss: Annotated[str | None, Option(metavar="ID", help="stop counting this fact")] = None,
     undo: Annotated[str | None, Option(metavar="ID", help="count a dismissed fact again")] = None,

@@ -31,6 +31,9 @@ EventFiles = Annotated[
 ]
 AgentName = Annotated[str, Argument(metavar="AGENT")]
 OneAgent = Annotated[str | None, Argument(metavar="AGENT", help="only this one")]
+ShownOwner = Annotated[
+    str | None, Option(metavar="NAME", help="show this owner, rather than the worst off")
+]
 AsJson = Annotated[bool, Option("--json", help="print JSON")]
 Yes = Annotated[bool, Option("--yes", help="do it without asking")]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
-from triggers.domain.events import Event, Kind
+from triggers.domain.events import CONTEXT_ENDS, Event, Kind
 from triggers.domain.patterns import Exclusions
 from triggers.matching.lookup import Lookup
 from triggers.matching.matcher import compare_claims
@@ -66,7 +66,7 @@ class CompactionWatch:
                 said.append((event.at, event.text[:_CHARACTERS]))
                 if len(self._said) > _SESSIONS:
                     del self._said[next(iter(self._said))]
-            elif event.kind in (Kind.RESET, Kind.COMPACTION):
+            elif event.kind in CONTEXT_ENDS:
                 for owner, session in list(self._said):
                     if session != event.session or event.owner not in ("", owner):
                         continue

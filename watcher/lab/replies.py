@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from triggers.domain.events import OWNER_TURNS, Event, Kind
+from triggers.domain.events import CONTEXT_ENDS, OWNER_TURNS, Event, Kind
 from triggers.domain.patterns import Exclusions
 from triggers.domain.settings import MINUTE
 from triggers.effects import ModelJob
@@ -68,7 +68,7 @@ class Replies:
                     jobs[job.key] = job
             elif event.kind in (Kind.NUDGE, Kind.AUTOMATION):
                 talk.aside = talk.answered or abs(event.at - talk.last) > MINUTE
-            elif event.kind in (Kind.RESET, Kind.COMPACTION):
+            elif event.kind in CONTEXT_ENDS:
                 del self._talks[key]
                 self._speakers.pop(event.session, None)
         return list(jobs.values())

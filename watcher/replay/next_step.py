@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from triggers.domain.beliefs import Entry
-from triggers.domain.events import OWNER_TURNS, Event, Kind
+from triggers.domain.events import CONTEXT_ENDS, OWNER_TURNS, Event, Kind
 from triggers.due import Due
 from triggers.instructions.intake import take_entries
 from triggers.quality import QualityState, take_scores
 from triggers.settings.rules import Rules
-
-_LEAVES_CONTEXT = (Kind.COMPACTION, Kind.RESET)
 
 
 class Schedule:
@@ -34,7 +32,7 @@ class Schedule:
         self._silences = [at + settle for at, following in gaps if following > at + settle]
         # Any turn may hold a fact. A nudge about it waits for silence, so they are examined then.
         self._examined = [at for at in self._silences if at >= facts_from and rules.facts.enabled]
-        self._examined += [e.at for e in events if e.kind in _LEAVES_CONTEXT and self._examined]
+        self._examined += [e.at for e in events if e.kind in CONTEXT_ENDS and self._examined]
         self._examined.sort()
         # Any score may decide a drop. Running that check ahead is cheaper than a step for each.
         ahead = QualityState()
