@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Any
 
 import msgspec
 
@@ -18,16 +19,26 @@ from triggers.text.words import terms
 _ABOUT_OTHERS = terms("people family contacts friends colleagues team relationships pets children")
 _HISTORY = terms("history past previous former archive archived done completed")
 _MOST_COMPARED, _MOST_READ = 5, 2000
+# Beliefs this long fit in no prompt. Only the start of each entry is read, and few are cached.
+_VAST_CHARACTERS, _VAST_ENTRIES, _START = 1_000_000, 5000, 200
 
 
 class Belief(msgspec.Struct, frozen=True):
+    """Its claims are not kept with it: they take ten times the room of its text."""
+
     entry: Entry
     id: int
-    terms: frozenset[str]
     plain: str  # without its date stamp or the owner's name
     of_others: bool
     historic: bool
-    claims: tuple[Claim, ...]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return _terms(self.plain)
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return claims(self.plain, self.of_others)
 
     def is_said_in(self, said: Sequence[Claim]) -> bool:
         """An instruction must be said whole, or a true remark vouches for an order beside it."""
@@ -43,12 +54,28 @@ class Belief(msgspec.Struct, frozen=True):
         return not self.historic and compare_claims(said, self.claims).conflicts
 
 
+class _Claims(Sequence[Sequence[Claim]]):
+    """What each belief says of the present, read when it is asked for."""
+
+    def __init__(self, beliefs: list[Belief]) -> None:
+        self._beliefs = beliefs
+
+    def __len__(self) -> int:
+        return len(self._beliefs)
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return _Claims(self._beliefs[place])
+        return () if (belief := self._beliefs[place]).historic else belief.claims
+
+
 class Index:
     def __init__(self, entries: Sequence[Entry]) -> None:
         owner = owner_name([e.text for e in entries[:200] if not relations(" ".join(e.section))])
-        self.beliefs = [_belief(entry, owner) for entry in entries]
+        length = _START if _is_vast(entries) else None
+        self.beliefs = [_belief(entry, owner, length) for entry in entries]
         self.by_id = {belief.id: belief for belief in self.beliefs}
-        self._lookup = Lookup([() if b.historic else b.claims for b in self.beliefs])
+        self._lookup = Lookup(_Claims(self.beliefs))
 
     def near(self, said: Sequence[Claim]) -> list[Belief]:
         """The few that a statement could be about."""
@@ -69,18 +96,26 @@ class Index:
 
 
 def index_of(entries: Sequence[Entry]) -> Index:
-    return _index_of(tuple(entries))
+    return (_vast_index if _is_vast(entries) else _index)(tuple(entries))
 
 
-@lru_cache(maxsize=16)
-def _index_of(entries: tuple[Entry, ...]) -> Index:
-    return Index(entries)
+_index, _vast_index = lru_cache(maxsize=16)(Index), lru_cache(maxsize=2)(Index)
+_terms = lru_cache(maxsize=512)(terms)
 
 
-@lru_cache(maxsize=4096)
-def _belief(entry: Entry, owner: re.Pattern[str] | None) -> Belief:
-    plain, headings = as_the_owner_says(entry.text, owner), " ".join(entry.section)
+def _is_vast(entries: Sequence[Entry]) -> bool:
+    return len(entries) > _VAST_ENTRIES or sum(len(e.text) for e in entries) > _VAST_CHARACTERS
+
+
+def _belief(entry: Entry, owner: re.Pattern[str] | None, length: int | None) -> Belief:
+    of_others, historic = _under(entry.section)
+    plain = as_the_owner_says(entry.text[:length], owner)
+    return Belief(entry, entry_id(entry), plain, entry.of_others or of_others, historic)
+
+
+@lru_cache(maxsize=512)
+def _under(section: tuple[str, ...]) -> tuple[bool, bool]:
+    """Whether entries under these headings are about other people, and about the past."""
+    headings = " ".join(section)
     above = terms(headings)
-    of_others = entry.of_others or bool(relations(headings) or above & _ABOUT_OTHERS)
-    historic, read = bool(above & _HISTORY), claims(plain, of_others)
-    return Belief(entry, entry_id(entry), terms(plain), plain, of_others, historic, read)
+    return bool(relations(headings) or above & _ABOUT_OTHERS), bool(above & _HISTORY)

@@ -49,7 +49,7 @@ class Sources:
         self._read = [(t, unpack(t.words), [unpack(order) for order in t.orders]) for t in traces]
 
     def of(self, belief: Belief) -> list[Trace]:
-        if len(belief.terms) < 2 or not self._read:
+        if not self._read or len(belief.terms) < 2:
             return []
         wanted = _hashes(belief.terms)
 

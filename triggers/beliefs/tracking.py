@@ -23,6 +23,7 @@ _SETTLE_SHRUNK = 6.0  # a writer that truncates first looks like damage for a mo
 _SETTLE_AT_MOST = 120.0  # a file that changes on every look is judged all the same
 _DAMAGE_HOLD = DAY
 _MOST_DUPLICATES_AT_ONCE = 50
+_LONGEST_COPIED = 250_000  # `repr` makes several copies of a text, at up to 4 bytes a character
 
 
 class ChangeKind(StrEnum):
@@ -191,11 +192,16 @@ def advance(
 
 def digest_of(files: Sequence[BeliefFile]) -> str:
     parts = [
-        (file.name, file.text or file.entries, file.dropped, file.capacity, file.template)
-        for file in files
+        (file.name, _content(file), file.dropped, file.capacity, file.template) for file in files
     ]
     unloaded = [entry.line for file in files for entry in file.entries if not entry.loaded]
     return _hash((parts, unloaded, *(file.label for file in files if file.label)))
+
+
+def _content(file: BeliefFile) -> object:
+    if len(file.text) > _LONGEST_COPIED:
+        return blake2b(file.text.encode(errors="replace")).digest()
+    return file.text or file.entries
 
 
 def estimate_tokens(text: str) -> int:

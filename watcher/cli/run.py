@@ -14,6 +14,7 @@ EXAMPLES = """
 beliefwatch run
 beliefwatch run --config /etc/beliefwatch/beliefwatch.yaml
 """
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from <malloc.h>
 
 
 def skip_optional_imports() -> None:
@@ -23,9 +24,21 @@ def skip_optional_imports() -> None:
     import_structlog_without_rich()
 
 
+def _tune_allocator() -> None:
+    """glibc would keep a heap for each thread, and keep the room of large texts once freed."""
+    if sys.platform == "linux":
+        import ctypes
+
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 1)
+            mallopt(_M_MMAP_THRESHOLD, 1 << 20)
+            mallopt(_M_TRIM_THRESHOLD, 1 << 21)
+
+
 @declare.command(__doc__, EXAMPLES)
 def command(config_file: options.ConfigFile = None) -> int:
     config = options.required_config(config_file)
+    _tune_allocator()
     skip_optional_imports()
     from watcher.cli.daemon_process import serve
 

@@ -1,8 +1,9 @@
 """The store that the daemon steps agents in."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -24,6 +25,7 @@ from watcher.store.tables import (
     TURN_HOUR,
 )
 
+_T = TypeVar("_T")
 _VALUES_A_QUERY = 500
 _THE_AGENT: sa.BindParameter[str] = sa.bindparam("the_agent")
 _ITS_SUBJECTS = SUBJECT.c.agent == _THE_AGENT
@@ -86,7 +88,7 @@ class SqlStore:
             wanted = {*owners, *found}
             worst = connection.scalars(_WORST, {"the_agent": agent, "most": len(wanted) + 1})
             wanted.update([owner for owner in worst if owner not in wanted][:1])
-            for chunk in _chunks(list(wanted - found.keys())):
+            for chunk in _chunks(wanted - found.keys()):
                 found |= fetch(_NAMED, owners=chunk)
             return found
 
@@ -98,7 +100,6 @@ class SqlStore:
             return {row[0]: row[1] for row in connection.execute(query, {"the_agent": agent})}
 
     def commit(self, agent: str, commit: Commit) -> float | None:
-        rows = _rows(commit)
         ended = [
             {"the_agent": agent, "whose": owner, "which": _entry(key), "ended_at": line.at}
             for owner, line in commit.effects.ledger
@@ -111,9 +112,9 @@ class SqlStore:
             new_versions.write(connection)
             if ended:
                 connection.execute(_END_ENTRY, ended)
-            for table, values in rows.items():
-                if values:
-                    connection.execute(self._writes[table], [{"agent": agent, **v} for v in values])
+            for table, values in _rows(commit).items():
+                for chunk in _chunks({"agent": agent, **row} for row in values):
+                    connection.execute(self._writes[table], chunk)
             due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})
             connection.execute(_SET_DUE, {"the_agent": agent, "due_at": due_at})
         return due_at
@@ -172,7 +173,7 @@ def _advance(connection: sa.Connection, agent: str, commit: Commit) -> None:
         raise ConflictError from None
 
 
-def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
+def _rows(commit: Commit) -> dict[sa.Table, Iterable[dict[str, Any]]]:
     effects = commit.effects
     return {
         SUBJECT: [msgspec.structs.asdict(subject) for subject in commit.subjects],
@@ -194,7 +195,7 @@ def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
             }
             for nudge in effects.messages
         ],
-        LEDGER_LINE: [
+        LEDGER_LINE: (
             {
                 "owner": owner,
                 "at": line.at,
@@ -203,7 +204,7 @@ def _rows(commit: Commit) -> dict[sa.Table, list[dict[str, Any]]]:
                 "body": encode(line),
             }
             for owner, line in effects.ledger
-        ],
+        ),
         PUSHED_KEY: [{"key": key, "at": commit.at} for key in commit.pushed_keys],
     }
 
@@ -212,6 +213,7 @@ def _entry(key: str) -> str:
     return blake2b(key.encode(), digest_size=8).hexdigest()
 
 
-def _chunks(values: Sequence[str]) -> Iterator[Sequence[str]]:
-    for start in range(0, len(values), _VALUES_A_QUERY):
-        yield values[start : start + _VALUES_A_QUERY]
+def _chunks(values: Iterable[_T]) -> Iterator[list[_T]]:
+    rest = iter(values)
+    while chunk := list(islice(rest, _VALUES_A_QUERY)):
+        yield chunk

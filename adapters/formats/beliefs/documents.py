@@ -72,7 +72,7 @@ def parse_entries(text: str, name: str) -> tuple[Entry, ...]:
 def read_belief_file(path: str | Path, name: str) -> BeliefFile:
     """Raises SourceError, with the file, the place and the cause."""
     text, modified_at = read_dated_text(path)
-    key = blake2b(f"{name}\0{text}".encode(errors="surrogatepass"), digest_size=16).digest()
+    key = blake2b(text.encode(errors="replace"), digest_size=16).digest() + os.fsencode(name)
     entries = _RECENT.get(key)
     if entries is None:
         entries = _parse(text, name, shown_as=str(path))
