@@ -123,9 +123,10 @@ class Runner:
             stamp = self.reader.stamp()
             self._waiting_since = None
             known = replace(known, truth=self._read_truth(first), unchanged_at=self._unchanged_at)
-            known = replace(known, backlog=self._backlog())
-            while (last := self._take_batch(known, command, mode, first)) is None:
-                pass
+            stored = self._begin()
+            known = replace(known, backlog=self._backlog(stored))
+            while (last := self._take_batch(stored, known, command, mode, first)) is None:
+                stored = self._begin()
             effects, blind = last
             # A source can come back with no sign that its stamp would show.
             self._stamp = None if blind else stamp
@@ -250,15 +251,19 @@ class Runner:
                 continue
 
     def _take_batch(
-        self, known: Observation, command: Command | None, mode: Mode, everyone: bool
+        self,
+        before: Transaction,
+        known: Observation,
+        command: Command | None,
+        mode: Mode,
+        everyone: bool,
     ) -> tuple[Effects, bool] | None:
         """The effects, and whether a source is blind. None if there is more to read."""
-        before = self._begin()
         cursor = before.cursor
         reading = self._read(cursor)  # outside the lock, since it may hang, as may git
         seen = replace(known, reading=reading, file_dates=self._file_dates(before, reading))
         if reading.more:  # these wait until the whole log is in
-            seen, command = replace(seen, truth=None, backlog=None), None
+            seen, command, everyone = replace(seen, truth=None, backlog=None), None, False
         with self._stepping:
             transaction = self._begin()
             try:
@@ -272,11 +277,10 @@ class Runner:
             known.backlog.add(reading.events)
         return None if reading.more else (effects, bool(reading.blind))
 
-    def _backlog(self) -> Backlog | None:
+    def _backlog(self, stored: Transaction) -> Backlog | None:
         """Turns that were counted but never examined, as before an upgrade, are read again."""
         if not self.policy.rules.facts.enabled:
             return None
-        stored = self._begin()
         return (
             Backlog() if stored.cursor is None or stored.read_for_facts else read_back(self._read)
         )

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +35,7 @@ class ChildFactModel:
         self._files, self._idle, self._timeout = files, idle, timeout
         self._asking = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
-        self._timer: threading.Timer | None = None
+        self._deadline = 0.0  # on the monotonic clock
 
     def find(self, turns: Sequence[str]) -> list[TurnFacts]:
         return msgspec.convert(self._ask("find", turns), list[TurnFacts])
@@ -64,17 +65,18 @@ class ChildFactModel:
 
     def _exchange(self, question: bytes) -> bytes:
         """Gives nothing if the child died."""
+        self._deadline = time.monotonic() + self._timeout
         if self._child is None or self._child.poll() is not None:
             self._child = self._start()
+            threading.Thread(target=self._stop_when_due, args=[self._child], daemon=True).start()
         child, line = self._child, b""
         assert child.stdin
         assert child.stdout
-        self._stop_after(self._timeout)
         with suppress(BrokenPipeError):
             child.stdin.write(question)
             child.stdin.flush()
             line = child.stdout.readline()
-        self._stop_after(self._idle)
+        self._deadline = time.monotonic() + self._idle
         if line.endswith(b"\n"):
             return line
         self.stop()
@@ -96,12 +98,12 @@ class ChildFactModel:
         except OSError as error:
             raise ModelError(f"Python cannot be started: {error.strerror}") from None
 
-    def _stop_after(self, seconds: float) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = threading.Timer(seconds, self.stop)
-        self._timer.daemon = True
-        self._timer.start()
+    def _stop_when_due(self, child: "subprocess.Popen[bytes]") -> None:
+        """A deadline that is set while it sleeps is never nearer than the shorter limit."""
+        while child.returncode is None and (left := self._deadline - time.monotonic()) > 0:
+            time.sleep(min(left, self._idle, self._timeout))
+        child.kill()
+        child.wait()
 
 
 def _serve(model: LocalFactModel) -> None:

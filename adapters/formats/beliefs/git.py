@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from adapters.formats.beliefs.documents import parse_entries
+from adapters.formats.repositories import checkout_of
 from adapters.formats.text import MAX_TEXT_BYTES, decode
 from adapters.protocols import SourceError
 from triggers.domain.beliefs import BeliefFile, Entry
@@ -35,7 +36,7 @@ def git_versions(
     Empty where there is no git or no repository. A version that does not parse is passed over.
     """
     real = Path(os.path.realpath(path))
-    for committed_at, blob in _history(real):
+    for committed_at, blob in _history(real) if checkout_of(real.parent) else ():
         size = _git(real.parent, "cat-file", "-s", blob)
         if not size or int(size) > MAX_TEXT_BYTES:
             return
