@@ -37,7 +37,7 @@ class TruthSource(Settings, frozen=True, kw_only=True):
         data = _output_of(self.command, folder) if self.command else self._fetch()
         if len(data) > _LARGEST:
             raise SourceError(f"the facts take more than {_LARGEST >> 20} MiB")
-        text = decode(data)
+        text = decode(data, "the facts")
         return parse_entries(text, "truth.json" if text.lstrip()[:1] in ("{", "[") else "truth.txt")
 
     def _fetch(self) -> bytes:

@@ -13,48 +13,46 @@ from adapters.protocols import SourceError
 MIB = 1024 * 1024
 MAX_TEXT_BYTES = 8 * MIB
 
-# Left to try every code page, the library misreads short Windows-1252 texts.
-_ENCODINGS = ["ascii", "utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need a BOM
-_WITHOUT_BOM = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-_PADDED = re.compile(rb"[^\0]\0{1,3}[^\0]")
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need a BOM
+_WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_PADDING = re.compile(rb"\0(?<!\0\0)\0{0,2}(?!\0)")
 _NOT_FILES = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe (FIFO)", stat.S_IFSOCK: "a socket"}
 _SQLITE = b"SQLite format 3\0"
 
 
-def is_padded(data: bytes) -> bool:
-    """Whether NULs stand between the first characters, as they do in UTF-16 and UTF-32."""
-    return _PADDED.search(data, 0, 4096) is not None
+def is_wide(data: bytes) -> bool:
+    """Whether NULs stand between the first characters, as they do in UTF-16 and UTF-32.
+
+    Without a BOM these are often valid UTF-8 too, and the library cannot tell which is meant.
+    """
+    return len(_PADDING.findall(data, 0, 4096)) > max(1, min(len(data), 4096) // 500)
 
 
 def encoding_of(data: bytes) -> str | None:
-    """The codec that `decode` reads these bytes in, or None if none fits them all.
-
-    Decoding and encoding with it gives the same bytes again; a BOM is the character U+FEFF.
-    """
+    """The codec that gives these very bytes again, with a BOM as U+FEFF. None if none fits."""
     from charset_normalizer import from_bytes
 
-    padded = is_padded(data)
-    matches = from_bytes(
+    wide = is_wide(data)
+    best = from_bytes(
         data,
+        cp_isolation=_WIDE if wide else _ENCODINGS,
         steps=1,
+        chunk_size=512 if wide else 0,  # with no sample to judge, the first that fits is taken
         threshold=math.inf,  # beliefs may look like noise and still be text
-        cp_isolation=_ENCODINGS + _WITHOUT_BOM * padded,
         preemptive_behaviour=False,
-    )
-    best = matches.best()
-    fitting = {name for match in matches for name in match.could_be_from_charset}
-    if best is None:
-        return None
-    if best.encoding == "ascii" or ("utf_8" in fitting and not padded):
-        return "utf_8"
-    if best.encoding in ("utf_16", "utf_32"):
+    ).best()
+    if best and best.encoding in ("utf_16", "utf_32"):
         return best.encoding + ("_le" if data.startswith(b"\xff") else "_be")
-    return best.encoding
+    return best.encoding if best else None
 
 
-def decode(data: bytes) -> str:
-    """The text, with no BOM and with "\\n" for line ends. A byte that is no text is U+FFFD."""
-    text = data.decode(encoding_of(data) or "utf_8", "replace")
+def decode(data: bytes, name: str | Path) -> str:
+    """The text, with no BOM and with "\\n" for line ends. Raises SourceError, with the name."""
+    if (encoding := encoding_of(data)) is None:
+        raise SourceError(
+            f"{name}: is damaged or binary: it is not text in UTF-8, UTF-16, UTF-32 or Windows-1252"
+        )
+    text = data.decode(encoding)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\ufeff", "").strip("\0").removesuffix("\x1a")
@@ -118,7 +116,7 @@ def read_dated_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[str,
     if too_large:
         raise SourceError(f"{path}: is larger than the limit of {limit / MIB:g} MiB")
     refuse_sqlite(path, data)
-    text = decode(data)
+    text = decode(data, path)
     if text.count("\0", 0, 8192) > 8:
         raise SourceError(f"{path}: holds binary data, not text")
     return text.replace("\0", ""), modified_at

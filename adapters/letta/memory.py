@@ -53,8 +53,8 @@ class MemoryRepository:
     def _read(self, head: str) -> tuple[BeliefFile, ...]:
         blobs = dict(self._tree(head))
         self._texts = {
-            blob: self._texts.get(blob) or decode(self._git("cat-file", "blob", blob))
-            for blob in blobs.values()
+            blob: self._texts.get(blob) or decode(self._git("cat-file", "blob", blob), name)
+            for name, blob in blobs.items()
         }
         texts = {name: self._texts[blob] for name, blob in blobs.items()}
         capacities = _capacities(texts)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from adapters.formats.logs.times import parse_time
-from adapters.formats.text import MIB
+from adapters.formats.text import MIB, decode
 from adapters.local.install import section
 from adapters.protocols import SourceError
 from triggers.domain.readings import Hold, HoldCause
@@ -111,8 +111,8 @@ def decode_record(raw: bytes) -> dict[str, Any]:
         record = msgspec.json.decode(raw)
     except (ValueError, RecursionError):
         try:  # Python writes NaN and lone surrogates, and editors a BOM
-            record = json.loads(raw.decode("utf-8-sig", "replace"))
-        except (ValueError, RecursionError):
+            record = json.loads(decode(raw, "it"))
+        except (SourceError, ValueError, RecursionError):
             raise ValueError("not JSON") from None
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")

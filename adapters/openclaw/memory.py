@@ -110,7 +110,7 @@ def _unwritten(workspace: Path) -> BeliefFile:
 def _belief_file(
     path: Path, data: bytes, at: float, mark: LastWrite | None, budget: int
 ) -> BeliefFile:
-    text = decode(data)
+    text = decode(data, path)
     entries = parse_entries(text, path.name)
     if cut := _cut_lines(data.decode(errors="replace"), path.name, budget):
         lines = text.split("\n")

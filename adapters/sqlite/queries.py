@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adapters.formats.logs.records import MAX_LINE_BYTES
-from adapters.formats.text import decode
+from adapters.formats.text import decode, encoding_of
 from adapters.protocols import SourceError
 
 MAX_SECONDS = 20.0
@@ -41,7 +41,7 @@ class Query(NamedTuple):
             found = self._run(connection, clauses, *values)
             names = [each[0] for each in found.description]
             for row in found:
-                cells = (decode(cell) if isinstance(cell, bytes) else cell for cell in row)
+                cells = (_text(cell) if isinstance(cell, bytes) else cell for cell in row)
                 yield dict(zip(names, cells, strict=True))
         except sqlite3.Error as error:
             raise self._failure(error) from None
@@ -63,3 +63,8 @@ class Query(NamedTuple):
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _text(blob: bytes) -> str | None:
+    """A blob that is no text, such as an embedding, counts as NULL."""
+    return decode(blob, "a blob") if encoding_of(blob) else None

@@ -1,5 +1,7 @@
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -8,13 +10,15 @@ from hypothesis import strategies as st
 
 from adapters.formats.logs.content import text_of
 from adapters.formats.logs.times import parse_time
-from adapters.formats.text import decode, encoding_of, file_stamp, read_text
+from adapters.formats.text import decode as decode_named
+from adapters.formats.text import encoding_of, file_stamp, read_text
 from adapters.protocols import SourceError
 
 TEXT = "- Lives in São Paulo\n- It’s “home”\n"
 MOMENT = datetime(2026, 4, 17, 9, 30, tzinfo=UTC).timestamp()
 
 
+decode = partial(decode_named, name="b.md")
 WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
@@ -30,7 +34,7 @@ def test_a_short_text_is_not_taken_for_another_encoding(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-@given(st.lists(st.sampled_from([*"a-\n `?é€住Ж😀\u200d\u200b\xa0\x1b\x07"])).map("".join))
+@given(st.lists(st.sampled_from([*"a-\n `?é€住Ж😀\u200d\u200b\xa0\x1b\x07#Ã©"])).map("".join))
 def test_utf8_is_always_read_as_utf8(text):
     assert decode(text.encode()) == text
 
@@ -43,9 +47,22 @@ def test_the_encoding_that_was_read_gives_the_same_bytes_again(text, mark, encod
     assert (mark + decode(data)).encode(encoding_of(data)) == data
 
 
-def test_a_file_that_ends_in_mid_character_keeps_the_rest():
+def test_a_file_that_ends_in_mid_character_is_refused_by_name():
     cut = "- 住在北京\n- 喜欢喝茶".encode()[:-1]
-    assert (decode(cut), encoding_of(cut)) == ("- 住在北京\n- 喜欢喝\ufffd", None)
+    with pytest.raises(SourceError, match=r"^b\.md: is damaged"):
+        decode(cut)
+    assert encoding_of(cut) is None
+
+
+@pytest.mark.parametrize("text", ["- a\0b\n", "\0" * 500 + TEXT, TEXT * 30 + "a\0b\0c\n"])
+def test_stray_nuls_do_not_make_utf8_wide(text):
+    assert decode(text.encode()) == text.strip("\0")
+
+
+@pytest.mark.parametrize("text", ["住在北京\n喜欢喝茶\n", "Живёт в Москве\n", "a: 1\n", "[]\n"])
+@pytest.mark.parametrize("encoding", WIDE)
+def test_wide_text_needs_no_bom_however_it_starts(text, encoding):
+    assert decode(text.encode(encoding)) == text
 
 
 def test_the_nul_run_that_a_crash_leaves_is_not_utf16():
@@ -53,8 +70,9 @@ def test_the_nul_run_that_a_crash_leaves_is_not_utf16():
 
 
 @given(st.binary(max_size=200))
-def test_any_bytes_decode_to_text_that_can_be_stored(data):
-    assert b"\r" not in decode(data).encode()
+def test_any_bytes_are_refused_or_give_text_that_can_be_stored(data):
+    with suppress(SourceError):
+        assert b"\r" not in decode(data).encode()
 
 
 @pytest.mark.parametrize(

@@ -67,10 +67,18 @@ def test_only_that_lines_bytes_go_and_come_back(watch, cli, encoding, start, end
     assert (purge(cli).status, path.read_bytes()) == (0, rest)
 
 
-def test_bytes_that_are_no_text_stay():
-    old = b'{"a": "x\x81y", "b": 2}\r\n\x1a'
+def test_bytes_around_the_text_stay():
+    old = b'{"a": "x\xe9y", "b": 2}\r\n\x1a'
     text = editing.text_of(old).replace(', "b": 2', "")
     assert editing.respelled(old, text) == old.replace(b', "b": 2', b"")
+
+
+def test_a_file_that_is_no_text_is_not_purged_but_can_be_restored(watch, cli):
+    path = watch("- 住在北京\n- Alder Street\n")
+    damaged = path.read_bytes() + "- 喜欢喝茶".encode()[:-1]
+    path.write_bytes(damaged)
+    assert (purge(cli, "Alder Street").status, path.read_bytes()) == (2, damaged)
+    assert (restore(cli).status, path.read_bytes()) == (0, "- 住在北京\n".encode())
 
 
 def test_restore_after_a_purge_gives_the_other_beliefs_or_refuses(watch, cli):

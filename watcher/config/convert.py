@@ -127,7 +127,8 @@ def _shape(value: Any, info: inspect.Type, place: Place) -> Any:
 def _placed(message: str, values: Any) -> BadValueError:
     problem, _, path = message.partition(" - at `$")
     place: list[str | int] = []
-    for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+)\]", path):
+    named_part = path.partition("[...]")[0]  # msgspec does not say which key of a mapping it was
+    for key, index in re.findall(r"\.([^.\[`]+)|\[(\d+)\]", named_part):
         place.append(key or int(index))
         values = values[place[-1]]
     if missing := re.fullmatch(r"Object missing required field (.+)", problem):

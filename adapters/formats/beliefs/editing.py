@@ -35,7 +35,9 @@ def read_bytes(path: str) -> bytes | None:
 
 
 def text_of(data: bytes) -> str:
-    return decode(data).replace("\0", "")
+    """Of a damaged file, what a preview can show of it."""
+    text = decode(data, "it") if encoding_of(data) else data.decode(errors="replace")
+    return text.replace("\0", "")
 
 
 def respelled(old: bytes, text: str, mend: bool = False) -> bytes | None:
@@ -43,16 +45,16 @@ def respelled(old: bytes, text: str, mend: bool = False) -> bytes | None:
 
     None if the encoding cannot spell it. To `mend` is to drop the NULs that a crash leaves.
     """
-    if mend and "\0" in decode(old):
-        return text.encode()
-    encoding = encoding_of(old) or "utf_8"
+    encoding = encoding_of(old)
+    if encoding is None or (mend and "\0" in decode(old, "it")):
+        return text.encode() if mend else None
     try:
-        around = _AROUND_THE_TEXT.fullmatch(old.decode(encoding, "surrogateescape"))
+        around = _AROUND_THE_TEXT.fullmatch(old.decode(encoding))
         assert around
         parts = _LINE.split(around[2])
         body = _with_lines(parts[::2], [*parts[1::2], ""], text_of(old), text)
         whole = f"{around[1]}{body}{around[3]}"
-        new = (whole.replace("\0", "") if mend else whole).encode(encoding, "surrogateescape")
+        new = (whole.replace("\0", "") if mend else whole).encode(encoding)
     except (UnicodeError, IndexError):
         return None
     return new if text_of(new) == text else None
@@ -72,17 +74,9 @@ def _with_lines(lines: list[str], ends: list[str], old_text: str, text: str) -> 
     out = []
     for number, line in enumerate(new):
         source = sources.get(number, -1)
-        # A changed line keeps its bytes too, as far as it is the same: they may be no text.
-        out.append(_changed(lines[source], old[source], line) if source >= 0 else line)
+        out.append(lines[source] if source >= 0 and old[source] == line else line)
         out.append((ends[source] or usual) if number < len(new) - 1 else "")
     return "".join(out)
-
-
-def _changed(spelled: str, was: str, now: str) -> str:
-    if was == now or len(spelled) != len(was):
-        return spelled if was == now else now
-    start, stop = _common_ends(was, now)
-    return spelled[:start] + now[start : len(now) - stop] + spelled[len(was) - stop :]
 
 
 def _common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

@@ -43,8 +43,8 @@ def git_versions(
         data = _git(real.parent, "cat-file", "blob", blob)
         if len(data) != int(size):
             return
-        text = decode(data)
         try:
+            text = decode(data, name)
             entries = tuple(parse(text, name))
         except (SourceError, ValueError):
             continue

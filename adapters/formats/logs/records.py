@@ -2,7 +2,6 @@
 
 import json
 import re
-from codecs import BOM_UTF8
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ import msgspec
 from adapters.formats.beliefs.structured import well_formed
 from adapters.formats.json_text import TOO_MANY_VALUES, has_too_many_values, without_comments
 from adapters.formats.text import MIB, decode
+from adapters.protocols import SourceError
 
 Record = dict[str, Any]
 
@@ -33,9 +33,11 @@ def decode_line(line: bytes) -> tuple[list[Record], str]:
         return [_STRICT.decode(line)], ""
     except (ValueError, RecursionError):
         pass
-    line = line.strip(b"\0").removeprefix(BOM_UTF8)
-    # Without a brace it holds no record, and its encoding does not matter.
-    text = (decode(line) if b"{" in line else line.decode("latin-1")).strip(_PADDING)
+    line = line.strip(b"\0")
+    try:
+        text = decode(line, "it").strip(_PADDING)
+    except SourceError:
+        return [], "not text"
     if not text or text.startswith(("#", "//", "```")):
         return [], ""
     if text == RAGGED_ROW:

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple, TextIO, cast
 from adapters.formats.logs.arrays import array_lines, is_array
 from adapters.formats.logs.compressed import MODULES, Decompressed
 from adapters.formats.logs.tables import find_header, table_lines
-from adapters.formats.text import MIB, encoding_of, is_padded, refuse_sqlite
+from adapters.formats.text import MIB, encoding_of, is_wide, refuse_sqlite
 from adapters.protocols import SourceError
 
 MAX_CONVERTED_BYTES = 64 * MIB
@@ -54,7 +54,7 @@ def as_lines(file: BinaryIO, path: str) -> Stream:
 
 def _wide_encoding(start: bytes) -> str | None:
     """UTF-16 and UTF-32 cannot be cut into lines before they are decoded."""
-    if not is_padded(start):
+    if not is_wide(start):
         return None
     sample = start[: len(start) // 4 * 4]
     while not _SURROGATE_BYTES.isdisjoint(sample[-2:]):  # it may end in mid-character

@@ -92,7 +92,7 @@ def _as_text(beliefs: object) -> str:
 def _records(body: bytes, key: str) -> list[Any]:
     """One object, a list, a list under `key`, or JSON Lines. A bad line is None."""
     try:
-        body = decode(body).encode()  # as text, one emoji would make it four times as large
+        body = decode(body, "the body").encode()  # as text, it can be four times as large
     except SourceError as error:
         raise HTTPException(422, str(error)) from None
     if body.count(b"\n") > MAX_VALUES:
