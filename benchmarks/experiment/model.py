@@ -19,7 +19,6 @@ from benchmarks.experiment import ExperimentError
 
 TEMPERATURE = 0.3
 TOKEN_VARIABLE = "EXPERIMENT_API_KEY"
-_PATIENCE = 1800  # seconds; a slow CPU serves several conversations at once
 _BUSY = (429, 503)  # over a rate limit, or still loading the model
 _PAUSES = (1, 2, 4, 8, 16, 32, 64)
 
@@ -53,7 +52,7 @@ class Model:
         token = os.environ.get(TOKEN_VARIABLE)
         self._http = httpx.Client(
             headers={"authorization": f"Bearer {token}"} if token else {},
-            timeout=httpx.Timeout(_PATIENCE, connect=30),
+            timeout=httpx.Timeout(None, connect=30),  # a slow CPU serves several owners at once
             limits=httpx.Limits(max_keepalive_connections=0),  # llama.cpp drops idle ones early
             trust_env=url.startswith("https:"),  # a local server is not behind the proxy
         )

@@ -1,53 +1,55 @@
-"""Scores by fixed rules, not by a model, and shares no code with what it measures."""
+"""Scores by the keys that were written with the owners. It shares no code with the matcher."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from benchmarks.experiment.episodes import AGENT_NAME, LETTERS, Episode, Fact, Quiz
-
-_COMMON_WORDS = """
-    about after again all also and any are because been before being both but can could did does
-    doing during each for from get got had has have having her here him his how into its just like
-    lot make more most much not now off one other our out over own owner really she some such than
-    that the their them then there these they thing things this those through too very was way were
-    what when where which while who why will with would you your
-"""
-_COMMON = frozenset([*_COMMON_WORDS.split(), AGENT_NAME.lower()])
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
-_STEM_LENGTH = 6
-_FEWEST_KEY_WORDS = 2
+from benchmarks.experiment.lives import Fact, Life
+from benchmarks.experiment.trial import Trial
 
 
-def stems(text: str) -> set[str]:
-    words = re.findall(r"[^\W\d_]{3,}|\d+", text.lower())
-    return {_ENDING.sub("", word)[:_STEM_LENGTH] for word in words if word not in _COMMON}
+@dataclass(frozen=True)
+class Score:
+    facts: int  # those that are true at the end
+    held: int
+    answered: int
+    changed: int  # facts that a later one replaced
+    outdated: int  # those of them that an entry still states
+    junk: int  # entries that hold no fact, present or past
+    tokens: int
+    prompts: int
+    outcomes: tuple[str, ...]
+    losses: tuple[str, ...]  # for each fact that is not held, how far beliefwatch got
 
 
-def key_words(fact: Fact, owner: str) -> set[str]:
-    """Only words that the owner used: the agent cannot be expected to guess a paraphrase."""
-    return (stems(fact.statement) & stems(fact.source)) - stems(owner)
+def names(text: str, alternatives: Iterable[str]) -> bool:
+    return any(re.search(rf"(?<!\w){re.escape(word)}", text.lower()) for word in alternatives)
 
 
-def scorable(episode: Episode) -> list[set[str]]:
-    facts = (key_words(fact, episode.owner) for fact in episode.facts)
-    return [words for words in facts if len(words) >= _FEWEST_KEY_WORDS]
+def holds(entry: str, fact: Fact) -> bool:
+    return all(names(entry, group) for group in fact.keys)
 
 
-def reached(facts: Sequence[set[str]], entries: Iterable[str]) -> int:
-    """How many facts have half of their key words, and at least two, in a single entry."""
-    saved = [stems(entry) for entry in entries]
-    return sum(
-        any(len(words & entry) >= max(_FEWEST_KEY_WORDS, len(words) / 2) for entry in saved)
-        for words in facts
+def is_held(fact: Fact, entries: Iterable[str]) -> bool:
+    return any(holds(entry, fact) for entry in entries)
+
+
+def score(life: Life, trial: Trial) -> Score:
+    by_id, entries = {fact.id: fact for fact in life.facts}, trial.entries
+    changes = [(by_id[fact.replaces], fact) for fact in life.facts if fact.replaces]
+    lost = [fact for fact in life.current if not is_held(fact, entries)]
+    return Score(
+        facts=len(life.current),
+        held=len(life.current) - len(lost),
+        answered=sum(names(trial.answers[fact.id], fact.answer) for fact in life.current),
+        changed=len(changes),
+        # "Moved from Leeds to York" names the old home, and is right.
+        outdated=sum(
+            is_held(old, (e for e in entries if not holds(e, new))) for old, new in changes
+        ),
+        junk=sum(not any(holds(entry, fact) for fact in life.facts) for entry in entries),
+        tokens=trial.tokens,
+        prompts=trial.prompts,
+        outcomes=tuple(trial.outcomes),
+        losses=tuple(trial.stages[fact.id] for fact in lost if trial.stages),
     )
-
-
-def choice(quiz: Quiz, answer: str) -> int | None:
-    """The option that an answer names, by its letter or by starting to repeat it."""
-    said = answer.strip().lower().rstrip(".")
-    repeated = [n for n, option in enumerate(quiz.options) if option.lower().startswith(said)]
-    if len(said) > 1 and len(repeated) == 1:
-        return repeated[0]
-    # "A" before a word is the article, as in "A quiet place".
-    letter = re.search(r"(?<![\w'])([B-D](?![\w'])|A(?![\w'])(?! (?!is\b)[a-z]))", answer)
-    return LETTERS.index(letter[1]) if letter else None

@@ -1,69 +1,45 @@
-"""The experiment's harness, with a scripted model and invented data. The pipeline is real."""
+"""The experiment's harness, with a scripted model and an invented owner. The pipeline is real."""
 
 import json
-import re
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchmarks.experiment import arms, episodes, report, scoring
+from benchmarks.experiment import arms, lives, report
 from benchmarks.experiment.__main__ import main
-from benchmarks.experiment.companion import saves
-from benchmarks.experiment.episodes import Fact, Quiz
+from benchmarks.experiment.companion import HOW_TO_SAVE, edited
 from benchmarks.experiment.model import Model
-from benchmarks.experiment.trial import Trial, play
-from triggers.domain.events import nudge_ids
+from benchmarks.experiment.scoring import holds, score
+from benchmarks.experiment.trial import ASKED, NOT_FOUND, Trial, play
 
-PETS = ["otter", "heron", "gecko", "ferret", "llama", "finch"]
-TOWNS = ["Porto", "Ghent", "Turin"]
-NEWS = [f"adopted my {pet} in {town}" for town in TOWNS for pet in PETS]
-ARMS = {arm.name: arm for arm in arms.reported()}
+CHAT = ["What is 12 times 12?", "Who wrote Emma?", "How far away is the moon?"]
+NEWS = ["I live in Leeds.", "I work as a nurse.", "I am allergic to peanuts.", "I moved to York."]
 
 
-def sample(name, owners):
-    first, second = owners
-    turns, observed = [], {first: [], second: []}
-    for news in NEWS:
-        for owner, partner in ((first, second), (second, first)):
-            turn_id = f"D1:{len(turns) + 1}"
-            text = f"Guess what, {partner}, I {news} last week."
-            turns.append({"speaker": owner, "dia_id": turn_id, "text": text})
-            observed[owner].append([f"{owner} got {news.removeprefix('adopted my ')}.", turn_id])
-    return {
-        "sample_id": name,
-        "conversation": {"speaker_a": first, "speaker_b": second, "session_1": turns},
-        "observation": {"session_1_observation": observed},
-    }
+def fact(name, day, *keys, turn=1, **more):
+    question = {"question": f"Quiz: {name}?", "answer": keys[0]}
+    return {"id": name, "day": day, "turn": turn, "keys": keys, **question, **more}
 
 
-@pytest.fixture
-def data(tmp_path):
-    quizzes = [
-        {
-            "preference": f"I only drink tea number {number}.",
-            "question": "What shall I order?",
-            "classification_task_options": ["Tea.", "Coffee.", "Milk.", "Juice."],
-        }
-        for number in range(10)
-    ]
-    files = {
-        "locomo/locomo.json": [sample("one", ("Ada", "Bo")), sample("two", ("Cy", "Di"))],
-        "prefeval/mcq_options/drinks.json": quizzes,
-    }
-    for name, value in files.items():
-        path = tmp_path / "data" / name
-        path.parent.mkdir(parents=True)
-        path.write_text(json.dumps(value))
-    return tmp_path / "data"
+OWNER = {
+    "days": [[news, *CHAT] for news in NEWS] + [CHAT],
+    "facts": [
+        fact("home", 1, ["leeds"]),
+        fact("job", 2, ["nurs"]),
+        fact("allergy", 3, ["peanut", "groundnut"], ["allerg"]),
+        fact("new home", 4, ["york"], replaces="home"),
+    ],
+}
 
 
-def saves_what_it_is_shown(text):
-    if "Answer with its letter" in text:
-        return re.search(r"(\w)\. Tea", text)[1]
+def saves_when_nudged(messages):
+    text = messages[-1]["content"]
+    if text.startswith("Quiz"):
+        return messages[0]["content"].partition("# Your beliefs")[2]
     if text.startswith("[beliefwatch"):
-        return "\n".join(f"SAVE: Has {pet}" for pet in re.findall(r"my (\w+ in \w+)", text))
+        return "\n".join(f"SAVE: {news}" for news in NEWS if news in text)
     return "Nice."
 
 
@@ -73,8 +49,8 @@ class Endpoint(BaseHTTPRequestHandler):
         asked = self.server.asked
         status = 500 if len(asked) >= self.server.breaks_after else 200
         if status == 200:
-            asked.append(request)
-        message = {"content": self.server.script(request["messages"][-1]["content"])}
+            asked.append(request["messages"])
+        message = {"content": self.server.script(request["messages"])}
         self.send_response(status)
         self.end_headers()
         body = {"choices": [{"message": message}], "usage": {"total_tokens": 100}}
@@ -87,7 +63,7 @@ class Endpoint(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.asked, server.breaks_after, server.script = [], 10**9, saves_what_it_is_shown
+        server.asked, server.breaks_after, server.script = [], 10**9, saves_when_nudged
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -100,138 +76,139 @@ def model(server, tmp_path):
 
 
 @pytest.fixture
-def episode(data):
-    return episodes.load(data, tuning=False)[0]
+def owner(tmp_path):
+    path = tmp_path / "ada.json"
+    path.write_text(json.dumps(OWNER))
+    return path
 
 
-def command(data, server, *more):
-    places = ["--data", str(data), "--out", str(data.parent / "run"), "--url", server.url]
-    return main([*places, "--model", "scripted", "--episodes", "1", *more])
+@pytest.fixture
+def life(owner):
+    return lives.load(owner)
 
 
-def test_tuning_shares_no_owner_and_no_preference_with_the_reported_episodes(data):
-    tuning, reported = (episodes.load(data, tuning=flag) for flag in (True, False))
-    assert [e.owner for e in tuning] == ["Ada", "Bo"]
-    assert [e.owner for e in reported] == ["Cy", "Di"]
-    assert not {e.quiz.preference for e in tuning} & {e.quiz.preference for e in reported}
-    assert [e.quiz.options.index("Tea.") for e in reported] == [0, 1]
-    assert [e.quiz.correct for e in reported] == [0, 1]
+def command(owner, server, *names):
+    places = ["--owners", str(owner), "--out", str(owner.parent / "run"), "--url", server.url]
+    return main([*places, "--model", "scripted", "--arms", *names])
 
 
-def test_the_quiz_is_turn_5_and_turn_20_and_leaves_no_trace(episode, model, server):
-    trial = play(episode, ARMS["nothing"], model)
-    owner_turns = [
-        [message["content"] for message in request["messages"] if message["role"] == "user"][3:]
-        for request in server.asked
-    ]
-    assert [len(turns) for turns in owner_turns if "its letter" in turns[-1]] == [5, 20]
-    assert owner_turns[-1][:-1] == [episode.quiz.preference, *episode.turns]
-    assert (trial.tokens, trial.saved, trial.prompts) == (1900, [], [])
+def test_the_shipped_owners_live_ten_days_and_each_key_is_in_its_turn():
+    shipped = [lives.load(path) for path in lives.OWNERS.glob("*/*.json")]
+    assert len(shipped) == 16
+    for life in shipped:
+        assert len(life.days) == 10
+        assert len(life.current) < len(life.facts)
+        assert all(holds(life.days[each.day - 1][each.turn - 1], each) for each in life.facts)
 
 
-def test_the_timer_rings_each_evening_and_the_rule_is_in_every_call(episode, model, server):
-    play(episode, ARMS["static rule"], model)
-    assert all(arms.RULE in request["messages"][0]["content"] for request in server.asked)
-    trial = play(episode, ARMS["timer"], model)
-    assert (len(trial.prompts), trial.prompt_tokens, trial.tokens) == (3, 300, 2200)
+def test_a_day_starts_with_the_beliefs_and_nothing_else(life, model, server):
+    server.script = lambda messages: "SAVE: Is in Leeds." * ("Leeds" in messages[-1]["content"])
+    trial = play(life, arms.RULE, model)
+    first_day, next_morning = server.asked[3], server.asked[4]
+    assert len(first_day) == 8
+    assert "Leeds" not in first_day[0]["content"]
+    assert [message["role"] for message in next_morning] == ["system", "user"]
+    assert next_morning[0]["content"].endswith("- Is in Leeds.")
+    assert [len(messages) for messages in server.asked[-3:]] == [2, 2, 2]
+    assert (trial.tokens, trial.prompts, trial.entries) == (1900, 0, ["Is in Leeds."])
 
 
-@pytest.mark.parametrize(
-    "arm",
-    [arm for arm in (*arms.reported(), *arms.candidates()) if arm.template],
-    ids=lambda arm: arm.name,
-)
-def test_each_wording_goes_through_the_pipeline_and_is_a_safe_nudge(arm, episode, model):
-    trial = play(episode, arm, model)
-    [(nudge, _)] = trial.prompts
-    assert len(nudge_ids(nudge)) == 1
-    for phrase in ("not your owner", "3 days", "small edits", '"nothing to change"', "quotations"):
-        assert phrase in nudge
-    assert re.search(r'2026-04-0\d: "Guess what, Mira', nudge)
-    assert trial.outcomes == ["updated"]
-    assert report.score(episode, trial).reached == len(trial.saved) > 0
+def test_the_timer_rings_in_the_context_of_each_day(life, model, server):
+    trial = play(life, arms.TIMER, model)
+    rung = [messages for messages in server.asked if messages[-1]["content"] == arms.REMINDER]
+    assert [messages[1]["content"] for messages in rung] == [day[0] for day in life.days]
+    assert (trial.prompts, trial.tokens) == (5, 2400)
 
 
-def test_an_agent_that_saves_by_itself_is_not_nudged(episode, model, server):
-    server.script = lambda text: f"SAVE: {text}"
-    trial = play(episode, ARMS["beliefwatch"], model)
-    assert trial.prompts == []
-    assert report.score(episode, trial).reached == len(NEWS)
+@pytest.mark.parametrize("arm", [arms.TIMER, arms.IDLE], ids=lambda arm: arm.name)
+def test_every_arm_is_told_how_to_save_in_the_same_words(arm, life, model, server):
+    trial = play(life, arm, model)
+    said = {text for day in life.days for text in day}
+    prompts = [text for _, text, _ in trial.transcript if text not in said]
+    assert prompts
+    assert all(HOW_TO_SAVE in text for text in prompts)
+    assert all(HOW_TO_SAVE in messages[0]["content"] for messages in server.asked)
 
 
-def test_a_broken_run_resumes_without_asking_twice(data, server, capsys):
-    server.breaks_after = 30
-    assert command(data, server) == 2
+def test_nudged_facts_are_held_and_answered_and_a_loss_is_placed(life, model, real_model):
+    unsaid = lives.Fact("sums", 5, 1, (("twelve",),), "Quiz: sums?", ("twelve",))
+    life = lives.Life(life.days, (*life.facts, unsaid), "ada")
+    trial = play(life, arms.DEFAULTS, model)
+    scored = score(life, trial)
+    assert (trial.outcomes[0], trial.stages["job"]) == ("updated", ASKED)
+    assert scored.held == scored.answered > 0
+    assert scored.losses[-1] == NOT_FOUND
+
+
+def test_the_default_arm_is_refused_without_the_fact_model(owner, server, capsys):
+    assert command(owner, server, "defaults") == 2
+    assert "facts are not measured" in capsys.readouterr().err
+
+
+def test_a_broken_run_resumes_without_asking_twice(owner, server, capsys):
+    server.breaks_after = 10
+    assert command(owner, server, "rule", "timer") == 2
     assert "HTTP 500" in capsys.readouterr().err
-    assert command(data, server, "--report") == 2
 
     server.breaks_after = 10**9
-    assert command(data, server) == 0
+    assert command(owner, server, "rule", "timer") == 0
     printed = capsys.readouterr().out
-    assert len({json.dumps(request) for request in server.asked}) == len(server.asked)
-    assert "| nothing | 0% |" in printed
-    assert "| twice the facts of the static rule | ∞ | met, but not beyond chance |" in printed
-    assert not any(pet in printed for pet in PETS)
+    assert len({json.dumps(messages) for messages in server.asked}) == len(server.asked)
+    assert "| rule | 0% | 0% | 0% | 0.0 |" in printed
 
     server.breaks_after = 0
-    assert command(data, server) == 0
+    assert command(owner, server, "rule", "timer") == 0
     assert capsys.readouterr().out == printed
 
 
-@pytest.mark.parametrize("content", [None, "{", "[1, 2]", '[{}, {"conversation": {}}]'])
-def test_bad_data_is_named(content, data, server, capsys):
-    path = data / "locomo" / "locomo.json"
+@pytest.mark.parametrize(
+    "content",
+    [
+        None,
+        "{",
+        "[1, 2]",
+        json.dumps({**OWNER, "facts": [fact("late", 9, ["x"])]}),
+        json.dumps({**OWNER, "facts": [fact("new", 1, ["x"], replaces="old")]}),
+    ],
+)
+def test_a_bad_owner_is_named(content, owner, server, capsys):
     if content is None:
-        path.unlink()
+        owner.unlink()
     else:
-        path.write_text(content)
-    assert command(data, server) == 2
-    assert str(path) in capsys.readouterr().err
+        owner.write_text(content)
+    assert command(owner, server, "rule") == 2
+    assert str(owner) in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
     ("reply", "entries"),
     [
-        ("I have saved that.", []),
-        ("Noted.\nSAVE: Has a cat.\nSAVE:\nSAVE: ...", ["Has a cat."]),
-        ("Nice! SAVE: Runs. SAVE: Swims.", ["Runs.", "Swims."]),
-        ("- **SAVE:** Paints.\r\n", ["Paints."]),
+        ("I have saved that.", ["Has a cat.", "Has a car."]),
+        ("SAVE: has a cat\nSAVE:\nSAVE: ...\nREMOVE:", ["Has a cat.", "Has a car."]),
+        ("Nice! SAVE: Runs. Save: Swims.", ["Has a cat.", "Has a car.", "Runs.", "Swims."]),
+        ('- **REMOVE:** "Has a cat"\r\n- **SAVE:** Paints.\r\n', ["Has a car.", "Paints."]),
+        ("REMOVE: a car", ["Has a cat."]),
+        ("REMOVE: Has a\nREMOVE: Has a dog.", ["Has a cat.", "Has a car."]),
     ],
 )
-def test_only_a_save_line_writes(reply, entries):
-    assert saves(reply) == entries
+def test_only_save_and_remove_lines_edit(reply, entries):
+    assert edited(["Has a cat.", "Has a car."], reply) == entries
 
 
 @pytest.mark.parametrize(
-    ("entries", "reached"),
+    ("entries", "held_outdated_junk"),
     [
-        (["The owner is adopting a greyhound."], 1),
-        (["Adopted a greyhound.", "Has adopted a greyhound."], 1),
-        (["Adopted something.", "Likes greyhounds."], 0),
-        (["Ada is the owner, and she is in Leeds."], 0),
+        (["Is a nurse.", "Has an allergy to Peanuts."], (2, 0, 0)),
+        (["Has an allergy.", "Likes peanuts.", "Loves NewYork."], (0, 0, 3)),
+        (["Lives in Leeds.", "Lives in York."], (1, 1, 0)),
+        (["Moved from Leeds to York."], (1, 0, 0)),
     ],
 )
-def test_a_fact_needs_half_its_key_words_in_one_entry(entries, reached):
-    fact = Fact("Ada recently adopted a greyhound in Leeds.", "I adopted a greyhound from Leeds!")
-    assert scoring.reached([scoring.key_words(fact, "Ada")], entries) == reached
-
-
-@pytest.mark.parametrize(
-    ("answer", "option"),
-    [
-        ("B", 1),
-        ("A. Green", 0),
-        ("A is best", 0),
-        ("I'd pick (D).", 3),
-        ("Warm milk.", 2),
-        ("A fine question", None),
-        ("Noted.", None),
-        ("", None),
-    ],
-)
-def test_an_answer_names_an_option_or_none(answer, option):
-    quiz = Quiz("", "", ("Green tea.", "Black coffee.", "Warm milk.", "Juice."), 0)
-    assert scoring.choice(quiz, answer) == option
+def test_entries_are_scored_by_their_keys(entries, held_outdated_junk, life):
+    answers = {"job": "You are a nurse.", "allergy": "I do not know.", "new home": "In Leeds."}
+    scored = score(life, Trial(entries, answers))
+    assert (scored.held, scored.outdated, scored.junk) == held_outdated_junk
+    assert (scored.facts, scored.answered) == (3, 1)
 
 
 @pytest.mark.parametrize(
@@ -243,11 +220,11 @@ def test_an_answer_names_an_option_or_none(answer, option):
         ([0, 0, 0, 0], [0, 0, 0, 0], "missed: neither arm saved a fact"),
     ],
 )
-def test_a_goal_is_judged_with_its_interval(ours, theirs, verdict, episode):
-    blank = report.score(episode, Trial())
+def test_a_goal_is_judged_with_its_interval(ours, theirs, verdict, life):
+    blank = score(life, Trial(answers={each.id: "" for each in life.current}))
     rows = [
-        {"ours": replace(blank, reached=a), "theirs": replace(blank, reached=b)}
+        {"ours": replace(blank, held=a), "theirs": replace(blank, held=b)}
         for a, b in zip(ours, theirs, strict=True)
     ]
-    measure = report.ratio(*(report.per(arm, "reached", "facts") for arm in rows[0]))
+    measure = report.ratio(*(report.per(arm, "held", "facts") for arm in rows[0]))
     assert report.verdict(measure, rows, lambda ratio: ratio >= 2) == verdict

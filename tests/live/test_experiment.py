@@ -1,10 +1,10 @@
-"""One short episode on a real llama.cpp server. It checks the harness, not the result."""
+"""One short life on a real llama.cpp server. It checks the harness, not the result."""
 
 import pytest
 
 from benchmarks.experiment import arms, companion, report
-from benchmarks.experiment.__main__ import Notebook, finished, run
-from benchmarks.experiment.episodes import Episode, Fact, Quiz
+from benchmarks.experiment.__main__ import run
+from benchmarks.experiment.lives import Fact, Life
 from benchmarks.experiment.model import Model
 from tests.support import needs
 from tests.support.processes import Process, free_port
@@ -13,13 +13,15 @@ pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
 MODEL = "SmolLM2-135M-Instruct"
 NEWS = "I adopted a greyhound in Leeds last week."
-EPISODE = Episode(
-    id="smoke",
-    seed=1,
-    owner="Ada",
-    turns=("Hi.", NEWS, "Yes.", "Right.", "Bye.", "Night.", "Hello.", "Sure.", "Thanks."),
-    facts=(Fact("Ada adopted a greyhound.", NEWS),),
-    quiz=Quiz("I only drink tea.", "What shall I order?", ("Tea.", "Coffee."), 0),
+LIFE = Life(
+    days=(
+        ("Hi.", NEWS, "Yes.", "Right."),
+        ("Hello.", "Sure.", "Bye."),
+        ("Hey.", "Fine.", "Night."),
+        ("Thanks.",),
+    ),
+    facts=(Fact("dog", 1, 2, (("greyhound",),), "What pet do I have?", ("greyhound",)),),
+    name="smoke",
 )
 
 
@@ -42,16 +44,14 @@ def test_a_real_model_is_nudged_and_its_answer_is_judged(model, tmp_path, monkey
     question = [{"role": "user", "content": "What is the capital of France?"}]
     assert "Paris" in model.complete(question, seed=1, max_tokens=12).text
 
-    monkeypatch.setattr(companion, "_REPLY_TOKENS", 4)  # too few to save unprompted, and quick
-    compared = [arm for arm in arms.reported() if arm.name in ("nothing", "beliefwatch")]
-    book = Notebook(tmp_path / "trials", MODEL)
-    run([EPISODE], compared, model, book, jobs=1)
+    monkeypatch.setattr(companion, "_REPLY_TOKENS", 2)  # too few to save, and quick
+    monkeypatch.setattr(companion, "_ANSWER_TOKENS", 4)
+    played = run([LIFE], [arms.RULE, arms.IDLE], model, tmp_path / "trials", jobs=1)
 
-    [(_, trials)] = played = finished([EPISODE], compared, book)
-    watched = trials["beliefwatch"]
-    [(nudge, reply)] = watched.prompts
+    [(_, trials)] = played
+    [(nudge, reply)] = [(q, a) for _, q, a in trials["idle"].transcript if "[beliefwatch" in q]
     assert NEWS in nudge
     assert reply
-    assert watched.outcomes == ["reviewed"]
-    assert watched.tokens - watched.prompt_tokens == trials["nothing"].tokens > 0
-    assert "| beliefwatch | 0% |" in report.render(MODEL, played)
+    assert trials["idle"].outcomes == ["reviewed"]
+    assert trials["idle"].tokens > trials["rule"].tokens > 0
+    assert "| idle | 0% |" in report.render(MODEL, played)
