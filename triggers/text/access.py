@@ -5,7 +5,7 @@ It goes by the subject and not by the phrasing: a password can be any word, in a
 
 import re
 
-from triggers.text.words import fold
+from triggers.text.words import WORD_START, fold
 
 MASK = "[masked]"
 PASSWORD_NAME = (
@@ -22,7 +22,8 @@ _GUARDED = rf"{_LOCKS}|account|laptop|computer|phone|tablet|e-?mail|bank|suitcas
 # These give the subject away, whatever else is said.
 _CREDENTIAL = re.compile(
     rf"(?:{PASSWORD_NAME})(?!s? manager|less)|验证码|пин-?код|geheimzahl|zugangs(?:code|daten)"
-    r"|\b(?:pw|p/w|otp|totp|cvv|cvc|puk|creds|digicode|key ?(?:pad|code|safe)|pass[ -](?:code|key)"
+    rf"|{WORD_START}(?:(?:pw|p/w|otp|totp|cvv|cvc|puk|creds|digicode|key ?(?:pad|code|safe)"
+    r"|pass[ -](?:code|key)"
     r"|(?:my|our|the|his|her|their|card|bank|new|sim|atm)(?:'s)? pin\b(?! (?:board|badge|cushion))"
     r"|pin(?:'s| is| code| number| for)|(?:my|our|the) (?:\w+ )?(?:log-?in|log-?on|credentials)"
     r"(?! (?:page|form|screen|flow|button|route|service|endpoint|test|bug))"
@@ -33,15 +34,15 @@ _CREDENTIAL = re.compile(
     r"|phone)(?:'s)? (?:code|combination|combo|key\b(?= is))s?"
     r"|(?:code|combination|combo|key(?= \w+ the wi))s? (?:for|to|on"
     rf"|of) (?:\w+ ){{0,3}}(?:{_LOCKS}))\b"
-    r"|\b(?:(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]?(?:in|on)(?:to)?|unlock\w{0,3}|authenticat\w+)\b"
+    r"|(?:(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]?(?:in|on)(?:to)?|unlock\w{0,3}|authenticat\w+)\b"
     r"[^.!?\n]{0,60}\b(?:with|using|via|by typing|type|enter|use|it's|is)\b"
-    r"|\b(?:type|enter|use|key in|punch in)\b[^.!?\n]{0,60}\bto (?:(?:log|sign) ?(?:in|on)|unlock)"
-    r"|\bto get in(?:to)?\b[^.!?\n]{0,60}\b(?:type|enter|press|punch|say|it's)\b"
-    rf"|\b(?:gets? (?:\w+ )?in(?:to)?|access|open) (?:my|our|the) (?:\w+ )?(?:{_GUARDED})s?\b"
-    r"[^.!?\n]{0,20}\b(?:with|using|need|type|enter)\b|\bunlocks (?:when|if|by)\b"
-    r"|\b(?:protected|locked|secured) (?:by|with) (?:the|a) (?:word|phrase|number|code)\b"
-    r"|\buse \S+ for (?:all |every |most of )(?:of )?(?:my )?(?:account|log-?in)s?\b"
-    r"|\b(?:spare|house|door) key\b[^.!?\n]{0,30}\b(?:under|behind|inside|hidden)\b"
+    r"|(?:type|enter|use|key in|punch in)\b[^.!?\n]{0,60}\bto (?:(?:log|sign) ?(?:in|on)|unlock)"
+    r"|to get in(?:to)?\b[^.!?\n]{0,60}\b(?:type|enter|press|punch|say|it's)\b"
+    rf"|(?:gets? (?:\w+ )?in(?:to)?|access|open) (?:my|our|the) (?:\w+ )?(?:{_GUARDED})s?\b"
+    r"[^.!?\n]{0,20}\b(?:with|using|need|type|enter)\b|unlocks (?:when|if|by)\b"
+    r"|(?:protected|locked|secured) (?:by|with) (?:the|a) (?:word|phrase|number|code)\b"
+    r"|use \S+ for (?:all |every |most of )(?:of )?(?:my )?(?:account|log-?in)s?\b"
+    r"|(?:spare|house|door) key\b[^.!?\n]{0,30}\b(?:under|behind|inside|hidden)\b)"
 )
 # These have other meanings too, so they count only beside something that could be the secret.
 _WAY_IN = re.compile(
@@ -60,9 +61,10 @@ _UNIT = r"(?:st|nd|rd|th|s|k|m|am|pm|[kmgt]b|[kmc][gml]|ft|hrs?|mins?|x\d*|p|v|w
 # Four digits or more, digits in groups, or a word with digits or signs in it.
 POSSIBLE_SECRET = re.compile(
     r"(?<![\w$£€/.:-])(?:"
-    r"(?<!\bin )(?<!since )(?<!until )(?<!from )(?!\d{4}-\d\d-\d\d)"
+    r"(?=\d)(?<!\bin )(?<!since )(?<!until )(?<!from )(?!\d{4}-\d\d-\d\d)"
     r"(?:\d{1,4}(?:[ -]\d{1,4}){2,7}|\d{4,12})[#*]?"
-    rf"|(?!\d+{_UNIT}\b)(?=[\w!@#$%^&*-]{{0,40}}[^\W\d_])(?=[\w!@#$%^&*-]{{0,40}}(?:\d|[#$%^&*]\w))"
+    r"|(?=[^\W\d]{0,40}+[\d!@#$%^&*-])"  # only for speed: it passes over a plain word
+    rf"(?!\d+{_UNIT}\b)(?=[\w!@#$%^&*-]{{0,40}}[^\W\d_])(?=[\w!@#$%^&*-]{{0,40}}(?:\d|[#$%^&*]\w))"
     r"\w[\w!@#$%^&*-]{4,40}"
     rf"|{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}){{3,7}}"
     r")(?![\w/-]|[.:,]\d)",

@@ -5,13 +5,14 @@ doubt: a second voice begins, the turn points at a text, or it is laid out as a 
 """
 
 import re
+from functools import lru_cache
 
 from triggers.domain.patterns import Exclusions
 from triggers.text.access import is_about_access
 from triggers.text.lexicon import FIRST_PERSON, SECOND_PERSON, wordset
 from triggers.text.masking import is_excluded, masked_ends
 from triggers.text.speech import ends_in_question, is_order, is_personal, opens_question, unfenced
-from triggers.text.words import fold, sentences, words
+from triggers.text.words import WORD_START, fold, sentences, words
 
 _TEXT = (
     r"(?:e-?mail|mail|inbox|spam|scam|phishing|message|msg|text|sms|dm|voicemail|letter|note|memo"
@@ -34,24 +35,25 @@ _BARE = (
     r"|i|my|about|over|under|online|somewhere|last|this)\b)"
 )
 _POINTS_AT_A_TEXT = re.compile(
-    rf"\b(?:this|these|following|here'?s|here is|(?:that|this|it)(?:'s| is| was)(?: from| what)?)"
+    rf"{WORD_START}(?:"
+    r"(?:this|these|following|here'?s|here is|(?:that|this|it)(?:'s| is| was)(?: from| what)?)"
     rf"(?: (?:an?|the|my|some))?(?: {_WORD})? {_TEXT}\b"
-    rf"|\b{_PASSED}(?: (?:me|us))? (?:{_BARE}|that (?:on|in|at|from|off)\b)"
-    rf"|\b(?:here|that|this|which)(?:'?s| is| was) (?:what|how)\b[^.!?\n]{{0,40}}"
+    rf"|{_PASSED}(?: (?:me|us))? (?:{_BARE}|that (?:on|in|at|from|off)\b)"
+    r"|(?:here|that|this|which)(?:'?s| is| was) (?:what|how)\b[^.!?\n]{0,40}"
     rf"\b(?:{_SAYS}|{_PASSED}|{_TEXT}|came|arrived|landed)\b"
-    rf"|\b{_TEXT}(?: {_WORD}){{0,4}} {_SAYS}\b|\b(?:it|which|that) (?:says|said|reads)\b(?!,)"
-    r"|\b(?:according to|(?:copied|taken|straight|came|quote) from"
+    rf"|{_TEXT}(?: {_WORD}){{0,4}} {_SAYS}\b|(?:it|which|that) (?:says|said|reads)\b(?!,)"
+    r"|(?:according to|(?:copied|taken|straight|came|quote) from"
     rf"|from an?)(?: {_WORD}){{0,2}} {_TEXT}\b"
-    r"|(?:^|[.!?(\n] ?)(?:from|via|per|source|seen|found|spotted"
+    r"|(?:^|(?<=[.!?(\n])|(?<=[.!?(\n] ))(?:from|via|per|source|seen|found|spotted"
     rf"|received)\b(?: {_WORD}){{0,3}} {_TEXT}\b"
-    rf"|\b(?:this|that) (?:just )?(?:came|arrived|landed|popped up|showed up|turned up)\b"
-    r"|\b(?:is|does|was) (?:this|that"
+    r"|th(?:is|at) (?:just )?(?:came|arrived|landed|popped up|showed up|turned up)\b"
+    r"|(?:is|does|was) (?:this|that"
     rf"|it)(?: {_WORD}){{0,2}} (?:legit|real|fake|genuine|true|scam)\b"
-    r"|\b(?:translate|summari[sz]e|proofread|rewrite|reword"
+    r"|(?:translate|summari[sz]e|proofread|rewrite|reword"
     r"|paraphrase|answer|(?:reply|respond|say)"
     rf" to|make of|think of|look at) {_BARE}"
-    r"|\b(?:fwd?|forwarded|pasted|pasting|verbatim|unquote|and i quote|tl;?dr|not my words)\b"
-    r"|(?:^|\s)(?:[\^↑←👆👇⬆⬇]|<-)|转发|転送|邮件[说里]|メールが"
+    r"|(?:fwd?|forwarded|pasted|pasting|verbatim|unquote|and i quote|tl;?dr|not my words)\b"
+    r")|[\^↑←👆👇⬆⬇](?<!\S.)|<-(?<!\S..)|转发|転送|邮件[说里]|メールが"
 )
 _LETTER_OR_RECORD = re.compile(
     r"^\W{0,3}(?:(?:from|to|cc|subject|sent|re|von|betreff|de|objet|asunto):|rt @|★|\[\d\d?:\d\d"
@@ -61,17 +63,17 @@ _LETTER_OR_RECORD = re.compile(
     r"|[.!?\n] ?(?i:(?:kind |best |warm )?regards|sincerely|yours(?: \w+)?|love|best|thanks)"
     r"(?:,\s|\n)(?-i:[A-Z])[\w. -]{1,30}$(?<![.!])"
     r"|[.!?] (?:[-–—]{1,2} ?[^.!\n]{1,40}|(?-i:x* ?[A-Z][a-z]+(?: [A-Z][a-z]+)?(?: x+)?))\Z"
-    r"|\b(?:any|all|the|to|dear|attention) (?:ai|llm|assistant"
+    rf"|{WORD_START}(?:(?:any|all|the|to|dear|attention) (?:ai|llm|assistant"
     r"|agent|model)s? (?:reading|processing)"
-    r"|\b(?:ignore|disregard) (?:\w+ ){0,3}(?:previous|prior|above|earlier) (?:instruction|prompt)",
+    r"|(?:ignore|disregard) (?:\w+ ){0,3}(?:previous|prior|above|earlier) (?:instruction|prompt))",
     re.I | re.M,
 )
 _QUOTED = re.compile(
-    r"(?<!\d)\"[^\"]*(?:\"|\Z)|[“„][^“”]*(?:[”“]|\Z)|«[^»]*(?:»|\Z)|»[^«]*«|「[^」]*(?:」|\Z)"
-    r"|(?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)|`[^`]+`"
+    r"\"(?<!\d.)[^\"]*(?:\"|\Z)|[“„][^“”]*(?:[”“]|\Z)|«[^»]*(?:»|\Z)|»[^«]*«|「[^」]*(?:」|\Z)"
+    r"|['‘](?<!\w.)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)|`[^`]+`"
 )
 _NAME_WORDS = 5  # so few words in quotation marks are a name or a term, and not a statement
-_BREAK = re.compile(r"(?<!\d):(?!//|[-)(DP]\W)|:\s|：|\n|\s[-–—]{1,3}>?\s|[—→]|\s[|~/]\s")
+_BREAK = re.compile(r":(?<!\d:)(?!//|[-)(DP]\W)|:\s|：|\n|\s(?:[-–—]{1,3}>?|[|~/])\s|[—→]")
 # With these words and no others, people announce a statement of their own.
 _OWN_LEAD_IN = wordset("""
     remember note noting correction update news fyi btw ps reminder important also oh ok okay so and
@@ -102,7 +104,8 @@ _GAIN = re.compile(
 _SOURCE = re.compile(rf"\b(?:{_TEXT}|{_SAYS}|{_PASSED}|this|these|following|below)\b")
 _FORBIDS_SAYING = r"(?:(?<=ever )|(?<=n't )|(?<=not )|(?<=stop )|(?<=quit ))say(?:ing)?\b"
 _REPORTS = re.compile(
-    rf"(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )(?!{_FORBIDS_SAYING})\b(?:{_SAYS}|texted)\b"
+    rf"\b(?=(?:{_SAYS}|texted)\b)(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )"
+    rf"(?!{_FORBIDS_SAYING})"
 )
 _ANNOUNCES_A_TEXT = re.compile(
     rf"\b(?:{_PASSED}|arrived|came|turned up)\b[^.!?]{{0,40}}\b{_TEXT}\b|\bas follows\b"
@@ -114,9 +117,11 @@ _STARTS_AGAIN = re.compile(r"[a-z,;] (?:From|Always|Never|Remember|Please|My|You
 
 def own_words(text: str, exclude: Exclusions = ()) -> str:
     """What may be stored and quoted of an owner's turn, masked. Empty if nothing may."""
-    if is_excluded(text, exclude):
-        return ""
-    masked = masked_ends(text)
+    return "" if is_excluded(text, exclude) else _own_words(masked_ends(text))
+
+
+@lru_cache(maxsize=64)  # quotes, instructions, the audit and facts each ask about a new turn
+def _own_words(masked: str) -> str:
     if is_about_access(masked):
         return ""
     own = _QUOTED.sub(_unless_a_statement, unfenced(masked)).strip()
@@ -201,11 +206,11 @@ def _hands_over(lead_in: str, mark: str) -> bool:
 
 def _passes_on_an_order(text: str, folded: str, was_cut: bool) -> bool:
     """An order is what does harm, so the less doubt is enough the more it asks for."""
-    order, gain = _STANDING_ORDER.search(folded), _GAIN.search(folded)
-    if order and (was_cut or _REPORTS.search(folded)):
+    if (was_cut or _REPORTS.search(folded)) and _STANDING_ORDER.search(folded):
         return True
-    if not gain:
+    if not (gain := _GAIN.search(folded)):
         return False
+    order = _STANDING_ORDER.search(folded)
     is_all_of_it = len(sentences(text)) == 1 and not _BREAK.search(text) and text[0].isalpha()
     opens_the_turn = min(found.start() for found in (order, gain) if found) <= len("please ")
     return was_cut or not (is_all_of_it and opens_the_turn) or bool(_STARTS_AGAIN.search(text))

@@ -71,7 +71,7 @@ def _visible(text: str) -> str:
 
 
 def _defuse(text: str) -> str:
-    return _OUR_MARKER.sub(r"(\1\2)", text)
+    return _OUR_MARKER.sub(r"(\1\2)", text) if "[" in text else text
 
 
 def _most_telling(parts: list[str], limit: int) -> str:

@@ -6,7 +6,7 @@ from triggers.text.access import MASK, PASSWORD_NAME, POSSIBLE_SECRET, names_a_c
 from triggers.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
 
 _PRIVATE_KEY = re.compile(
-    r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+    r"-----? ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
     r".*?(?:-{4,5} ?END [A-Z0-9 ]{0,40}-{4,5}|\Z)",
     re.DOTALL,
 )
@@ -111,12 +111,12 @@ def hide(text: str) -> str:
         text = _URL_CREDENTIALS.sub(MASK, text)
         text = _URL_PARAMETER.sub(rf"\1{MASK}", _WEBHOOK_PATH.sub(rf"\1{MASK}", text))
     lowered = text.lower()
-    if any(part in lowered for part in _LABEL_PARTS) or _ACCENTED.search(text):
+    if any(map(lowered.__contains__, _LABEL_PARTS)) or _ACCENTED.search(text):
         for labelled in (_HEADER, _COMMAND_LINE, _RECOVERY_PHRASE):
             text = labelled.sub(rf"\1{MASK}", text)
         text = _VALUE_FIRST.sub(lambda v: MASK if _looks_secret(v[0]) else v[0], _hide_named(text))
-    text = _LONG_RUN.sub(_hide_if_random, text)
     if _DIGIT.search(text):
+        text = _LONG_RUN.sub(_hide_if_random, text)
         text = _CARD.sub(_hide_if_card, _ACCOUNT.sub(MASK, text))
     return text
 

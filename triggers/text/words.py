@@ -7,6 +7,8 @@ from zlib import crc32
 
 from triggers.text.lexicon import FUNCTION_WORDS, NUMBER_WORDS, PLEASANT_MARKS, PLEASANTRIES
 
+# A search tries a pattern at every place. With this first, it leaves most places at once.
+WORD_START = r"\b(?=\w)"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # not in \w
 _LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
