@@ -2,12 +2,14 @@
 
     python -m benchmarks.faults [--kills 200] [--seed 1] [--keep FOLDER]
 
-It prints its counts as JSON, and exits with 1 if a turn or a nudge was lost or doubled.
+It prints its counts as JSON, and exits with 1 if a turn, a fact or a nudge was lost or doubled.
+It needs the fact model: run .ci/install/fact-model.
 """
 
 import argparse
 import gzip
 import json
+import os
 import random
 import sqlite3
 import tempfile
@@ -17,11 +19,14 @@ from collections import Counter
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+import msgspec
 from rich.console import Console
 from rich.progress import track
 
 from tests.support.endpoint import Recorder
+from tests.support.fact_model import model_folder
 from tests.support.processes import COMMAND, Daemon, Process, scratch_env, wait_for, write_config
+from triggers.state.subject import Subject
 from watcher.store.rows import DATABASE_NAME
 
 ROTATIONS = ("rename", "gzip", "copytruncate")
@@ -29,12 +34,15 @@ MOMENTS = ("starting", "running", "running", "sending")
 FAULTS = (
     "turns_lost",
     "turns_doubled",
+    "facts_lost",
+    "facts_doubled",
     "nudges_lost",
     "nudges_doubled",
     "nudges_misjudged",
     "crashes",
 )
 _TURNS_TO_STALE = 3
+_FACTS = ("I am allergic to peanuts.", "My daughter is called Ada.", "I work as a nurse.")
 _FIRST_HOUR = 400_000  # since the epoch: in 2015
 
 
@@ -54,8 +62,9 @@ class Agent:
     def config(self):
         return {"id": self.name, "beliefs": self.beliefs, "events": self.log}
 
-    def write(self, role, text, at=None):
-        line = json.dumps({"ts": at or time.time(), "role": role, "text": text}).encode() + b"\n"
+    def write(self, role, text, at=None, **more):
+        event = {"ts": at or time.time(), "role": role, "text": text, **more}
+        line = json.dumps(event).encode() + b"\n"
         with self._lock:
             cut = self.rng.randrange(len(line))
             with self.log.open("ab", buffering=0) as log:
@@ -93,6 +102,19 @@ class Talker(Agent):
         return Counter(range(_FIRST_HOUR, _FIRST_HOUR + self.turns))
 
 
+class Teller(Agent):
+    """Only observed. One owner after another tells it the same facts, so the model has work."""
+
+    def act(self):
+        if self.rng.random() < 0.25:
+            owner, fact = divmod(self.turns, len(_FACTS))
+            self.write("user", _FACTS[fact], owner=f"owner{owner}")
+
+    def facts(self):
+        told = (divmod(turn, len(_FACTS)) for turn in range(self.turns))
+        return Counter((f"owner{owner}", _FACTS[fact]) for owner, fact in told)
+
+
 class Sleeper(Agent):
     """Goes stale, waits for its nudge, logs it before it answers, saves a belief, and repeats."""
 
@@ -111,7 +133,7 @@ class Sleeper(Agent):
         if self.is_served() and time.monotonic() > self._next_round:
             self.due += 1
             for _ in range(_TURNS_TO_STALE):
-                self.write("user", f"I have now read {self.turns} books.")
+                self.write("user", f"What happens on page {self.turns}?")
 
     def is_served(self):
         return len(set(self.heard)) >= self.due and not self.answering
@@ -132,7 +154,8 @@ class Sleeper(Agent):
 def campaign(folder, kills, seed):
     talkers = [Talker(f"talker-{way}", folder, way, seed) for way in ROTATIONS]
     sleepers = [Sleeper(f"sleeper-{way}", folder, way, seed) for way in ROTATIONS]
-    agents, rng, counts = [*talkers, *sleepers], random.Random(seed), Counter()
+    teller = Teller("teller", folder, "rename", seed)
+    agents, rng, counts = [*talkers, teller, *sleepers], random.Random(seed), Counter()
     with ExitStack() as stack:
         for sleeper in sleepers:
             sleeper.url = stack.enter_context(Recorder(sleeper.hear)).url
@@ -153,7 +176,9 @@ def campaign(folder, kills, seed):
         with Daemon(config) as daemon:
             with suppress(AssertionError):  # the audit says what is missing
                 wait_for(lambda: _is_at_rest(daemon, agents, sleepers), "rest", pause=0.5)
-            return {"seed": seed, **counts, **_audit(daemon, folder, talkers, sleepers)}
+                wait_for(lambda: _is_examined(folder, teller), "the model", pause=0.5)
+            audit = _audit(daemon, folder, talkers, sleepers) | _audit_facts(folder, teller)
+            return {"seed": seed, **counts, **audit}
 
 
 def _configure(folder, agents):
@@ -187,30 +212,64 @@ def _kill(config, moment, chance, start_time, sleepers, counts):
             time.sleep(2 * chance)
         else:
             with suppress(AssertionError):
-                wait_for(is_sending, "a nudge", timeout=10, pause=0.002)
+                wait_for(is_sending, "a nudge", timeout=30, pause=0.002)
             time.sleep(0.1 * chance)
         counts["crashes"] += daemon.popen.poll() is not None
         counts["kills_during_a_send"] += is_sending()
         daemon.popen.kill()
         counts["kills"] += 1
+    counts["kills_with_work_for_the_model"] += any(
+        facts.has_work for facts in _stored_facts(config.parent).values()
+    )
+
+
+def _query(folder, statement, *values):
+    with closing(sqlite3.connect(f"file:{folder}/state/{DATABASE_NAME}?mode=ro", uri=True)) as db:
+        return db.execute(statement, values).fetchall()
+
+
+def _stored_facts(folder):
+    """The teller's, by owner."""
+    rows = _query(folder, "SELECT owner, state FROM subject WHERE agent = 'teller'")
+    return {owner: msgspec.json.decode(state, type=Subject).facts for owner, state in rows}
+
+
+def _is_examined(folder, teller):
+    stored = _stored_facts(folder).values()
+    examined = sum(facts.turns_examined for facts in stored)
+    return examined >= teller.turns and not any(facts.has_work for facts in stored)
+
+
+def _audit_facts(folder, teller):
+    stored = _stored_facts(folder)
+    kept = Counter((owner, fact.text) for owner, facts in stored.items() for fact in facts.kept)
+    examined_again = sum(facts.turns_examined for facts in stored.values()) - teller.turns
+    return {
+        "facts": teller.turns,
+        "facts_lost": (teller.facts() - kept).total(),
+        "facts_doubled": max((kept - teller.facts()).total(), examined_again),
+    }
 
 
 def _is_at_rest(daemon, agents, sleepers):
     return (
         all(sleeper.is_served() for sleeper in sleepers)
-        and all(daemon.agent(agent.name)["owner_turns"] >= agent.turns for agent in agents)
+        and all(
+            daemon.agent(agent.name)["owner_turns"] >= agent.turns
+            for agent in agents
+            if not isinstance(agent, Teller)  # its status is one owner's
+        )
         and "pending" not in daemon.outcomes()
     )
 
 
 def _audit(daemon, folder, talkers, sleepers):
     lost = doubled = 0
-    with closing(sqlite3.connect(f"file:{folder}/state/{DATABASE_NAME}?mode=ro", uri=True)) as db:
-        for talker in talkers:
-            rows = db.execute("SELECT hour, turns FROM turn_hour WHERE agent = ?", [talker.name])
-            counted = Counter(dict(rows))
-            lost += (talker.hours() - counted).total()
-            doubled += (counted - talker.hours()).total()
+    for talker in talkers:
+        rows = _query(folder, "SELECT hour, turns FROM turn_hour WHERE agent = ?", talker.name)
+        counted = Counter(dict(rows))
+        lost += (talker.hours() - counted).total()
+        doubled += (counted - talker.hours()).total()
     for sleeper in sleepers:
         surplus = daemon.agent(sleeper.name)["owner_turns"] - sleeper.turns
         lost, doubled = lost + max(-surplus, 0), doubled + max(surplus, 0)
@@ -234,6 +293,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work in this new folder")
     args = parser.parse_args()
+    os.environ.setdefault("BELIEFWATCH_FACT_MODEL", str(model_folder()))
     with tempfile.TemporaryDirectory() as scratch:
         if args.keep:
             args.keep.mkdir(parents=True)

@@ -36,7 +36,7 @@ from watcher.store.tables import AGENT
 
 _CLIENTS = 4
 _PATIENCE = 1200
-_BUSY = "SELECT EXISTS (SELECT FROM procrastinate_jobs)"
+_BUSY = "SELECT EXISTS (SELECT FROM procrastinate_jobs WHERE (scheduled_at > now()) IS NOT TRUE)"
 _LOG_POSITION = "SELECT pg_current_wal_lsn() - '0/0'"
 _STATE_BYTES = """
     SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables

@@ -8,7 +8,6 @@ from triggers.audit import LedgerLine
 from triggers.beliefs.tracking import Change
 from triggers.domain.delivery import Message
 from triggers.domain.readings import Hold
-from triggers.domain.reasons import Reason
 from triggers.due import Due
 from triggers.state.messages import AnyMessage, Nudge
 from triggers.state.summary import State
@@ -39,11 +38,16 @@ class ModelJob(msgspec.Struct, frozen=True):
 
 
 class Confirm(ModelJob, frozen=True):
-    finding: Reason
+    key: str  # of the finding
 
 
 class ExamineFacts(ModelJob, frozen=True):
-    """Whatever is waiting in the subject's facts when the job runs."""
+    """Whatever is waiting in the subject's facts when the job runs. The fields only rank it."""
+
+    key: None = None
+    turns: int = 0
+    news_at: float = 0.0  # of the latest turn or change of the beliefs
+    holds_a_nudge: bool = False
 
 
 class Effects(msgspec.Struct):

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from copy import copy
 
+from msgspec.structs import replace
+
 from triggers.decide import Decision
+from triggers.domain.readings import HoldCause
 from triggers.due import earliest
-from triggers.effects import Effects, Transition
+from triggers.effects import Effects, ExamineFacts, Transition
 from triggers.facts.history import note_coverage
 from triggers.judge import Judgement
 from triggers.report.problems import alarms
@@ -43,7 +46,11 @@ def record(view: SubjectView, judgement: Judgement, decision: Decision, effects:
         [*judgement.due, *decision.due], view.now, subject.activity.turns
     )
     subject.due_at = due.time
-    effects.model_jobs += judgement.model_jobs
+    about_to_nudge = bool(hold) and all(h.cause is HoldCause.SETTLING for h in decision.holds)
+    effects.model_jobs += [
+        replace(job, holds_a_nudge=about_to_nudge) if isinstance(job, ExamineFacts) else job
+        for job in judgement.model_jobs
+    ]
     effects.sends += decision.sends
     effects.message = decision.message or effects.message
     effects.by_hand = decision.by_hand or effects.by_hand

@@ -1,6 +1,7 @@
 """Real daemons on one database, and the hosted agents that they watch."""
 
 import contextlib
+import json
 import random
 import time
 from collections import defaultdict
@@ -78,6 +79,34 @@ class Cluster(contextlib.ExitStack):
         """Of the shared queues. A killed replica's canary may leave one in its own for an hour."""
         shared = "SELECT lock, status FROM procrastinate_jobs WHERE queue_name = task_name"
         return query(self.url, shared)
+
+    def wait_for_nudges(self, timeout):
+        """Until every agent has had one."""
+
+        def missing():
+            return [agent["id"] for agent in self._agents if not self.transcripts.get(agent["id"])]
+
+        try:
+            wait_for(lambda: not missing(), "every agent's nudge", timeout)
+        except AssertionError as error:
+            states = "".join(f"\n{agent}: {self._state_of(agent)}" for agent in missing())
+            raise AssertionError(f"{error}. Missing:{states}\nJobs: {self.jobs()}") from None
+
+    def subject(self, agent):
+        """Its stored state."""
+        rows = query(self.url, "SELECT state FROM subject WHERE agent = %s", agent)
+        return json.loads(bytes(rows[0][0])) if rows else {}
+
+    def _state_of(self, agent):
+        subject = self.subject(agent)
+        nudge, facts = subject.get("nudge"), subject.get("facts", {})
+        shown = ("id", "stage", "outcome", "attempts", "cut_off", "detail")
+        return {
+            "nudge": nudge and {key: nudge[key] for key in shown if key in nudge},
+            "hold": subject.get("hold"),
+            "due in": subject.get("due_at") and round(subject["due_at"] - time.time()),
+            "turns that wait for the model": len(facts.get("waiting", ())),
+        }
 
     def logs(self):
         return "".join(daemon.output() for daemon in self.replicas.values())

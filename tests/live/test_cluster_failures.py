@@ -1,4 +1,4 @@
-"""Three replicas: one is killed mid-sweep, one mid-delivery, and then the database crashes."""
+"""Four replicas. They are killed in a look, a model's job and a send; then the database crashes."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +12,14 @@ from tests.support.processes import wait_for
 from tests.support.stale import AgentFiles
 from tests.support.world import remark
 from triggers.domain.settings import HOUR
+from watcher.models.local import LocalFactModel
+from watcher.models.model_files import ModelFiles
 
 pytestmark = pytest.mark.live
 
 _BLOCKED = "SELECT application_name FROM pg_stat_activity WHERE %s = ANY(pg_blocking_pids(pid))"
+# A job that nobody takes. Those with the same lock wait behind it.
+_GATE = "INSERT INTO procrastinate_jobs (queue_name, task_name, lock) VALUES ('gate', '', %s)"
 
 
 class Trap:
@@ -37,6 +41,25 @@ class Trap:
             self.release.wait()
 
 
+def kill_the_one_held(cluster, holder):
+    [(victim,)] = wait_for(
+        lambda: query(cluster.url, _BLOCKED, holder.info.backend_pid), "a step to be held"
+    )
+    cluster.kill(victim)
+    return victim
+
+
+def kill_one_mid_examination(cluster, agent):
+    """A row lock holds a job between the model's answer and storing it."""
+    query(cluster.url, _GATE, f"beliefwatch.facts {agent}")
+    cluster.make_stale(agent)
+    with psycopg.connect(cluster.url) as holder:
+        holder.execute("SELECT 1 FROM agent WHERE id = %s FOR UPDATE", [agent])
+        query(cluster.url, "DELETE FROM procrastinate_jobs WHERE queue_name = 'gate'")
+        kill_the_one_held(cluster, holder)
+    assert (f"beliefwatch.facts {agent}", "doing") in cluster.jobs()
+
+
 def kill_one_mid_sweep(cluster):
     """A row lock holds a look between reading the log and storing what it read."""
     with psycopg.connect(cluster.url) as holder:
@@ -44,10 +67,7 @@ def kill_one_mid_sweep(cluster):
         for agent in cluster.files.values():
             for number in range(12):
                 agent.log("user", remark(number), ago=HOUR - number)
-        [(victim,)] = wait_for(
-            lambda: query(cluster.url, _BLOCKED, holder.info.backend_pid), "a look to be held"
-        )
-        cluster.kill(victim)
+        victim = kill_the_one_held(cluster, holder)
     assert ("beliefwatch.look local0", "doing") in cluster.jobs()
     return victim
 
@@ -65,23 +85,23 @@ def kill_one_mid_delivery(cluster, agents):
     return trap.caught
 
 
-def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path):
+def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path, real_model):
     files = {f"local{n}": AgentFiles(tmp_path, f"local{n}", turns=0) for n in range(10)}
-    *hosted, last = (agent["id"] for agent in pushing(31))
+    first, *hosted, last = (agent["id"] for agent in pushing(31))
     agents = [*pushing(31), *(agent.block() for agent in files.values())]
+    rules = {"nudge": {"confirm_within": "10s"}, "idle": {"max_turns": 12}}
     with (
         Postgres() as postgres,
-        Cluster(
-            tmp_path, postgres.new_database(), agents, nudge={"confirm_within": "10s"}
-        ) as cluster,
+        Cluster(tmp_path, postgres.new_database(), agents, **rules) as cluster,
         ThreadPoolExecutor(3) as threads,
     ):
         cluster.files = files
-        cluster.start("a", "b", "c")
+        cluster.start("a", "b", "c", "d")
         assert len({daemon.token for daemon in cluster.replicas.values()}) == 1
         assert list(threads.map(cluster.drill, "abc")) == [True] * 3
         wait_for(lambda: not cluster.jobs(), "the first looks")
 
+        kill_one_mid_examination(cluster, first)
         dead = kill_one_mid_sweep(cluster)
         _, lost = kill_one_mid_delivery(cluster, hosted)
         [survivor] = cluster.alive
@@ -103,7 +123,7 @@ def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path):
         pushed.result()
 
         dead_drill = threads.submit(cluster.drill, dead)
-        wait_for(lambda: len(cluster.transcripts) == len(agents), "every agent's nudge", 120)
+        cluster.wait_for_nudges(120)
         assert (cluster.drill(survivor), dead_drill.result()) == (True, False)
 
         daemon = cluster.replicas[survivor]
@@ -114,6 +134,12 @@ def test_every_stale_agent_is_nudged_once_and_drills_tell_the_truth(tmp_path):
         assert cluster.transcripts[lost["agent"]] == [lost["id"]]
         statuses = daemon.http.get("/api/v1/agents").json()["agents"]
         assert [status["owner_turns"] for status in statuses] == [12] * len(agents)
+        found = LocalFactModel(ModelFiles(real_model, None)).find([remark(n) for n in range(12)])
+        said = [statement for turn in found for statement in turn.statements]
+        stored = [cluster.subject(agent["id"])["facts"] for agent in agents]
+        assert said
+        assert [[fact["text"] for fact in status["facts"]] for status in statuses] == [said] * 41
+        assert [facts["turns_examined"] for facts in stored] == [12] * len(agents)
         assert "stalled job" in daemon.output()
         assert "Traceback" not in cluster.logs()
         assert "deadlock" not in postgres.log.read_text()

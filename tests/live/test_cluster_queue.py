@@ -14,11 +14,13 @@ from tests.live.cluster_replicas import Cluster, pushing
 from tests.live.postgres_server import query
 from tests.support.processes import wait_for
 from watcher.cluster import jobs
+from watcher.cluster.model_jobs import SharedModelJobs
 from watcher.cluster.workers import QueuedWorkers
 from watcher.config import config_from
 from watcher.config.model import DaemonSettings
 from watcher.engine.fleet import Fleet
 from watcher.engine.sweep import Sweeper
+from watcher.models.attempts import Attempts
 from watcher.store.database import Database
 from watcher.store.sql import SqlStore
 
@@ -45,7 +47,9 @@ def replica(tmp_path, url, database):
         fleet.configure(blocks[hidden:], blocks[:hidden])
         fleet.looked = []
         fleet.listeners.append(lambda stepped: fleet.looked.append(stepped.agent))
-        fleet.workers = QueuedWorkers(fleet, jobs.Queue(database), url)
+        queue = jobs.Queue(database)
+        models = SharedModelJobs(fleet, queue, Attempts(fleet, database), {})
+        fleet.workers = QueuedWorkers(fleet, queue, models, url)
         started.append(fleet.workers)
         return fleet
 
@@ -189,7 +193,7 @@ def test_a_drill_fails_while_jobs_are_queued_but_not_taken(tmp_path, url):
         assert not cluster.drill("a")
         assert daemon.http.get("/healthz").status_code == 200  # the sweeps alone show nothing
         cluster.make_stale("hosted0")
-        wait_for(lambda: daemon.metric("queue_waiting_jobs", kind="send") == 1, "the queued send")
+        wait_for(lambda: daemon.metric("queue_waiting_jobs", kind="model") == 1, "the queued job")
         assert daemon.output().count("The job queue cannot be used") == 1
         query(url, "ALTER FUNCTION away RENAME TO procrastinate_fetch_job_v2")
         assert cluster.drill("a")

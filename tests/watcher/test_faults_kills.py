@@ -11,11 +11,12 @@ from tests.support.processes import Daemon, wait_for, write_config
 pytestmark = pytest.mark.slow
 
 
-def test_sigkill_loses_and_doubles_no_turn_and_no_nudge(tmp_path):
+def test_sigkill_loses_and_doubles_no_turn_no_fact_and_no_nudge(tmp_path, real_model):
     counts = campaign(tmp_path, kills=12, seed=1)
 
     assert {fault: counts[fault] for fault in FAULTS} == dict.fromkeys(FAULTS, 0)
     assert counts["kills_during_a_send"] > 0
+    assert counts["kills_with_work_for_the_model"] > 0
     assert counts["rotations"] > 0
     assert counts["nudges_due"] > 3
 

@@ -28,10 +28,12 @@ def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     due = [Due(min((at for at in times if at > now), default=None)), Due(model_awaited_until(view))]
     if view.agent.reread_now:
         due.append(Due(now + 1))  # the next reading of the sources goes back to their start
+    news_at = max(view.subject.activity.last_turn_at or 0, beliefs.changed_at)
+    job = ExamineFacts(view.subject.owner, None, len(facts.waiting), news_at)
     return CheckResult(
         reasons=list(_reasons(view)),
         findings=[*_lost(facts), *_duplicates(facts, beliefs)],
-        model_jobs=[ExamineFacts(view.subject.owner, None)] if facts.has_work else [],
+        model_jobs=[job] if facts.has_work else [],
         due=due,
     )
 

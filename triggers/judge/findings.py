@@ -19,7 +19,7 @@ def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     ):
         confirmed = subject.confirmations.get(found.key) if view.policy.confirming else True
         if confirmed is None and found.kind != "untrusted":  # it could talk a model round
-            jobs.append(Confirm(subject.owner, found.key, found))
+            jobs.append(Confirm(subject.owner, found.key))
         if confirmed is not False:
             # In shared beliefs the entry may be about someone else, and cannot be quoted.
             doubtful_whose = view.shares_beliefs and bool(found.entries)

@@ -9,16 +9,16 @@ from procrastinate.exceptions import JobAborted
 
 from watcher.engine.thread_pool import ThreadPool
 
-MOST_AT_ONCE = 512
 _MOST_WAITING = 8
 
 
 class JobThreads:
-    """Reads have one pool and sends another, so that hung sends never delay a read."""
+    """Each task has a pool of its own, so that hung sends never delay a read."""
 
-    def __init__(self, name: str) -> None:
-        self._pool = ThreadPool(name, MOST_AT_ONCE)
-        self._waiting: set[Future[None]] = set()
+    def __init__(self, name: str, most: int = 512) -> None:
+        self.most = most
+        self._pool = ThreadPool(name, most)
+        self._waiting: set[Future[bool | None]] = set()
         self._room = asyncio.Event()
         self._closed = False
 
@@ -39,9 +39,12 @@ class JobThreads:
                 await asyncio.wait_for(self._room.wait(), 1)
         return not self._closed and len(self._waiting) < _MOST_WAITING
 
-    async def run(self, work: Callable[[], None]) -> None:
-        """Cancelling drops work that has not begun, and never interrupts work that has."""
-        loop, done = asyncio.get_running_loop(), Future[None]()
+    async def run(self, work: Callable[[], bool | None]) -> None:
+        """Cancelling drops work that has not begun, and never interrupts work that has.
+
+        Work that returns False is left to another replica.
+        """
+        loop, done = asyncio.get_running_loop(), Future[bool | None]()
 
         def stop_waiting() -> None:
             self._waiting.discard(done)
@@ -51,15 +54,15 @@ class JobThreads:
             if done.set_running_or_notify_cancel():
                 with contextlib.suppress(RuntimeError):  # the loop has ended
                     loop.call_soon_threadsafe(stop_waiting)
+                result = None
                 try:
-                    work()
+                    result = work()
                 finally:
-                    done.set_result(None)
+                    done.set_result(result)
 
         self._waiting.add(done)
         try:
-            if not self._pool.submit(done, job):
+            if not self._pool.submit(done, job) or await asyncio.wrap_future(done) is False:
                 raise JobAborted
-            await asyncio.wrap_future(done)
         finally:
             stop_waiting()

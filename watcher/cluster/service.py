@@ -21,6 +21,7 @@ if find_spec("procrastinate") is None:
     raise UserError("`database` needs the postgres extra: install '.[postgres]'")
 
 from watcher.cluster import jobs
+from watcher.cluster.model_jobs import SharedModelJobs
 from watcher.cluster.shared_token import share_token
 from watcher.cluster.workers import QueuedWorkers
 
@@ -36,7 +37,10 @@ class Replica(Collector):
         jobs.install(daemon.database)
         share_token(daemon)
         conninfo = with_time_limits(daemon.config.daemon.database)
-        self._workers = daemon.fleet.workers = QueuedWorkers(daemon.fleet, self._queue, conninfo)
+        self._queue.end_pauses()
+        fleet = daemon.fleet
+        models = SharedModelJobs(fleet, self._queue, daemon.models.attempts, daemon.model_tasks)
+        self._workers = fleet.workers = QueuedWorkers(fleet, self._queue, models, conninfo)
         daemon.after_sweep += [self._align_sweeps, self._share_token]
         daemon.scheduler.add_job(self._drop_orphans, FixedInterval(HOUR))
         daemon.registry.register(self)
@@ -48,8 +52,8 @@ class Replica(Collector):
         text = "Jobs that wait in the queue that replicas share."
         waiting = GaugeMetricFamily("beliefwatch_queue_waiting_jobs", text, labels=("kind",))
         with contextlib.suppress(StoreError):
-            for kind, task in (("look", jobs.LOOK), ("send", jobs.SEND)):
-                waiting.add_metric((kind,), self._queue.count(task, "todo"))
+            for task in jobs.TASKS:
+                waiting.add_metric((task.partition(".")[2],), self._queue.count(task, "todo"))
         yield waiting
 
     def _align_sweeps(self) -> None:

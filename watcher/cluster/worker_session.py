@@ -17,10 +17,8 @@ from procrastinate.jobs import Job, Status
 from procrastinate.manager import JobManager
 
 from triggers.clock import counted
-from triggers.effects import Send
-from watcher.cluster.job_threads import MOST_AT_ONCE, JobThreads
+from watcher.cluster.job_threads import JobThreads
 from watcher.cluster.jobs import LOOK, SEND, Queue
-from watcher.engine.fleet import Fleet
 
 log = structlog.get_logger()
 
@@ -32,7 +30,11 @@ _CONNECT_TIMEOUT = 5.0
 
 class WorkerSession:
     def __init__(
-        self, conninfo: str, fleet: Fleet, queue: Queue, threads: dict[str, JobThreads]
+        self,
+        conninfo: str,
+        queue: Queue,
+        threads: dict[str, JobThreads],
+        run_job: Callable[[str, dict[str, Any]], bool | None],
     ) -> None:
         self._conninfo, self._queue, self._threads = conninfo, queue, threads
         connector = PsycopgConnector(
@@ -45,13 +47,13 @@ class WorkerSession:
         self._app = App(connector=connector)
         self._app.job_manager = self._jobs = _Jobs(connector, threads)
 
-        @self._app.task(name=LOOK)
-        async def look(agent: str) -> None:
-            await threads[LOOK].run(lambda: fleet.look(agent))
+        def register(name: str) -> None:
+            @self._app.task(name=name)
+            async def run(**args: Any) -> None:
+                await threads[name].run(lambda: run_job(name, args))
 
-        @self._app.task(name=SEND)
-        async def send(agent: str, owner: str, nudge: str) -> None:
-            await threads[SEND].run(lambda: fleet.deliver(agent, Send(owner, nudge)))
+        for name in threads:
+            register(name)
 
     async def run(self, on_health: Callable[[], None]) -> None:
         """Returns or raises when the database fails. Cancelling hands unfinished jobs back."""
@@ -72,7 +74,8 @@ class WorkerSession:
     async def _work(self, task: str) -> None:
         await self._app.run_worker_async(
             queues=self._queue.names(task),
-            concurrency=MOST_AT_ONCE,
+            concurrency=self._threads[task].most,
+            listen_notify=task in (LOOK, SEND),  # each listener costs a connection
             delete_jobs="always",
             fetch_job_polling_interval=_POLL,
             abort_job_polling_interval=3600,

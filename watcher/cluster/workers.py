@@ -1,22 +1,25 @@
-"""Puts reads and sends into the shared queue, and runs this replica's workers."""
+"""Puts reads, sends and work for a model into the shared queue, and runs this replica's workers."""
 
 import asyncio
 import logging
 import math
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import psycopg
 import structlog
 
 from adapters.push import PushSource
 from triggers.domain.settings import MINUTE
-from triggers.effects import Send
+from triggers.effects import Effects, Send
 from watcher.cluster.job_threads import JobThreads
-from watcher.cluster.jobs import LOOK, SEND, Queue
+from watcher.cluster.jobs import ENDPOINT, LOOK, MODEL, SEND, Queue, QueuedJob, insert
+from watcher.cluster.model_jobs import SharedModelJobs
 from watcher.cluster.worker_session import WorkerSession
 from watcher.engine.fleet import Fleet
+from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, fault_of
 
 log = structlog.get_logger()
@@ -28,9 +31,17 @@ _SIGN_OFF_TIMEOUT = 3.0
 
 
 class QueuedWorkers:
-    def __init__(self, fleet: Fleet, queue: Queue, conninfo: str) -> None:
-        self._fleet, self._queue, self._conninfo = fleet, queue, conninfo
-        self._threads = {LOOK: JobThreads("look"), SEND: JobThreads("send")}
+    """A step's jobs are stored by its own commit, so no crash can come between the two."""
+
+    def __init__(self, fleet: Fleet, queue: Queue, models: SharedModelJobs, conninfo: str) -> None:
+        self._fleet, self._queue, self._models, self._conninfo = fleet, queue, models, conninfo
+        self._threads = {
+            LOOK: JobThreads("look"),
+            SEND: JobThreads("send"),
+            MODEL: JobThreads("model", most=1),
+            ENDPOINT: JobThreads("endpoint"),
+        }
+        fleet.store.in_commit = lambda connection, *step: insert(connection, self._jobs(*step))
         self._first = True
         self._connected = True
         self._closed = False
@@ -60,16 +71,16 @@ class QueuedWorkers:
             while self._queue.count(LOOK, "todo", "doing") and time.monotonic() < deadline:
                 time.sleep(_POLL)
 
-    def send(self, agent: str, send: Send) -> None:
-        """Never raises: the step has been committed, and the next one will ask again."""
+    def follow_up(self, stepped: Stepped) -> None:
+        """A step that changed nothing may still find work with no job, as after a migration."""
         try:
-            self._queue.add([self._queue.send(agent, send, agent in self._fleet.hidden)])
+            self._queue.add(() if stepped.stored else self._jobs(stepped.agent, stepped.effects))
         except StoreError as error:
             self._fleet.on_store_error(error)
 
     def close(self) -> None:
-        self._threads[LOOK].close(drop_waiting=False)
-        self._threads[SEND].close(drop_waiting=True)
+        for task, threads in self._threads.items():
+            threads.close(drop_waiting=task != LOOK)
         self._closed = True
 
     @property
@@ -81,6 +92,20 @@ class QueuedWorkers:
         self.close()
         if not self.sending:
             self._thread.join(_SIGN_OFF_TIMEOUT)
+
+    def _jobs(self, agent: str, effects: Effects) -> Iterator[QueuedJob]:
+        for send in effects.sends:
+            yield self._queue.send(agent, send, agent in self._fleet.hidden)
+        yield from self._models.queued(agent, effects.model_jobs)
+
+    def _run_job(self, task: str, args: dict[str, Any]) -> bool | None:
+        if task == LOOK:
+            self._fleet.look(args["agent"])
+        elif task == SEND:
+            self._fleet.deliver(args["agent"], Send(args["owner"], args["nudge"]))
+        else:
+            return self._models.run(args, lambda: self._closed)
+        return None
 
     async def _serve(self) -> None:
         asyncio.get_running_loop().set_exception_handler(lambda *_: None)  # `_run_sessions` logs it
@@ -95,7 +120,7 @@ class QueuedWorkers:
         while not self._closed:
             cause = "a connection was lost"
             try:
-                session = WorkerSession(self._conninfo, self._fleet, self._queue, self._threads)
+                session = WorkerSession(self._conninfo, self._queue, self._threads, self._run_job)
                 await session.run(self._on_health)
             except Exception as error:
                 cause = _cause_of(error)

@@ -13,6 +13,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from prometheus_client import CollectorRegistry
 
 from triggers.domain.settings import HOUR
+from triggers.effects import ModelJob
 from watcher import logs
 from watcher.config import AgentConfig, Config
 from watcher.config.reloading import ConfigReloader
@@ -22,7 +23,7 @@ from watcher.daemon.health import SweepHealth
 from watcher.daemon.interval_trigger import FixedInterval
 from watcher.daemon.metrics import Metrics
 from watcher.daemon.step_log import log_step
-from watcher.engine.fleet import Fleet
+from watcher.engine.fleet import Fleet, LocalWorkers
 from watcher.engine.sweep import Sweeper
 from watcher.engine.transaction import Stepped
 from watcher.errors import StoreError, UserError
@@ -66,6 +67,8 @@ class Daemon:
         self.fleet = Fleet(self.store)
         self.health = SweepHealth()
         self.models = ModelQueue(self.fleet, database)
+        self.model_tasks = tasks(lambda: self.config)
+        self.fleet.workers = LocalWorkers(self.fleet, self._ask_model)
         self.registry = CollectorRegistry()
         self.metrics = Metrics(self)
         # A few jobs that are never dropped for being late, rather than a job for each agent.
@@ -78,7 +81,6 @@ class Daemon:
         self.failed = False
         self.reloader = ConfigReloader(config)
 
-        self._tasks = tasks(lambda: self.config)
         self._sweeper = Sweeper(self.fleet)
         self._file_events = FileEvents(self._sweeper.hint)
         self._heartbeats = Notes(database, "sweep", float)
@@ -88,7 +90,6 @@ class Daemon:
         self._configuring = threading.RLock()
         self._last_store_problem = ""
         self.fleet.listeners.append(self._log_step)
-        self.fleet.listeners.append(self._queue_model_jobs)
         self.fleet.on_store_error = self._on_store_error
 
     def start(self) -> None:
@@ -207,9 +208,8 @@ class Daemon:
         if stepped.agent not in self.fleet.hidden:
             log_step(stepped)
 
-    def _queue_model_jobs(self, stepped: Stepped) -> None:
-        for job in stepped.effects.model_jobs:
-            self.models.add(stepped.agent, self._tasks[type(job)], job)
+    def _ask_model(self, agent: str, job: ModelJob) -> None:
+        self.models.add(agent, self.model_tasks[type(job)], job)
 
     def _on_store_error(self, error: StoreError) -> None:
         if str(error) != self._last_store_problem:

@@ -8,7 +8,7 @@ from typing import Protocol
 import structlog
 
 from triggers.domain.delivery import Answer
-from triggers.effects import Send
+from triggers.effects import ModelJob, Send
 from triggers.state.summary import Summary
 from watcher.config import AgentConfig
 from watcher.engine.runner import Listener, Runner
@@ -26,7 +26,8 @@ class Workers(Protocol):
     def look(self, agents: Collection[str], patience: float) -> None:
         """Starts the looks, and may wait that long for them."""
 
-    def send(self, agent: str, send: Send) -> None: ...
+    def follow_up(self, stepped: Stepped) -> None:
+        """Starts the work that the step asked for."""
 
     def close(self) -> None:
         """Starts no more work."""
@@ -103,8 +104,7 @@ class Fleet:
             log.error(f"beliefwatch failed on {runner.id} ({fault_of(error)}).", agent=runner.id)
 
     def _dispatch(self, stepped: Stepped) -> None:
-        for send in stepped.effects.sends:
-            self.workers.send(stepped.agent, send)
+        self.workers.follow_up(stepped)
 
 
 def _report_damage(agent: str) -> None:
@@ -115,8 +115,10 @@ def _report_damage(agent: str) -> None:
 class LocalWorkers:
     """Threads of this process."""
 
-    def __init__(self, fleet: Fleet) -> None:
-        self._fleet = fleet
+    def __init__(
+        self, fleet: Fleet, ask_model: Callable[[str, ModelJob], None] = lambda agent, job: None
+    ) -> None:
+        self._fleet, self._ask_model = fleet, ask_model
         self._looks, self._sends = ThreadPool("look"), ThreadPool("send")
 
     def look(self, agents: Collection[str], patience: float) -> None:
@@ -124,8 +126,11 @@ class LocalWorkers:
         if started and patience:
             self._looks.wait_for(started, patience)
 
-    def send(self, agent: str, send: Send) -> None:
-        self._sends.submit(send.nudge_id, partial(self._fleet.deliver, agent, send))
+    def follow_up(self, stepped: Stepped) -> None:
+        for send in stepped.effects.sends:
+            self._sends.submit(send.nudge_id, partial(self._fleet.deliver, stepped.agent, send))
+        for job in stepped.effects.model_jobs:
+            self._ask_model(stepped.agent, job)
 
     def close(self) -> None:
         self._looks.close()

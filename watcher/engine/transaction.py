@@ -33,6 +33,7 @@ class Stepped(msgspec.Struct, frozen=True):
     effects: Effects
     summary: Summary | None
     due_at: float | None
+    stored: bool  # False if it changed nothing
 
 
 class _Outline(msgspec.Struct):
@@ -116,7 +117,7 @@ class Transaction:
         same = (commit.state, commit.cursor) == (row.state, row.cursor)
         unchanged = same and not commit.subjects and not pushed_keys
         due_at = row.due_at if unchanged else self._store.commit(name, commit)
-        return Stepped(name, now, events, effects, commit.summary, due_at)
+        return Stepped(name, now, events, effects, commit.summary, due_at, not unchanged)
 
     def _with_new_beliefs(self, agent: Agent, seen: Observation) -> set[str]:
         """The owners whose own beliefs differ from the stored ones."""

@@ -11,7 +11,7 @@ from watcher.engine.runner import Runner
 from watcher.lab.judge import PASS, Judge
 from watcher.lab.records import Records
 from watcher.lab.replies import ScoreReply
-from watcher.models.queue import Spend, Task
+from watcher.models.attempts import Spend, Task
 
 _BELIEFS_SHOWN = 400
 

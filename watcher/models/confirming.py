@@ -10,7 +10,7 @@ from triggers.inputs import Confirmed
 from watcher.config.lab import ModelEndpoint
 from watcher.engine.runner import Runner
 from watcher.errors import ModelError
-from watcher.models.queue import Spend, Task
+from watcher.models.attempts import Spend, Task
 
 _QUESTIONS = {
     "superseded": "Does what the owner said make the saved entry out of date or wrong?",
@@ -25,15 +25,11 @@ _TASK = (
 
 
 def _confirm(runner: Runner, job: Confirm, spend: Spend) -> Confirmed | None:
-    settings, view, finding = (
-        runner.config.settings.confirm_with,
-        runner.view(job.owner),
-        job.finding,
-    )
+    settings, view = runner.config.settings.confirm_with, runner.view(job.owner)
     if not (settings and view and view.subject.verdict):
         return None
-    still_found = any(found.key == finding.key for found in view.subject.verdict.findings)
-    if not still_found or finding.key in view.subject.confirmations:
+    finding = next((each for each in view.subject.verdict.findings if each.key == job.key), None)
+    if not finding or finding.key in view.subject.confirmations:
         return None
     spend(settings.max_per_day)
     zone = view.rules.zone

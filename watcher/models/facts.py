@@ -9,8 +9,8 @@ from watcher.config import Config
 from watcher.engine.facts import examine
 from watcher.engine.runner import Runner
 from watcher.errors import ModelError
+from watcher.models.attempts import Spend, Task
 from watcher.models.fact_models import drop_caches, fact_model
-from watcher.models.queue import Spend, Task
 
 
 def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:

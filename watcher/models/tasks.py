@@ -5,9 +5,9 @@ from typing import Any
 
 from triggers.effects import Confirm, ExamineFacts, ModelJob
 from watcher.config import Config
+from watcher.models.attempts import Task
 from watcher.models.confirming import CONFIRM
 from watcher.models.facts import examining
-from watcher.models.queue import Task
 
 
 def tasks(config: Callable[[], Config]) -> dict[type[ModelJob], Task[Any]]:

@@ -1,6 +1,6 @@
 """The store that the daemon steps agents in."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ import msgspec
 import sqlalchemy as sa
 from msgspec.json import encode
 
+from triggers.effects import Effects
 from triggers.state.summary import Summary
 from watcher.store import versions
 from watcher.store.database import Database
@@ -60,6 +61,7 @@ _SUMMARY = msgspec.json.Decoder(Summary)
 class SqlStore:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.in_commit: Callable[[sa.Connection, str, Effects], None] | None = None
         self._writes = {
             SUBJECT: database.upsert(SUBJECT),
             TURN_HOUR: database.upsert(TURN_HOUR, add_to="turns"),
@@ -115,6 +117,8 @@ class SqlStore:
             for table, values in _rows(commit).items():
                 for chunk in _chunks({"agent": agent, **row} for row in values):
                     connection.execute(self._writes[table], chunk)
+            if self.in_commit:
+                self.in_commit(connection, agent, commit.effects)
             due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})
             connection.execute(_SET_DUE, {"the_agent": agent, "due_at": due_at})
         return due_at
