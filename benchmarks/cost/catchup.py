@@ -57,6 +57,8 @@ def speed(bench: Bench) -> Iterator[Figure]:
         if bench.peers:
             faster = max(rate["rsyslog"], rate["syslog-ng"])
             yield Figure(f"{ours} / the faster logger", rate[ours] / faster, "x", at_least=1)
+    many = rate["beliefwatch, many owners"] / rate["beliefwatch"]
+    yield Figure("many owners / one owner", many, "x", at_least=0.6)
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:

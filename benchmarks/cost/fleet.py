@@ -21,6 +21,7 @@ _LINES, _STALE_LINES = 6, 24
 _STALE_EVERY = 100
 _DEFAULT_INTERVAL = 30
 _MEMORY_TARGETS = {1: 100, 1000: 130, 10_000: 400}
+_FIRST_START_TARGETS = {10_000: 60}
 
 
 class Served(NamedTuple):
@@ -72,7 +73,8 @@ def memory(bench: Bench) -> Iterator[Figure]:
         served = _serve(bench, count)
         yield Figure(f"resident, {count:,} agent(s)", served.resident / MIB, "MiB", at_most=most)
         yield Figure(f"peak, {count:,} agent(s)", served.peak / MIB, "MiB")
-        yield Figure(f"start and first pass, {count:,} agent(s)", served.first_pass, "CPU-s")
+        what, limit = f"start and first pass, {count:,} agent(s)", _FIRST_START_TARGETS.get(full)
+        yield Figure(what, served.first_pass, "CPU-s", at_most=limit)
 
 
 def metrics(bench: Bench) -> Iterator[Figure]:

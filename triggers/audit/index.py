@@ -11,7 +11,7 @@ from triggers.audit.instructions import is_instruction
 from triggers.audit.state import entry_id
 from triggers.domain.beliefs import Entry
 from triggers.matching.claims import Claim, all_terms, claims, relations
-from triggers.matching.clashes import share
+from triggers.matching.clashes import may_replace, share
 from triggers.matching.lookup import Lookup, as_the_owner_says, owner_name
 from triggers.matching.matcher import compare_claims
 from triggers.text.words import terms
@@ -51,7 +51,9 @@ class Belief(msgspec.Struct, frozen=True):
         return compare_claims(said, self.claims).holds
 
     def conflicts_with(self, said: Sequence[Claim]) -> bool:
-        return not self.historic and compare_claims(said, self.claims).conflicts
+        own = () if self.historic else self.claims
+        possible = any(may_replace(new, old) for new in said for old in own)  # a far cheaper test
+        return possible and compare_claims(said, own).conflicts
 
 
 class _Claims(Sequence[Sequence[Claim]]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from triggers.audit import save_requests
 from triggers.audit.index import Belief, Index, index_of
@@ -89,14 +90,24 @@ def _take_unquotable(state: AuditState, index: Index, turn: Event) -> None:
 def compare_with_beliefs(state: AuditState, index: Index, turn: Quote) -> list[LedgerLine]:
     lines: list[LedgerLine] = []
     for sentence in sentences(turn.text)[:12] if index.beliefs else ():
-        said, quote = claims(sentence), Quote(turn.at, shorten(sentence), turn.session)
+        said = claims(sentence)
         for belief in index.near(said):
-            if belief.conflicts_with(said):
+            if (agrees := _agrees(belief, sentence)) is None:
+                continue
+            quote = Quote(turn.at, shorten(sentence), turn.session)
+            if agrees:
+                lines += _support(state, belief, quote)
+            else:
                 announced = any(claim.announces_change for claim in said)
                 _conflict(state, belief, Conflict(quote, announced))
-            elif belief.is_said_in(said):
-                lines += _support(state, belief, quote)
     return lines
+
+
+@lru_cache(maxsize=256)  # at first sight the ledger asks again about the latest turns
+def _agrees(belief: Belief, sentence: str) -> bool | None:
+    """None if the sentence neither bears the belief out nor goes against it."""
+    said = claims(sentence)
+    return False if belief.conflicts_with(said) else belief.is_said_in(said) or None
 
 
 def _confirm(state: AuditState, belief: Belief, at: float) -> None:

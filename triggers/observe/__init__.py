@@ -46,6 +46,7 @@ def observe(
     shared = beliefs.observe_shared(agent, seen, context, effects)
     share = sampling.share(len(batch.events), agent.catching_up)
     to_examine, sampled = facts.turns_to_examine(views[0], seen)
+    first_lines = []
     for view in views:
         owner = view.subject.owner
         update = beliefs.observe_own(view.subject, seen, context, effects) or shared
@@ -57,8 +58,9 @@ def observe(
         _observe_subject(view, update, events, arrived_after, share, effects)
         facts.observe(view, update.change, to_examine.get(owner, ()), sampled, events)
         truth.observe(view, seen.truth, update.change is not None)
-    for view in () if agent.catching_up else views:
-        ledger.begin(view, effects)
+        first_lines.append(ledger.begin(view))
+    for view, lines in zip(views, first_lines, strict=True):  # the first owner is known by now
+        ledger.add_lines(view, lines, effects)
 
 
 def _has_several_turns(events: Sequence[Event]) -> bool:

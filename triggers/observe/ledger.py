@@ -10,14 +10,14 @@ from triggers.effects import Effects
 from triggers.state.view import SubjectView
 
 
-def begin(view: SubjectView, effects: Effects) -> None:
+def begin(view: SubjectView) -> list[audit.LedgerLine]:
     """At first sight, once the whole log is in, so that each entry can be traced to a turn."""
     subject, beliefs = view.subject, view.beliefs
-    if beliefs and not subject.audited:
-        subject.audited, entries = True, view.entries
-        diff = Diff(added=tuple(entries))
-        lines = audit.take_beliefs(subject.audit, entries, diff, beliefs.changed_at, True)
-        _add_lines(view, lines, effects)
+    if not beliefs or subject.audited or view.agent.catching_up:
+        return []
+    subject.audited, entries = True, view.entries
+    diff = Diff(added=tuple(entries))
+    return audit.take_beliefs(subject.audit, entries, diff, beliefs.changed_at, True)
 
 
 def observe(
@@ -33,10 +33,10 @@ def observe(
         events = events[cut:]
     if events:
         lines += audit.take_turns(subject.audit, events, entries, excluded, share)
-    _add_lines(view, lines, effects)
+    add_lines(view, lines, effects)
 
 
-def _add_lines(view: SubjectView, lines: Sequence[audit.LedgerLine], effects: Effects) -> None:
+def add_lines(view: SubjectView, lines: Sequence[audit.LedgerLine], effects: Effects) -> None:
     """Shared beliefs have one ledger. Other owners add to it only what their own turns show."""
     if not view.subject.beliefs and view.agent.first_owner not in (None, view.subject.owner):
         lines = [line for line in lines if line.quote]

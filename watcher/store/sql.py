@@ -43,6 +43,11 @@ _WORST = (
     .order_by(SUBJECT.c.rank.desc())
     .limit(sa.bindparam("most"))
 )
+_FIRST, _LAST = (
+    sa.select(end(SUBJECT.c.owner)).where(_ITS_SUBJECTS).correlate(None).scalar_subquery()
+    for end in (sa.func.min, sa.func.max)
+)
+_ONLY = _SUBJECTS.where(SUBJECT.c.owner == _FIRST, _FIRST == _LAST)
 _NEXT_DUE = sa.select(sa.func.min(SUBJECT.c.due_at)).where(_ITS_SUBJECTS)
 _ADVANCE = AGENT.update().where(
     AGENT.c.id == _THE_AGENT, AGENT.c.revision == sa.bindparam("loaded")
@@ -86,6 +91,8 @@ class SqlStore:
 
             if owners is None:
                 return fetch(_SUBJECTS)
+            if only := fetch(_ONLY):  # as for most agents: if not wanted, it is the worst
+                return only
             found = fetch(_DUE_SUBJECTS, due_by=due_by)
             wanted = {*owners, *found}
             worst = connection.scalars(_WORST, {"the_agent": agent, "most": len(wanted) + 1})
