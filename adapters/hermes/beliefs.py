@@ -1,6 +1,7 @@
 """Hermes's two memory files, and their earlier versions as the transcript shows them."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -55,7 +56,7 @@ def read_beliefs(folder: Path, config: dict[str, Any], born_at: float) -> tuple[
 
 def parse_entries(text: str, name: str) -> tuple[Entry, ...]:
     entries, line = [], 1
-    for part in text.split(_SEPARATOR):
+    for part in re.split(r"\n[ \t]*§[ \t]*\n", text):  # an editor may pad the separator
         if part.strip():
             entries.append(Entry(part.strip(), file=name, line=line))
         line += part.count("\n") + 2

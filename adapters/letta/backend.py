@@ -53,6 +53,9 @@ class BackendFolder:
         matches = [key for key, name in agents.items() if wanted in (key, name, "")]
         if len(matches) == 1:
             return matches[0]
+        for path in [] if matches else listing(self.root / "agents"):
+            if path.suffix == ".json" and not self._object(path):
+                raise SourceError(f"{path}: is not a JSON object, and no other agent matches")
         choices = ", ".join(f"{key} ({name})" for key, name in list(agents.items())[:10]) or "none"
         cause = f"{len(matches)} agents match" if matches else "no agent matches"
         raise SourceError(f"{self.root / 'agents'}: {cause}; set `agent` to one of: {choices}")
@@ -95,7 +98,7 @@ class BackendFolder:
 
     def _problem(self, folder: Path, record: Record) -> str:
         if not (text_at(record, "id") and text_at(record, "agent_id")):
-            return f"{folder / RECORD}: is missing, or names no conversation and agent"
+            return f"{folder / RECORD}: is missing or not JSON, or names no conversation and agent"
         if not os.path.lexists(path := folder / TRANSCRIPT):
             return f"{path}: is missing"
         if record.get("last_message_at") and os.path.isfile(path) and not path.stat().st_size:

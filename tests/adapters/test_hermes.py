@@ -315,7 +315,7 @@ def test_bad_rows_are_counted_and_passed_over(followed):
 
 def test_entries_limits_and_switches(home):
     home.append("config.yaml", "memory: {memory_char_limit: 90, user_profile_enabled: false}\n")
-    (home.folder / "memories/MEMORY.md").write_bytes("\ufeffa § b\r\n- c\r\n§\r\nd".encode())
+    (home.folder / "memories/MEMORY.md").write_bytes("\ufeffa § b\r\n- c\r\n§ \r\nd".encode())
     memory, user = home.read().beliefs[""]
     assert [(entry.text, entry.line) for entry in memory.entries] == [("a § b\n- c", 1), ("d", 4)]
     assert (memory.capacity, memory.dropped, user.capacity) == (90, "", 1375)

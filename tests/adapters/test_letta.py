@@ -277,3 +277,11 @@ def test_it_refuses_probes_and_outside_writes(letta):
     with pytest.raises(SourceError, match="shares the agent's memory"):
         letta.source.scratch(Context("mira"))
     assert "git revert" in letta.reader().instead_of_writing()
+
+
+def test_an_agent_file_that_is_not_json_is_named(tmp_path):
+    root = Root(tmp_path)
+    [path] = root.root.glob("agents/*.json")
+    path.write_text(path.read_text().replace("}", ",}"))
+    with pytest.raises(SourceError, match=f"{path.name}: is not a JSON object"):
+        root.read()
