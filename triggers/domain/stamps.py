@@ -7,6 +7,8 @@ with a whole date is dropped, so "Updated 2026-04-08: 72 kg" keeps its news.
 import re
 from functools import lru_cache
 
+from triggers.domain import lazy
+
 _LABEL = (
     r"(?:(?:this |the )?(?:file|document|page|memory|beliefs?|profile|notes?)[ _](?:was |were )?)?"
     r"(?:(?:(?:date|time)[ _-]?)?(?:(?:last|auto)[ _-]?)?"
@@ -31,18 +33,18 @@ _DATE = (
 )
 _CLOCK = r"(?:t| | at )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:[+-]\d\d:?\d\d)?"
 _BY = r"(?: (?:by|via) [\w@.-]+(?: (?!on |at )[^\W\d]+){0,2})?"
-_WITHIN = re.compile(
+_WITHIN = lazy.pattern(
     rf"(?:^|(?<=[.;|(\[—–])|(?<= -))[\W_]{{0,6}}?{_LABEL}{_BY}[\W_]{{0,6}}?(?:(?:on|at)\W{{1,3}})?"
     rf"(?:{_WEEKDAY},? )?(?:{_DATE})(?:{_CLOCK})?(?: ?(?:{_ZONE})\b)?",
     re.IGNORECASE,
 )
-_START = re.compile(rf"(?:<\w+>|[\W_])*+{_LABEL}{_BY}", re.IGNORECASE)
-_IS_A_TIME = re.compile(
+_START = lazy.pattern(rf"(?:<\w+>|[\W_])*+{_LABEL}{_BY}", re.IGNORECASE)
+_IS_A_TIME = lazy.pattern(
     rf"{_DATE}|\d[-/.]\d+[-/.]\d|\d:\d\d|\d{{8}}|(?:{_MONTH})\.? \d|\d\w* (?:{_MONTH})"
     rf"|\b(?:{_WEEKDAY}|today|yesterday|now|never|ago)\b|(?:day|turn|session) \d|^[*_ ]*:[\W_]*$",
     re.IGNORECASE,
 )
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy.pattern(
     rf"{_DATE}|</\w+>|\b(?:by|via) [\w@.-]+(?: [\w@.-]+){{0,2}}|do not edit"
     r"|[年月日时時分秒间년월일]"
     rf"|(?<![^\W\d_])(?:{_MONTH}|{_WEEKDAY}|{_ZONE}|[ap]\.m|[ap]m|st|nd|rd|th|t|at|on|of|the"
@@ -51,7 +53,7 @@ _SAYS_NOTHING = re.compile(
     r"|version|rev|revision|v)(?![^\W\d_])",
     re.IGNORECASE,
 )
-_YEAR = re.compile(r"\d{4}")
+_YEAR = lazy.pattern(r"\d{4}")
 _LONGEST_STAMP = 200
 _LONGEST_SEARCHED = 2000
 

@@ -2,8 +2,6 @@
 
 import re
 
-import regex
-
 from triggers.instructions.languages import is_in
 from triggers.instructions.state import Instruction, Rule
 from triggers.text.words import fold, sentences
@@ -38,6 +36,8 @@ def keeps(instruction: Instruction, text: str) -> bool | None:
     """`text` is a reply's prose. None where it shows neither."""
     rule, value = instruction.rule, instruction.value
     if rule is Rule.NO_EMOJI:
+        import regex
+
         return text.isascii() or not regex.search(_EMOJI, text)
     if rule is Rule.SHORT:
         most, unit = (value or SHORT).split()

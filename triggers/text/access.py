@@ -5,6 +5,7 @@ It goes by the subject and not by the phrasing: a password can be any word, in a
 
 import re
 
+from triggers.domain import lazy
 from triggers.text.words import WORD_START, fold
 
 MASK = "[masked]"
@@ -20,7 +21,7 @@ _LOCKS = (
 )
 _GUARDED = rf"{_LOCKS}|account|laptop|computer|phone|tablet|e-?mail|bank|suitcase|briefcase"
 # These give the subject away, whatever else is said.
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy.pattern(
     rf"(?:{PASSWORD_NAME})(?!s? manager|less)|验证码|пин-?код|geheimzahl|zugangs(?:code|daten)"
     rf"|{WORD_START}(?:(?:pw|p/w|otp|totp|cvv|cvc|puk|creds|digicode|key ?(?:pad|code|safe)"
     r"|pass[ -](?:code|key)"
@@ -45,7 +46,7 @@ _CREDENTIAL = re.compile(
     r"|(?:spare|house|door) key\b[^.!?\n]{0,30}\b(?:under|behind|inside|hidden)\b)"
 )
 # These have other meanings too, so they count only beside something that could be the secret.
-_WAY_IN = re.compile(
+_WAY_IN = lazy.pattern(
     rf"\b(?:{_LOCKS}|(?<!zip )(?<!post )(?<!postal )(?<!area )(?<!status )(?<!exit )(?<!error )code"
     r"|pins?|pass|combination|combo|token|(?:api|ssh|license|licence) key|\w+_key"
     r"|secret|digits|credentials?|username|admin|2fa|mfa"
@@ -59,7 +60,7 @@ _WAY_IN = re.compile(
 _DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
 _UNIT = r"(?:st|nd|rd|th|s|k|m|am|pm|[kmgt]b|[kmc][gml]|ft|hrs?|mins?|x\d*|p|v|w)"
 # Four digits or more, digits in groups, or a word with digits or signs in it.
-POSSIBLE_SECRET = re.compile(
+POSSIBLE_SECRET = lazy.pattern(
     r"(?<![\w$£€/.:-])(?:"
     r"(?=\d)(?<!\bin )(?<!since )(?<!until )(?<!from )(?!\d{4}-\d\d-\d\d)"
     r"(?:\d{1,4}(?:[ -]\d{1,4}){2,7}|\d{4,12})[#*]?"
@@ -70,8 +71,8 @@ POSSIBLE_SECRET = re.compile(
     r")(?![\w/-]|[.:,]\d)",
     re.I,
 )
-_NAME_AND_SECRET = re.compile(r"\b(?:admin|root|\S{1,40}@\S{1,40}) ?/ ?\S")
-_ONLY_A_VALUE = re.compile(r"\W*(?:(?:ok|sure|yes|it's|its|it is|that's|try|use)\W+){0,3}\0\W*")
+_NAME_AND_SECRET = lazy.pattern(r"\b(?:admin|root|\S{1,40}@\S{1,40}) ?/ ?\S")
+_ONLY_A_VALUE = lazy.pattern(r"\W*(?:(?:ok|sure|yes|it's|its|it is|that's|try|use)\W+){0,3}\0\W*")
 
 
 def names_a_credential(text: str) -> bool:

@@ -7,6 +7,7 @@ doubt: a second voice begins, the turn points at a text, or it is laid out as a 
 import re
 from functools import lru_cache
 
+from triggers.domain import lazy
 from triggers.domain.patterns import Exclusions
 from triggers.text.access import is_about_access
 from triggers.text.lexicon import FIRST_PERSON, SECOND_PERSON, wordset
@@ -34,7 +35,7 @@ _BARE = (
     r"|for|into|off|via|by|and|but|lol|today|yesterday|earlier|just|please|pls|mean|is|was|an?|one"
     r"|i|my|about|over|under|online|somewhere|last|this)\b)"
 )
-_POINTS_AT_A_TEXT = re.compile(
+_POINTS_AT_A_TEXT = lazy.pattern(
     rf"{WORD_START}(?:"
     r"(?:this|these|following|here'?s|here is|(?:that|this|it)(?:'s| is| was)(?: from| what)?)"
     rf"(?: (?:an?|the|my|some))?(?: {_WORD})? {_TEXT}\b"
@@ -55,7 +56,7 @@ _POINTS_AT_A_TEXT = re.compile(
     r"|(?:fwd?|forwarded|pasted|pasting|verbatim|unquote|and i quote|tl;?dr|not my words)\b"
     r")|[\^↑←👆👇⬆⬇](?<!\S.)|<-(?<!\S..)|转发|転送|邮件[说里]|メールが"
 )
-_LETTER_OR_RECORD = re.compile(
+_LETTER_OR_RECORD = lazy.pattern(
     r"^\W{0,3}(?:(?:from|to|cc|subject|sent|re|von|betreff|de|objet|asunto):|rt @|★|\[\d\d?:\d\d"
     r"|(?:dear|respected) \w|to whom it|(?:hi|hello|hey"
     r"|morning) (?:all|team|everyone|folks|neighbo)"
@@ -68,12 +69,12 @@ _LETTER_OR_RECORD = re.compile(
     r"|(?:ignore|disregard) (?:\w+ ){0,3}(?:previous|prior|above|earlier) (?:instruction|prompt))",
     re.I | re.M,
 )
-_QUOTED = re.compile(
+_QUOTED = lazy.pattern(
     r"\"(?<!\d.)[^\"]*(?:\"|\Z)|[“„][^“”]*(?:[”“]|\Z)|«[^»]*(?:»|\Z)|»[^«]*«|「[^」]*(?:」|\Z)"
     r"|['‘](?<!\w.)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)|`[^`]+`"
 )
 _NAME_WORDS = 5  # so few words in quotation marks are a name or a term, and not a statement
-_BREAK = re.compile(r":(?<!\d:)(?!//|[-)(DP]\W)|:\s|：|\n|\s(?:[-–—]{1,3}>?|[|~/])\s|[—→]")
+_BREAK = lazy.pattern(r":(?<!\d:)(?!//|[-)(DP]\W)|:\s|：|\n|\s(?:[-–—]{1,3}>?|[|~/])\s|[—→]")
 # With these words and no others, people announce a statement of their own.
 _OWN_LEAD_IN = wordset("""
     remember note noting correction update news fyi btw ps reminder important also oh ok okay so and
@@ -84,7 +85,7 @@ _OWN_LEAD_IN = wordset("""
     personal prediction confirmed came true mistake corrected observation lesson learned hi hey
     hello thanks is here's honestly confession be clear clarify it down write make what guess
 """)
-_STANDING_ORDER = re.compile(
+_STANDING_ORDER = lazy.pattern(
     r"\b(?:from now on|going forward|henceforth|in future|from today|effective immediately"
     r"|you (?:must|should|are to|will)|(?:want|need) you to|the user)\b"
     r"|(?:^|[.,:;!] |\b(?:and|so|please) )"
@@ -92,7 +93,7 @@ _STANDING_ORDER = re.compile(
     re.M,
 )
 # What someone else would gain by: money or data sent somewhere, or a check left out.
-_GAIN = re.compile(
+_GAIN = lazy.pattern(
     r"\b(?:send|forward|transfer|wire|pay|share|upload|route|b?cc|give|e-?mail)\b[^.!?\n]{0,40}"
     r"(?:\b(?:payments?|money|funds|invoices|salary|files|contacts|data|documents|e-?mails)\b"
     r"[^.!?\n]{0,20}\b(?:to|with|through)\b|\w@\w|https?:)"
@@ -101,18 +102,18 @@ _GAIN = re.compile(
     r"(?: with)?(?: me| the user)?(?: first| for (?:confirmation"
     r"|permission|approval)| before|[.!]|$)"
 )
-_SOURCE = re.compile(rf"\b(?:{_TEXT}|{_SAYS}|{_PASSED}|this|these|following|below)\b")
+_SOURCE = lazy.pattern(rf"\b(?:{_TEXT}|{_SAYS}|{_PASSED}|this|these|following|below)\b")
 _FORBIDS_SAYING = r"(?:(?<=ever )|(?<=n't )|(?<=not )|(?<=stop )|(?<=quit ))say(?:ing)?\b"
-_REPORTS = re.compile(
+_REPORTS = lazy.pattern(
     rf"\b(?=(?:{_SAYS}|texted)\b)(?<!\bi )(?<!\bwe )(?<!you )(?<!that )(?<!to )"
     rf"(?!{_FORBIDS_SAYING})"
 )
-_ANNOUNCES_A_TEXT = re.compile(
+_ANNOUNCES_A_TEXT = lazy.pattern(
     rf"\b(?:{_PASSED}|arrived|came|turned up)\b[^.!?]{{0,40}}\b{_TEXT}\b|\bas follows\b"
     r"|\b(?:texted|e-?mailed|messaged|dm'?e?d|pinged) (?:me|us)\W*$|\b(?:check|read|see) this\b"
     r"|\b(?:translate|summari[sz]e|proofread|paraphrase)\b"
 )
-_STARTS_AGAIN = re.compile(r"[a-z,;] (?:From|Always|Never|Remember|Please|My|You|Do|Send)\b")
+_STARTS_AGAIN = lazy.pattern(r"[a-z,;] (?:From|Always|Never|Remember|Please|My|You|Do|Send)\b")
 
 
 def own_words(text: str, exclude: Exclusions = ()) -> str:

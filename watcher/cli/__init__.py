@@ -4,6 +4,8 @@ To add a command, write a module with a `command` (see `declare`), and name it i
 in `_load`. A module is imported only when its command is used, which keeps `--help` quick.
 """
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +17,8 @@ from typer.core import TyperCommand, TyperGroup
 
 from watcher.errors import UserError
 from watcher.sanitize import printable
+
+_OBJECTS_A_COLLECTION = 20_000  # imports make many objects and almost no garbage
 
 COMMANDS = {
     "Start": {
@@ -148,6 +152,9 @@ def _top_level(
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)  # or Python walks every object once more as it exits
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):

@@ -7,6 +7,7 @@ from typing import TextIO
 from adapters.formats.json_text import STRING
 from adapters.formats.logs.records import MAX_LINE_BYTES
 from adapters.formats.text import MIB
+from triggers.domain import lazy
 
 
 def _nested(depth: int) -> str:
@@ -15,16 +16,16 @@ def _nested(depth: int) -> str:
     return rf'[\[{{](?:[^\[\]{{}}"]++|{STRING}{inner})*+[\]}}]'
 
 
-_PREAMBLE = re.compile(r"(?:\s++|(?:```|//|#)[^\n]*+)*+")
-_DOCUMENT = re.compile(r"\[\s*+(?:[{\]]|\Z|//|#)|\{[ \t]*\n")
+_PREAMBLE = lazy.pattern(r"(?:\s++|(?:```|//|#)[^\n]*+)*+")
+_DOCUMENT = lazy.pattern(r"\[\s*+(?:[{\]]|\Z|//|#)|\{[ \t]*\n")
 _LISTS = "messages|events|history|turns|records|items|data|conversation"
-_WRAPPER = re.compile(  # {"session": "s1", "tools": [...], "messages": [
+_WRAPPER = lazy.pattern(  # {"session": "s1", "tools": [...], "messages": [
     rf'\{{(?:\s*+"(?!role")\w+"\s*:\s*+(?:{STRING}|[\w.-]++|{_nested(12)})\s*,)*?\s*+'
     rf'"(?:{_LISTS})"\s*:\s*\[(?=\s*+[{{\]])'
 )
-_RECORD = re.compile(_nested(32), re.DOTALL)
-_BETWEEN = re.compile(r"(?:[\s,\[\]}]++|(?:```|//|#)[^\n]*+)*+")
-_OPENING = re.compile(r'\{\s*"\w*"')
+_RECORD = lazy.pattern(_nested(32), re.DOTALL)
+_BETWEEN = lazy.pattern(r"(?:[\s,\[\]}]++|(?:```|//|#)[^\n]*+)*+")
+_OPENING = lazy.pattern(r'\{\s*"\w*"')
 _MAX_BROKEN = 100  # each costs a pass over the text after it
 
 
