@@ -104,8 +104,8 @@ def unreadable(path: str | Path, error: Exception) -> SourceError:
     return SourceError(f"{path}: cannot be read: {cause[:1].lower()}{cause[1:]}")
 
 
-def read_dated_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[str, float]:
-    """The text, and the mtime of the very file that it came from."""
+def read_dated_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[bytes, float]:
+    """The content, and the mtime of the very file that it came from."""
     with open_file(path) as file:
         try:
             too_large = os.fstat(file.fileno()).st_size > limit
@@ -115,6 +115,11 @@ def read_dated_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[str,
             raise unreadable(path, error) from error
     if too_large:
         raise SourceError(f"{path}: is larger than the limit of {limit / MIB:g} MiB")
+    return data, modified_at
+
+
+def read_dated_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> tuple[str, float]:
+    data, modified_at = read_dated_bytes(path, limit)
     refuse_sqlite(path, data)
     text = decode(data, path)
     if text.count("\0", 0, 8192) > 8:

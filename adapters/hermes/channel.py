@@ -45,7 +45,7 @@ class ApiChannel:
         except SourceError as error:
             return Receipt(Answer.REFUSED, str(error))
         if hold:
-            return Receipt(Answer.HELD, hold.detail, hold=hold)
+            return Receipt.held(hold)
         body = {"model": "hermes-agent", "messages": [{"role": "user", "content": message.text}]}
         headers = {
             "authorization": f"Bearer {api.key}",

@@ -43,7 +43,7 @@ class LangGraphChannel:
         from adapters.http import post_turn
 
         if not message.session:
-            return _held(Hold(HoldCause.NO_CONVERSATION, "the owner has no thread yet"))
+            return Receipt.held(Hold(HoldCause.NO_CONVERSATION, "the owner has no thread yet"))
         path = _path(message.session)
         try:
             with connect(self._source.url, self._source.headers) as api:
@@ -55,13 +55,15 @@ class LangGraphChannel:
                 if thread.owner(self._source.owner_key) != message.owner:
                     return Receipt(Answer.REFUSED, f"{path} is no longer this owner's")
                 if hold := self._hold(api, thread):
-                    return _held(hold)
+                    return Receipt.held(hold)
         except SourceError as error:
             return Receipt(Answer.REFUSED, str(error))
         url = f"{self._source.url.rstrip('/')}{path}/runs"
         receipt = post_turn(url, self._run(thread, message), self._source.headers, _POST_TIMEOUT)
         if receipt.detail.endswith("HTTP 409"):
-            return _held(Hold(HoldCause.BUSY, "a run began just now", session=message.session))
+            return Receipt.held(
+                Hold(HoldCause.BUSY, "a run began just now", session=message.session)
+            )
         return receipt
 
     def obstacle(self, session: str) -> str | None:
@@ -122,7 +124,3 @@ class LangGraphChannel:
 
 def _path(thread_id: str) -> str:
     return f"/threads/{quote(thread_id, safe='')}"
-
-
-def _held(hold: Hold) -> Receipt:
-    return Receipt(Answer.HELD, hold.detail, hold=hold)

@@ -134,12 +134,12 @@ class LettaChannel:
 
         if not message.session:
             hold = Hold(HoldCause.NO_CONVERSATION, "the owner has no conversation yet")
-            return Receipt(Answer.HELD, hold.detail, hold=hold)
+            return Receipt.held(hold)
         answer = Answer.REFUSED
         try:
             with self._connect(message.session) as conversation:
                 if held := conversation.hold() or self._held_on_disk(message.session):
-                    return Receipt(Answer.HELD, held.detail, hold=held)
+                    return Receipt.held(held)
                 answer = Answer.UNSURE
                 if not conversation.submit(message):
                     return Receipt(Answer.REFUSED, "the server did not take the turn")

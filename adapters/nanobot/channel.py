@@ -69,11 +69,11 @@ class TriggerChannel:
         trigger = self._trigger(message.session, elsewhere=message.reason != "quality_drop")
         if trigger is None:
             hold = Hold(HoldCause.NO_CONVERSATION, _NO_TRIGGER, session=message.session)
-            return Receipt(Answer.HELD, hold.detail, hold=hold)
+            return Receipt.held(hold)
         if not is_step and self.waiting(message.id):
             return Receipt(Answer.LEFT, "it is still in nanobot's queue")
         if busy := self._hold(trigger.session, message.text == _DREAM.text):
-            return Receipt(Answer.HELD, busy.detail, hold=busy)
+            return Receipt.held(busy)
         argv = [
             *(self._install.program(), "trigger", trigger.id),
             *("--config", str(self._install.config_path)),

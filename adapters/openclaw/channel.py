@@ -38,7 +38,7 @@ class GatewayChannel:
             if _arrived(agent, message):
                 return Receipt(Answer.ACCEPTED)
             if hold := _hold(agent, session):
-                return Receipt(Answer.HELD, hold.detail, hold=hold)
+                return Receipt.held(hold)
         except SourceError as error:
             return Receipt(Answer.REFUSED, str(error))
         if not self._url and not agent.install.accepts_turns():

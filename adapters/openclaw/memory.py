@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from adapters.formats.beliefs.documents import parse_entries
-from adapters.formats.text import MAX_TEXT_BYTES, MIB, decode, open_file, unreadable
+from adapters.formats.text import decode, read_dated_bytes
 from adapters.openclaw.gateway_state import LastWrite, read_state
 from adapters.openclaw.install import OpenClawAgent
 from adapters.protocols import SourceError
@@ -75,18 +75,7 @@ def _contents(workspace: Path) -> dict[str, tuple[bytes, float]]:
     names = [name for name in BELIEF_FILES if os.path.lexists(workspace / name)]
     if "MEMORY.md" in names and "memory.md" in names:
         names.remove("memory.md")
-    return {name: _read(workspace / name) for name in names}
-
-
-def _read(path: Path) -> tuple[bytes, float]:
-    with open_file(path) as file:
-        try:
-            data, at = file.read(MAX_TEXT_BYTES + 1), os.fstat(file.fileno()).st_mtime
-        except OSError as error:
-            raise unreadable(path, error) from error
-    if len(data) > MAX_TEXT_BYTES:
-        raise SourceError(f"{path}: is larger than the limit of {MAX_TEXT_BYTES // MIB} MiB")
-    return data, at
+    return {name: read_dated_bytes(workspace / name) for name in names}
 
 
 def _sha256(data: bytes) -> str:
@@ -145,7 +134,7 @@ def _budgets(agent: OpenClawAgent) -> dict[str, int]:
         budget = min(each, left, _USER_BUDGET if name == "USER.md" else each)
         budgets[name.upper()] = budget if left >= _LEAST_BUDGET else 0
         try:
-            text = _read(agent.workspace / name)[0].decode(errors="replace")
+            text = read_dated_bytes(agent.workspace / name)[0].decode(errors="replace")
         except SourceError:
             continue
         left -= min(budget, _length(text.rstrip()))

@@ -34,6 +34,10 @@ class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
     hold: Hold | None = None  # with HELD
     model_failed: bool = False  # with ACCEPTED, from a runtime whose transcript does not show it
 
+    @classmethod
+    def held(cls, hold: Hold) -> "Receipt":
+        return cls(Answer.HELD, hold.detail, hold=hold)
+
 
 class FollowUp(msgspec.Struct, frozen=True):
     """A further turn that a runtime needs before its memory can change."""

@@ -1,6 +1,6 @@
 """Tells the operator when a condition begins and when it ends. Both processes use it."""
 
 from watcher.notices.alarm_state import Alarm, AlarmState
-from watcher.notices.notifier import Log, Notifier
+from watcher.notices.notifier import Notifier
 
-__all__ = ["Alarm", "AlarmState", "Log", "Notifier"]
+__all__ = ["Alarm", "AlarmState", "Notifier"]

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from io import FileIO
 from pathlib import Path
 
-from adapters.formats.text import MAX_TEXT_BYTES, MIB, decode, encoding_of, open_file, unreadable
+from adapters.formats.text import MIB, decode, encoding_of, read_dated_bytes
 from adapters.protocols import SourceError
 
 _LINE = re.compile(r"(\r\r\n|\r\n|\r|\n)")
@@ -22,16 +22,7 @@ _PATIENCE = 2.0
 
 def read_bytes(path: str) -> bytes | None:
     """None if the file is missing. Raises SourceError."""
-    if not os.path.exists(path):
-        return None
-    with open_file(path) as file:
-        try:
-            data = file.read(MAX_TEXT_BYTES + 1)
-        except OSError as error:
-            raise unreadable(path, error) from None
-    if len(data) > MAX_TEXT_BYTES:
-        raise SourceError(f"{path}: is larger than {MAX_TEXT_BYTES // MIB} MiB; move it away first")
-    return data
+    return read_dated_bytes(path)[0] if os.path.exists(path) else None
 
 
 def text_of(data: bytes) -> str:
