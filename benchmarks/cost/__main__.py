@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.cost import catchup, commands, facts, fleet, latency, month, peers
+from benchmarks.cost import backlog, catchup, commands, facts, fleet, latency, month, page, peers
 from benchmarks.cost.results import Bench, Figure
 from tests.support.fact_model import model_folder
 
@@ -19,6 +19,8 @@ ROWS = {
     "memory": fleet.memory,
     "restart": catchup.restart,
     "latency": latency.to_nudge,
+    "backlog": backlog.behind_others,
+    "page": page.by_state,
     "month": month.levelling,
     "metrics": fleet.metrics,
     "commands": commands.start_up,

@@ -5,11 +5,14 @@ import os
 import random
 from datetime import UTC, datetime
 
+import msgspec
 from msgspec.structs import replace
 
 from triggers.clock import iso
 from triggers.domain.delivery import Answer, Receipt
 from triggers.domain.settings import DAY, HOUR, MINUTE
+from triggers.evidence import known
+from triggers.report.outline import Outline, outline
 from triggers.report.status import describe
 from watcher.config import config_from
 from watcher.engine.runner import Runner
@@ -170,7 +173,14 @@ class World:
         return self.endpoint.messages
 
     def status(self, owner=None):
-        return describe(self.runner.view(owner))
+        """Each call also checks that the outline holds all that a status needs."""
+        view = self.runner.view(owner)
+        status = describe(view)
+        if found := outline(view):
+            found = msgspec.json.decode(msgspec.json.encode(found), type=Outline)
+            held = known(found.subject.evidence.candidates, view.entries)
+            assert describe(found.view(view.policy, view.now, held)) == status
+        return status
 
     @property
     def state(self):

@@ -74,6 +74,14 @@ class Addition(msgspec.Struct, frozen=True, array_like=True):
     source_before: str
 
 
+class Cut(msgspec.Struct, frozen=True):
+    """The entries that the runtime does not load."""
+
+    count: int
+    files: tuple[str, ...]
+    first: tuple[Entry, ...]
+
+
 class BeliefState(msgspec.Struct, omit_defaults=True):
     changed_at: float
     source: str  # of `changed_at`: observed, mtime, git, transcript, ...
@@ -99,6 +107,14 @@ class BeliefState(msgspec.Struct, omit_defaults=True):
     def missing(self) -> dict[str, float]:
         """The files that are gone, and since when. Their entries are still among `entries`."""
         return self.absence.missing if self.absence else {}
+
+    @property
+    def has_entries(self) -> bool:
+        return bool(self.entries)
+
+    def cut(self) -> Cut | None:
+        cut = tuple(entry for entry in self.entries if not entry.loaded)
+        return Cut(len(cut), tuple(dict.fromkeys(e.file for e in cut)), cut) if cut else None
 
     def dropped(self) -> dict[str, str]:
         return {name: facts.dropped for name, facts in self.files.items() if facts.dropped}

@@ -24,6 +24,8 @@ from triggers.text.masking import mask, quotable
 if TYPE_CHECKING:
     import jinja2
 
+ANCHORING = frozenset({CONSTRAINTS, QUALITY_DROP})  # a nudge for these restates the goal
+
 _FINDINGS_SHOWN = 5
 _ENTRIES_SHOWN = 8
 _FILES_NAMED = 4
@@ -58,18 +60,18 @@ def word(
 ) -> Wording:
     rules, activity = view.rules, view.subject.activity
     kinds = list(dict.fromkeys(reason.kind for reason in reasons))
-    anchoring = CONSTRAINTS in kinds or QUALITY_DROP in kinds
+    anchoring = not ANCHORING.isdisjoint(kinds)
     findings = [r for r in reasons if r.kind not in _PLAIN][:_FINDINGS_SHOWN]
     entries_too = view.may_quote_entries(kinds)
     shown = {quote.at for finding in findings for quote in finding.quotes}
-    asks_for_edits = not {CONSTRAINTS, QUALITY_DROP}.issuperset(kinds)
+    asks_for_edits = not ANCHORING.issuperset(kinds)
     quotable_turns = evidence_for(view, kinds) if asks_for_edits else []
     quotes = [quote for quote in quotable_turns if quote.at not in shown]
     facts = facts_to_ask(view, kinds)
     listed = [_listed(view, fact, entries_too) for fact in facts]
     diagnosis = diagnose(view, beliefs) if IDLE in kinds or MISSING_FACTS in kinds else None
     cause = diagnosis.kind if diagnosis else ""
-    unloaded = [e for e in beliefs.entries if not e.loaded] if cause == Cause.TRUNCATED else []
+    cut = beliefs.cut() if cause == Cause.TRUNCATED else None
     values: dict[str, Any] = {
         "id": nudge_id,
         "agent": view.policy.agent,
@@ -87,7 +89,7 @@ def word(
         "findings": [_finding(view, finding, kinds) for finding in findings],
         "cause": str(cause),
         "diagnosis": diagnosis.text if diagnosis else "",
-        "unloaded": _quoted_entries(view, unloaded) if entries_too else [],
+        "unloaded": _quoted_entries(view, cut.first) if cut and entries_too else [],
         "constraints": [mask(text) for text in rules.constraints] if anchoring else [],
         "goal": mask(rules.anchor.goal) if anchoring else "",
         "why": mask(rules.anchor.why) if anchoring else "",

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
 from triggers.domain.patterns import Exclusions
 from triggers.evidence.candidates import Candidate, Candidates, stretches
-from triggers.matching.matches import Match, match_by_words
+from triggers.matching.matches import match_by_words
 from triggers.text.masking import is_excluded
 from triggers.text.salience import is_correction
 from triggers.text.words import terms, words
@@ -43,9 +44,10 @@ def choose(
     ]
     if not fresh or count <= 0:
         return []
-    matches = match_by_words([c.text for c in fresh], [entry.text for entry in entries])
+    fresh = discounted(Candidates(fresh), known(fresh, entries)).candidates
     options = [
-        _option(*option) for option in zip(fresh, stretches(fresh, count), matches, strict=True)
+        _Option(each, terms(each.text), stretch, each.weight, is_correction(each.text))
+        for each, stretch in zip(fresh, stretches(fresh, count), strict=True)
     ]
     chosen: list[Candidate] = []
     while options and len(chosen) < count:
@@ -59,10 +61,21 @@ def choose(
     return [Quote(c.at, c.text, c.session) for c in sorted(chosen, key=lambda c: c.at)]
 
 
-def _option(candidate: Candidate, stretch: int, match: Match) -> _Option:
-    is_known = match.is_sure and not match.conflicts
-    worth = candidate.weight * (_KNOWN if is_known else 1.0)
-    return _Option(candidate, terms(candidate.text), stretch, worth, is_correction(candidate.text))
+def known(candidates: Sequence[Candidate], entries: Sequence[Entry]) -> tuple[int, ...]:
+    """The places of those that an entry holds."""
+    if not entries:
+        return ()
+    matches = match_by_words([c.text for c in candidates], [entry.text for entry in entries])
+    return tuple(place for place, m in enumerate(matches) if m.is_sure and not m.conflicts)
+
+
+def discounted(kept: Candidates, places: Collection[int]) -> Candidates:
+    """What is already known is worth less."""
+    candidates = [
+        replace(each, weight=each.weight * _KNOWN) if place in places else each
+        for place, each in enumerate(kept.candidates)
+    ]
+    return replace(kept, candidates=candidates)
 
 
 def _is_negated(text: str) -> bool:

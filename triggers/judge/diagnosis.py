@@ -53,14 +53,14 @@ def faults(view: SubjectView, beliefs: BeliefState) -> Iterator[Problem]:
             f"The agent's last {activity.writes_failed} writes to its beliefs failed.",
             "Read the tool errors in its transcript, and check the path and its permissions.",
         )
-    if cut := tuple(entry for entry in beliefs.entries if not entry.loaded):
+    if cut := beliefs.cut():
         excluded = view.rules.nudge.excluded
-        texts = (quotable(entry.text, excluded, 80) for entry in cut[:_ENTRIES_NAMED])
-        names = ", ".join(dict.fromkeys(entry.file for entry in cut))
+        texts = (quotable(entry.text, excluded, 80) for entry in cut.first[:_ENTRIES_NAMED])
+        names = ", ".join(cut.files)
         yield Problem(
             Cause.TRUNCATED,
             f"The runtime cuts {names} short: the model never sees "
-            f"{counted(len(cut), 'entry', 'entries')}, the first at line {cut[0].line}.",
+            f"{counted(cut.count, 'entry', 'entries')}, the first at line {cut.first[0].line}.",
             "Have the agent shorten the file, or raise the runtime's limit.",
             tuple(f'Cut: "{text}"' for text in texts if text),
         )
@@ -68,7 +68,7 @@ def faults(view: SubjectView, beliefs: BeliefState) -> Iterator[Problem]:
 
 def _habit(view: SubjectView, beliefs: BeliefState) -> Problem:
     activity, rules = view.subject.activity, view.rules
-    blank = not beliefs.entries or all(file.template for file in beliefs.files.values())
+    blank = not beliefs.has_entries or all(file.template for file in beliefs.files.values())
     if blank and not beliefs.lost and not beliefs.missing:
         return Problem(
             Cause.NEVER_WRITTEN,

@@ -143,11 +143,12 @@ def describe_nudge(message: AnyMessage, in_detail: bool = False) -> dict[str, ob
 def _add_beliefs(status: Status, view: SubjectView, beliefs: BeliefState) -> None:
     facts, rule = view.subject.facts, view.rules.nudge
     kept = view.subject.evidence
-    quotes = evidence.choose(kept, rule.events, view.entries, (), rule.excluded)
     if facts.is_measured:
         unheld = [fact.quote for fact in facts.counted if fact.is_unheld]
         quotes = [*unheld[::-1], *evidence_for(view)][: rule.events]
         quotes.sort(key=lambda quote: quote.at)
+    else:
+        quotes = evidence.choose(kept, rule.events, view.entries, (), rule.excluded)
     status.last_belief_change = iso(beliefs.changed_at)
     status.last_belief_change_source = beliefs.source
     status.files = [{"name": n, "last_change": iso(f.changed_at)} for n, f in beliefs.files.items()]

@@ -84,7 +84,8 @@ class Fleet:
         if receipt is None or receipt.answer is Answer.HELD or runner.id in self.hidden:
             return
         if receipt.answer in (Answer.ACCEPTED, Answer.LEFT):
-            view = runner.view(send.owner)
+            route = runner.policy.route
+            view = runner.view(send.owner) if route and route.follow_ups else None
             nudge = view.subject.nudge if view else None
             step = nudge.follow_ups[-1].text if nudge and nudge.follow_ups else ""
             what = f"The step {step} of nudge" if step else "Nudge"

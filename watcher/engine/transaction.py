@@ -13,15 +13,17 @@ from triggers.domain.readings import Reading
 from triggers.effects import Effects
 from triggers.inputs import Command, Mode, Observation
 from triggers.observe.owners import sort_by_owner
+from triggers.report.outline import outline
 from triggers.report.summary import summarise
 from triggers.settings.policy import Policy
 from triggers.state.subject import Agent, Subject, worst
 from triggers.state.summary import Summary
 from triggers.state.view import SubjectView
 from triggers.step import concerned, step
-from watcher.store.rows import AgentRow, Commit, Store, SubjectRow, owner_key
+from watcher.store.rows import AgentRow, Commit, OutlineRow, Store, SubjectRow, owner_key
 
 _AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
+_SMALL_STATE = 32 * 1024
 
 
 class Stepped(msgspec.Struct, frozen=True):
@@ -103,16 +105,19 @@ class Transaction:
         effects = step(agent, subjects, seen, batch, command, mode, self._policy, now)
 
         agent.adapter = self._adapter
-        rows = (_row(subject, agent) for subject in subjects.values())
+        rows = {owner: _row(subject, agent) for owner, subject in subjects.items()}
+        view = SubjectView(agent, worst(subjects), self._policy, now)
+        state, cursor = encode(agent), (reading.cursor if reading else None) or self.cursor
         commit = Commit(
             row.revision,
-            encode(agent),
-            (reading.cursor if reading else None) or self.cursor,
-            summarise(SubjectView(agent, worst(subjects), self._policy, now)),
-            [subject for subject in rows if subject.state != stored.get(subject.owner)],
+            state,
+            cursor,
+            summarise(view),
+            [subject for subject in rows.values() if subject.state != stored.get(subject.owner)],
             effects,
             now,
             pushed_keys,
+            _outline_row(view, rows[view.subject.owner], len(state) + len(cursor or b"")),
         )
         same = (commit.state, commit.cursor) == (row.state, row.cursor)
         unchanged = same and not commit.subjects and not pushed_keys
@@ -145,6 +150,15 @@ def _storable(seen: Observation, agent: Agent) -> Observation:
 
 def _decoded(stored: dict[str, bytes]) -> dict[str, Subject]:
     return {owner: _SUBJECT.decode(state) for owner, state in stored.items()}
+
+
+def _outline_row(view: SubjectView, row: SubjectRow, agent_bytes: int) -> OutlineRow | None:
+    """None where a status may as well load the state."""
+    whole = agent_bytes + len(row.state)
+    if whole < _SMALL_STATE or not (found := outline(view)):
+        return None
+    body = encode(found)
+    return OutlineRow(body, row.idle_since or view.now) if 2 * len(body) < whole else None
 
 
 def _row(subject: Subject, agent: Agent) -> SubjectRow:

@@ -57,6 +57,11 @@ class SubjectRow(msgspec.Struct, frozen=True):
     idle_since: float | None  # from when retention may count; None if it must be kept
 
 
+class OutlineRow(msgspec.Struct, frozen=True):
+    body: bytes
+    kept_from: float  # for retention, so that it does not outlast its subject
+
+
 class Commit(msgspec.Struct, frozen=True):
     revision: int  # the one that was loaded
     state: bytes
@@ -66,6 +71,7 @@ class Commit(msgspec.Struct, frozen=True):
     effects: Effects
     at: float
     pushed_keys: Collection[str] = ()
+    outline: OutlineRow | None = None
 
 
 class Store(Protocol):

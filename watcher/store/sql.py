@@ -11,7 +11,7 @@ from msgspec.json import encode
 
 from triggers.effects import Effects
 from triggers.state.summary import Summary
-from watcher.store import versions
+from watcher.store import outlines, versions
 from watcher.store.database import Database
 from watcher.store.key_value import Notes
 from watcher.store.retention import mark_unread
@@ -124,6 +124,7 @@ class SqlStore:
             for table, values in _rows(commit).items():
                 for chunk in _chunks({"agent": agent, **row} for row in values):
                     connection.execute(self._writes[table], chunk)
+            outlines.write(connection, agent, commit)
             if self.in_commit:
                 self.in_commit(connection, agent, commit.effects)
             due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})

@@ -10,6 +10,7 @@ from triggers.clock import iso
 from triggers.domain.settings import Duration
 from triggers.inputs import Dismiss, Snooze
 from triggers.report.status import describe
+from watcher.engine.statuses import status_of
 from watcher.web.body import RawBody, parsed
 from watcher.web.common import TheDaemon, TheRunner, as_json
 
@@ -26,8 +27,8 @@ class SnoozeRequest(msgspec.Struct, forbid_unknown_fields=True):
 def list_agents(daemon: TheDaemon, offset: Count = 0, limit: Count = 10**9) -> Response:
     """Each agent's status, as `check --json` gives it."""
     runners = filter(None, map(daemon.fleet.listed, daemon.config.agents))
-    views = (runner.view() for runner in islice(runners, offset, offset + limit))
-    return as_json({"agents": [describe(view) for view in views if view]})
+    page = (status_of(each, daemon.database) for each in islice(runners, offset, offset + limit))
+    return as_json({"agents": [status for status in page if status]})
 
 
 @router.post("/agents/{agent:path}/snooze")
