@@ -41,6 +41,7 @@ def test_the_first_tick_is_taken_back_at_the_second(tmp_path):
         world.live(1)
         world.edit(json.dumps({"city": "Porto", "hugs": day}))
     assert world.status().last_belief_change == iso(START)
+    assert world.runner.view().beliefs.source == "mtime"  # so it is unverified again
 
 
 def test_a_counter_does_not_answer_a_nudge(tmp_path):

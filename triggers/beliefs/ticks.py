@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
 
 import msgspec
 
@@ -29,15 +30,18 @@ class Ticks(msgspec.Struct, omit_defaults=True):
     """A slot is what stays of an entry when its value is rewritten."""
 
     rewrites: dict[int, tuple[int, float]] = {}  # by slot: how many times running, and when last
-    # The slots whose first rewrites are all that has moved the clock, and where it stood before.
-    in_doubt: set[int] = set()
-    clock_before: float = 0.0
+    in_doubt: set[int] = set()  # the slots whose first rewrites are all that has moved the clock
 
 
-def judge(
-    ticks: Ticks, diff: Diff, said: Sequence[str], changed_at: float, at: float
-) -> float | None:
-    """None if the change counts. If it only ticks, when the last change that counts was.
+class Rewrite(Enum):
+    COUNTS = auto()
+    COUNTS_AGAIN = auto()  # the same doubt goes on, so it would be taken back with the last
+    TICKS = auto()
+    TICKED_BEFORE = auto()  # the changes that were in doubt were ticks too
+
+
+def judge(ticks: Ticks, diff: Diff, said: Sequence[str], at: float) -> Rewrite:
+    """Whether a change counts.
 
     A number ticks from its second change running, unless the owner `said` it, and a short value
     from its third. The changes before that are then taken back.
@@ -59,18 +63,13 @@ def judge(
         else:
             doubtful.add(slot)
     ticks.rewrites = dict(list(rewrites.items())[-_SLOTS_KEPT:])
-    if is_news:
-        ticks.in_doubt = set()
-    elif doubtful:
-        goes_on = ticks.in_doubt and ticks.in_doubt <= doubtful | ticking
-        ticks.in_doubt, ticks.clock_before = doubtful, ticks.clock_before if goes_on else changed_at
-    elif ticks.in_doubt and ticks.in_doubt <= ticking:
-        ticks.in_doubt = set()
-        return min(ticks.clock_before, changed_at)
-    else:
-        ticks.in_doubt -= ticking
-        return changed_at
-    return None
+    before = ticks.in_doubt
+    if is_news or doubtful:
+        ticks.in_doubt = set() if is_news else doubtful
+        goes_on = not is_news and before and before <= doubtful | ticking
+        return Rewrite.COUNTS_AGAIN if goes_on else Rewrite.COUNTS
+    ticks.in_doubt = before - ticking
+    return Rewrite.TICKED_BEFORE if before and not ticks.in_doubt else Rewrite.TICKS
 
 
 def _pairs(diff: Diff) -> Iterator[tuple[int, Entry, Entry]]:

@@ -11,7 +11,7 @@ from triggers.beliefs.absence import Absence
 from triggers.beliefs.changes import entries_of, heeded, identity
 from triggers.beliefs.echoes import SentText, echoes
 from triggers.beliefs.first_sight import Dated, date_of, latest
-from triggers.beliefs.ticks import Ticks
+from triggers.beliefs.ticks import Rewrite, Ticks
 from triggers.domain.beliefs import BeliefFile, Diff, Entry
 from triggers.domain.settings import DAY
 from triggers.text import words
@@ -66,14 +66,6 @@ class Unsettled(msgspec.Struct, frozen=True):
     unchanged_at: float | None  # when the old version was last known to be current
 
 
-class Addition(msgspec.Struct, frozen=True, array_like=True):
-    """A change that only added entries. If all prove to be duplicates, the clock is set back."""
-
-    added: tuple[int, ...]  # digests of their texts
-    changed_before: float
-    source_before: str
-
-
 class Cut(msgspec.Struct, frozen=True):
     """The entries that the runtime does not load."""
 
@@ -93,11 +85,18 @@ class BeliefState(msgspec.Struct, omit_defaults=True):
     stored_digest: str = ""  # of the newest version in the store
     unsettled: Unsettled | None = None
     ticks: Ticks | None = None
-    last_addition: Addition | None = None
+    before: Dated | None = None  # the clock before the last change, which may yet prove none
+    last_added: tuple[int, ...] = ()  # digests of that change's entries, if it only added a few
     damaged_at: float | None = None
     lost: set[str] = set()  # entries that damage took
     echoed: set[str] = set()  # entries that are our own words
     absence: Absence | None = None
+
+    def take_back_last_change(self) -> None:
+        """It has proved to be ticks or duplicates."""
+        if self.before:
+            self.changed_at, self.source = min(self.before.at, self.changed_at), self.before.source
+        self.before, self.last_added = None, ()
 
     def damage_ends(self, now: float) -> float | None:
         ends = None if self.damaged_at is None else self.damaged_at + _DAMAGE_HOLD
@@ -308,17 +307,17 @@ def _judge(
     if all(entry.file in dropped for entry in (*real.added, *real.removed)):
         return ChangeKind.UNLOADED
     known = beliefs.ticks or Ticks()
-    stands_at = ticks.judge(known, real, said, beliefs.changed_at, at)
+    rewrite = ticks.judge(known, real, said, at)
     beliefs.ticks = known if known.rewrites else None
-    if stands_at is not None:
-        beliefs.changed_at = stands_at
+    if rewrite is Rewrite.TICKED_BEFORE:
+        beliefs.take_back_last_change()
+    if rewrite in (Rewrite.TICKS, Rewrite.TICKED_BEFORE):
         return ChangeKind.TICK
     beliefs.lost, beliefs.damaged_at = set(), None
     added = () if real.removed else tuple(words.digest(e.text) for e in real.added)
-    is_small = 0 < len(added) <= _MOST_DUPLICATES_AT_ONCE
-    beliefs.last_addition = (
-        Addition(added, beliefs.changed_at, beliefs.source) if is_small else None
-    )
+    beliefs.last_added = added if len(added) <= _MOST_DUPLICATES_AT_ONCE else ()
+    if rewrite is Rewrite.COUNTS:
+        beliefs.before = Dated(beliefs.changed_at, beliefs.source)
     beliefs.changed_at, beliefs.source, beliefs.moved = at, OBSERVED, ()
     return ChangeKind.MEANINGFUL
 

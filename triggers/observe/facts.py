@@ -177,10 +177,9 @@ def _take_removed(view: SubjectView, change: Change) -> None:
 def _undo_change_of_duplicates(view: SubjectView) -> None:
     """A version that only says again what was already there is no change."""
     beliefs = view.beliefs
-    if beliefs and (last := beliefs.last_addition):
+    if beliefs and beliefs.last_added:
         repeats = {pair.keys[0] for pair in view.subject.facts.duplicates}
-        added = [entry for entry in view.entries if digest(entry.text) in last.added]
+        added = [entry for entry in view.entries if digest(entry.text) in beliefs.last_added]
         if added and all(entry_key(entry) in repeats for entry in added):
-            beliefs.changed_at, beliefs.source = last.changed_before, last.source_before
-            beliefs.last_addition = None
+            beliefs.take_back_last_change()
             turns.restart_counts(view, beliefs.changed_at)
