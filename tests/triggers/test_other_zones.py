@@ -48,3 +48,12 @@ def test_one_wild_time_moves_no_other():
     events = [Event(at, Kind.OWNER) for at in (900.0, 9e9, 950.0)]
     bring_to_the_present(events, None, 1000.0)
     assert [event.at for event in events] == [900.0, 1000.0, 950.0]
+
+
+@pytest.mark.parametrize("hours_off", [0, 1, 5.75])
+@pytest.mark.parametrize("skew", [2, 4 * MINUTE])
+def test_a_clock_that_runs_a_little_ahead_does_not_date_a_new_turn_back(hours_off, skew):
+    now = 30 * DAY
+    turn = Event(now + hours_off * HOUR + skew, Kind.OWNER, "hello")
+    bring_to_the_present([turn], now - DAY, now)
+    assert turn.at == now

@@ -8,6 +8,7 @@ from triggers.domain.settings import HOUR, MINUTE
 
 _ZONE_STEP = 15 * MINUTE
 _ZONES_APART = 26 * HOUR
+_SKEW = 5 * MINUTE  # a clock that runs this little ahead is not in the next zone
 _APART = 0.001  # a turn is known by its time, so no two may be given the same
 
 
@@ -17,7 +18,7 @@ def bring_to_the_present(events: Sequence[Event], since: float | None, now: floa
     if not ahead:
         return
     lead = max((lead for lead in ahead if lead <= _ZONES_APART), default=0.0)
-    zone = math.ceil(lead / _ZONE_STEP) * _ZONE_STEP
+    zone = max(math.ceil((lead - _SKEW) / _ZONE_STEP) * _ZONE_STEP, lead)
     earliest = now - _ZONE_STEP / 3 if since is None else since - 1  # stamps may be whole seconds
     shift = zone if now + lead - zone >= earliest else lead
     limit = None
