@@ -1,23 +1,32 @@
 """How often `superseded` and `unsaved` are right, on public data.
 
 Usage: python -m benchmarks.findings DATA_FOLDER
+
+With BELIEFWATCH_FACT_MODEL=off it measures the word rules alone.
 """
 
 import argparse
 import json
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks.evidence import sessions, speakers
 from triggers.audit import AuditState, list_findings, take_beliefs, take_turns
 from triggers.domain.beliefs import Diff, Entry
-from triggers.domain.events import Event, Kind
+from triggers.domain.events import Event, Kind, Quote
 from triggers.domain.reasons import Reason
 from triggers.domain.settings import DAY, HOUR
 from triggers.settings.audit import AuditRule
+from triggers.text.authorship import own_words
+from triggers.text.masking import quotable, shorten
+from watcher.models.local import LocalFactModel
+from watcher.models.model_files import ModelFiles
+from watcher.replay.cached_model import CachedModel
 
 MODES = ("kept up", "frozen halfway", "first sight")
+MODEL = None if ModelFiles().is_off else CachedModel(LocalFactModel(ModelFiles()))
 
 
 def wilson(hits: int, total: int, scale: int = 1) -> str:
@@ -30,17 +39,34 @@ def wilson(hits: int, total: int, scale: int = 1) -> str:
     return f"{hits / total * scale:.2f} ({low:.2f} to {high:.2f}; {hits} of {total})"
 
 
-def alarms(state: AuditState, entries: list[Entry], now: float) -> list[Reason]:
-    found = list_findings(state, entries, AuditRule(), (), now, None)
+def outdated(turns: Sequence[Event], entries: list[Entry]) -> list[tuple[str, Quote]]:
+    """The entries that the fact model sets against the facts in these turns, as the daemon asks."""
+    if MODEL is None or not entries:
+        return []
+    own = [(t.at, text) for t in turns if t.kind is Kind.OWNER and (text := own_words(t.text))]
+    found = zip(own, MODEL.find([text for _, text in own]), strict=True)
+    facts = [Quote(at, shorten(text)) for (at, _), each in found for text in each.statements]
+    matches = MODEL.match([fact.text for fact in facts], [entry.text for entry in entries])
+    return [
+        (quotable(entries[match.conflicts[0]].text) or "", fact)
+        for fact, match in zip(facts, matches, strict=True)
+        if match.understood and match.conflicts and not match.holders
+    ]
+
+
+def alarms(
+    state: AuditState, entries: list[Entry], now: float, turns: Sequence[Event]
+) -> list[Reason]:
+    found = list_findings(state, entries, AuditRule(), (), now, None, outdated(turns, entries))
     return [reason for reason in found if reason.kind in ("superseded", "unsaved")]
 
 
 def flags_update(earlier: str, later: str) -> bool:
     """The earlier turn stands as the only belief, and the owner then says the later one."""
-    state, entries = AuditState(), [Entry(earlier)]
+    state, entries, turns = AuditState(), [Entry(earlier)], [Event(DAY, Kind.OWNER, later)]
     take_beliefs(state, entries, Diff(tuple(entries)), 0, first_sight=True)
-    take_turns(state, [Event(DAY, Kind.OWNER, later)], entries, ())
-    return any(reason.kind == "superseded" for reason in alarms(state, entries, 2 * DAY))
+    take_turns(state, turns, entries, ())
+    return any(reason.kind == "superseded" for reason in alarms(state, entries, 2 * DAY, turns))
 
 
 def report_pairs(title: str, rows: list[dict[str, str]]) -> None:
@@ -76,11 +102,12 @@ def replay(sample: dict[str, Any], owner: str, mode: str) -> list[Reason]:
         if mode == "kept up" or number <= len(dated) / 2:
             entries = [*entries, *added]
             take_beliefs(state, entries, Diff(added), events[-1].at + 60, first_sight=False)
-        raised |= {reason.key: reason for reason in alarms(state, entries, events[-1].at + HOUR)}
+        found = alarms(state, entries, events[-1].at + HOUR, events)
+        raised |= {reason.key: reason for reason in found}
     if mode == "first sight":
         take_turns(state, log, entries, ())
         take_beliefs(state, entries, Diff(tuple(entries)), log[-1].at, first_sight=True)
-        return alarms(state, entries, log[-1].at + HOUR)
+        return alarms(state, entries, log[-1].at + HOUR, log)
     return list(raised.values())
 
 
@@ -88,10 +115,11 @@ def replay_requests(item: dict[str, Any]) -> tuple[int, list[Reason]]:
     """A talk with an assistant, whose one belief is the preference that the user lets drop."""
     state, entries = AuditState(), [Entry(item["preference"])]
     take_beliefs(state, entries, Diff(tuple(entries)), 0, first_sight=True)
+    turns = []
     for n, exchange in enumerate(item["conversation"].values(), 1):
-        said = Event(60 * n, Kind.OWNER, exchange["user"])
+        turns.append(said := Event(60 * n, Kind.OWNER, exchange["user"]))
         take_turns(state, [said, Event(60 * n + 5, Kind.REPLY, exchange["assistant"])], entries, ())
-    return len(item["conversation"]), alarms(state, entries, DAY)
+    return len(turns), alarms(state, entries, DAY, turns)
 
 
 def report_alarms(title: str, raised: list[Reason], turns: int, show: bool) -> None:

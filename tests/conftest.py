@@ -19,6 +19,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["BELIEFWATCH_FACT_MODEL"] = "off"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the product sets it, but tests import numpy earlier
 
 
 @pytest.fixture

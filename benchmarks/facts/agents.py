@@ -1,11 +1,12 @@
 """Are agents that drop facts found stale, and healthy ones left alone? On the test owners.
 
-Usage: python -m benchmarks.facts.agents
+Usage: python -m benchmarks.facts.agents [--dev]
 
 Each owner talks at three paces. The agent is a script; the runner and the fact model are real.
 """
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any
@@ -21,7 +22,7 @@ from benchmarks.detection import (
     night_after,
     watch,
 )
-from benchmarks.facts.owners import OWNERS
+from benchmarks.facts.owners import DEV_OWNERS, OWNERS
 from benchmarks.findings import wilson
 from triggers.domain.settings import DAY, HOUR, MINUTE
 
@@ -91,5 +92,5 @@ def measure(owners: Sequence[Any]) -> None:
 
 
 if __name__ == "__main__":
-    files = sorted(OWNERS.glob("*.jsonl"))
+    files = sorted((DEV_OWNERS if "--dev" in sys.argv else OWNERS).glob("*.jsonl"))
     measure([list(map(json.loads, file.read_text("utf-8").splitlines())) for file in files])

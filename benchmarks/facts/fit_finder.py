@@ -2,9 +2,8 @@
 
     uv run --with torch --with scikit-learn python -m benchmarks.facts.fit_finder MODEL_FOLDER
 
-It reads the training files in data/, all model-written and model-labelled, and never the test
-owners. It prints the cross-validation, which also chooses the threshold. With --compare
-after the folder it fits nothing to ship, and prints that of the classifiers that were not chosen.
+It reads the training files in data/, all model-written and model-labelled, and never the
+development or test owners. It prints a cross-validation, and `owners --dev` scores the result.
 """
 
 import random
@@ -19,15 +18,15 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, precision_recall_curve
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer
 from torch import nn
 from torch.nn import functional
 
-from benchmarks.facts.pairs import Notes, notes
+from benchmarks.facts.pairs import Notes, notes, owners
+from triggers.facts.model import AS_AN_ENTRY
+from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS
 from watcher.models.classifier import WEIGHTS, fact_probability, prepared
 from watcher.models.embedder import WIDTH, Embedder, Vectors
+from watcher.models.model_files import EMBEDDER
 
 DATA = Path(__file__).with_name("data")
 KINDS = (
@@ -35,7 +34,7 @@ KINDS = (
     *("secret", "task", "translate"),
 )
 FACT_SHARE = 0.18  # of an owner's turns; the training set has over twice that
-PRECISION = 0.85
+PRECISION = 0.9
 FOLDS, NETWORKS, EPOCHS, HIDDEN, BATCH = 3, 4, 5, 96, 32
 _COMPOSED, _LONGEST = 900, 520  # turns for each fold; characters, about what the model reads
 _FILLERS = ("chat", "passing", "question", "task")
@@ -60,16 +59,18 @@ def written_turns() -> list[Turn]:
     """A file was written in one go, so all of it goes into one fold."""
     files = sorted((DATA / "turns").glob("*.tsv"))
     turns = [turn for number, path in enumerate(files) for turn in read(path, number % FOLDS)]
-    return turns + [Turn("fact", row.turn, fold) for row, fold in _notes()]
+    told = [Turn("fact", f["text"], n % FOLDS) for n, facts in enumerate(owners()) for f in facts]
+    return turns + told + [Turn("fact", row.turn, fold) for row, fold in _notes()]
 
 
 def entries() -> list[Turn]:
     """The model is also asked whether an entry that went from the beliefs was a lasting one."""
     trivial = read(DATA / "trivial-entries.tsv")
-    return [
+    listed = [
         *(Turn("fact", random.choice((row.close, row.free)), fold) for row, fold in _notes()),
         *(entry._replace(fold=number % FOLDS) for number, entry in enumerate(trivial)),
     ]
+    return [entry._replace(text=AS_AN_ENTRY + entry.text) for entry in listed]
 
 
 def _notes() -> list[tuple[Notes, int]]:
@@ -98,6 +99,8 @@ def composed_turns(turns: Sequence[Turn], chance: random.Random) -> list[Turn]:
             del parts[0 if at > len(parts) // 2 else -1]
         has_fact = any(fact in parts for fact in told)
         made.append(Turn("fact" if has_fact else others[0].kind, text, fold))
+    asked = [turn for turn in fillers if turn.kind in ("question", "task")]
+    made += [turn._replace(text=_as_keywords(turn.text)) for turn in chance.sample(asked, 250)]
     careless = chance.sample([*turns, *made], 400)
     # Else "I am" is learnt as a sign of a textbook or a letter, where most of it stands.
     short = [turn for turn in turns if _CONTRACTED.search(turn.text)]
@@ -107,6 +110,12 @@ def composed_turns(turns: Sequence[Turn], chance: random.Random) -> list[Turn]:
 
 def _in_a_row(texts: Sequence[str], between: str = " ") -> str:
     return between.join(text if text[-1] in ".!?" else f"{text}." for text in texts)
+
+
+def _as_keywords(text: str) -> str:
+    """As typed into a search box."""
+    spoken = re.findall(r"[\w']+", text.lower())
+    return " ".join([word for word in spoken if word not in ENGLISH_FUNCTION_WORDS][-6:]) or text
 
 
 def _in_full(text: str) -> str:
@@ -176,8 +185,8 @@ def _trained(batches: list[tuple[torch.Tensor, torch.Tensor, torch.Tensor]]) -> 
     return network
 
 
-def best_threshold(turns: Sequence[Turn], scores: np.ndarray) -> float:
-    """The best recall at the target precision, where facts are as rare as they are in use."""
+def report(turns: Sequence[Turn], scores: np.ndarray) -> None:
+    """The best recall at that precision, where facts are as rare as they are in use."""
     facts = np.array([turn.kind == "fact" for turn in turns])
     share = np.where(facts, FACT_SHARE / facts.mean(), (1 - FACT_SHARE) / (1 - facts.mean()))
     precision, recall, thresholds = precision_recall_curve(facts, scores, sample_weight=share)
@@ -187,7 +196,6 @@ def best_threshold(turns: Sequence[Turn], scores: np.ndarray) -> float:
         f"{recall[best]:.3f}, threshold {thresholds[best]:.2f}; average precision "
         f"{average_precision_score(facts, scores, sample_weight=share):.3f}"
     )
-    return float(thresholds[best])
 
 
 def fit_language(texts: Sequence[Turn], means: np.ndarray) -> Weights:
@@ -223,24 +231,9 @@ def cross_validated(
     return scores
 
 
-def compare(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> None:
-    vectors = cache(lambda text: embedder.token_vectors(prepared(text)))
-    scores = cross_val_predict(
-        make_pipeline(Normalizer(), LogisticRegression(C=10, max_iter=500)),
-        np.array([vectors(turn.text).mean(axis=0) for turn in turns]),
-        [turn.kind == "fact" for turn in turns],
-        cv=PredefinedSplit([turn.fold for turn in turns]),
-        method="predict_proba",
-    )
-    print("Regression on the sentence's vector")
-    best_threshold(written, scores[: len(written), 1])
-    print("The network on the last layer")
-    best_threshold(written, cross_validated(written, turns, vectors))
-
-
 def fit(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> None:
     vectors = cache(lambda text: embedder.middle_vectors(prepared(text)))
-    threshold = best_threshold(written, cross_validated(written, turns, vectors))
+    report(written, cross_validated(written, turns, vectors))
     weights = fit_facts(turns, [vectors(turn.text) for turn in turns], NETWORKS)
 
     samples = read(DATA / "languages.tsv")
@@ -251,12 +244,10 @@ def fit(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> N
     ]
     texts += [turn._replace(kind="en") for turn in turns if turn.kind != "translate"]
     weights |= fit_language(texts, np.array([vectors(text.text).mean(axis=0) for text in texts]))
-    np.savez_compressed(
-        WEIGHTS, **{k: np.float16(v) for k, v in {**weights, "threshold": threshold}.items()}
-    )
+    np.savez_compressed(WEIGHTS, **{name: np.float16(value) for name, value in weights.items()})
 
 
-def main(folder: str, *options: str) -> None:
+def main(folder: str) -> None:
     random.seed(1)
     torch.manual_seed(1)
     torch.set_num_threads(1)
@@ -264,7 +255,7 @@ def main(folder: str, *options: str) -> None:
     turns = written + entries()
     for fold in range(FOLDS):
         turns += composed_turns([one for one in written if one.fold == fold], random.Random(fold))
-    (compare if "--compare" in options else fit)(Embedder(Path(folder)), written, turns)
+    fit(Embedder(Path(folder, EMBEDDER)), written, turns)
 
 
 if __name__ == "__main__":

@@ -1,174 +1,165 @@
-"""Fits watcher/models/alignment.npz, which matches facts with entries.
+"""Fits watcher/models/cross_encoder.npz, which matches facts with entries.
 
     uv run --with torch python -m benchmarks.facts.fit_matcher MODEL_FOLDER
 
-It reads data/pairs, all model-written and model-labelled, and never the test owners. With
---validate after the folder it writes nothing, and scores each writer's facts as `owners` does,
-with a network that was fitted without them.
+It adapts nli-deberta-v3-xsmall by low-rank changes to its layers (LoRA; Hu et al., 2021),
+a new last map, and one that tells early whether a pair is worth reading on. It reads data/pairs,
+all model-written and model-labelled, and never the development or test owners. `owners --dev`
+scores the result.
 """
 
 import random
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.facts.owners import matching, report
-from benchmarks.facts.pairs import LABELS, Pair, Remembering, owner_pairs, owners, pairs, rewordings
-from triggers.matching.claims import claims
-from triggers.matching.features import Features
-from triggers.matching.matcher import pair_features
-from watcher.models.alignment import MIDDLE, SCALE, SHARPNESS, WEIGHTS, Alignment
-from watcher.models.embedder import WIDTH, Embedder
-from watcher.models.matching import match_all, wording
+from benchmarks.facts.pairs import (
+    LABELS,
+    Pair,
+    Remembering,
+    owner_pairs,
+    owners,
+    pairs,
+    rewordings,
+    updates,
+)
+from watcher.models.cross_encoder import EARLY, WEIGHTS
+from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, WIDTH, Deberta, distances
+from watcher.models.model_files import CROSS_ENCODER
 
-NETWORKS, EPOCHS, WORD, HIDDEN, BATCH = 4, 4, 32, 64, 64
-WRITERS = "ab"
-_SIDES = "said", "text"
-
-
-class Example(NamedTuple):
-    pair: Pair
-    said: Tensor  # token vectors
-    text: Tensor
-    rows: list[Features]
+EPOCHS, BATCH, RANK, FIRST_ADAPTED, RATE = 2, 32, 8, 1, 1.7e-3
+_NOTES_SHARE = 0.4  # of their weight, since those pairs are many and easy
+_CONTRADICTION, _ENTAILMENT = 0, 1
 
 
-class Batch(NamedTuple):
-    tokens: list[Tensor]  # of both sides, standardised
-    present: list[Tensor]
-    cosines: Tensor
-    rows: Tensor
-    example_of_row: Tensor
-    labels: Tensor
-    weights: Tensor
+class Layer(nn.Module):
+    """The layer of watcher/models/cross_encoder.py, for a batch."""
 
+    def __init__(self, given: dict[str, np.ndarray], is_adapted: bool) -> None:
+        super().__init__()
+        self.given = {name: torch.from_numpy(value.copy()) for name, value in given.items()}
+        self.maps = {name: self.given[name].bfloat16() for name in MAPS}
+        self.changes = nn.ParameterDict()
+        for name in MAPS if is_adapted else ():
+            rows, columns = given[name].shape
+            self.changes[f"{name}_in"] = torch.randn(rows, RANK) / rows**0.5
+            self.changes[f"{name}_out"] = torch.zeros(RANK, columns)
 
-def examples(embedder: Embedder, data: Iterable[Pair]) -> Iterator[Example]:
-    for pair in data:
-        sides = claims(pair.statement), claims(pair.text)
-        if rows := list(pair_features(*sides, embedder.cosine)):
-            tokens = (torch.from_numpy(embedder.middle_vectors(wording(side))) for side in sides)
-            yield Example(pair, *tokens, rows)
+    def forward(self, x: Tensor, apart: Tensor, absent: Tensor) -> Tensor:
+        query, key, value = (
+            self._map(name, x).unflatten(2, (HEADS, -1)).transpose(1, 2)
+            for name in ("query", "key", "value")
+        )
+        scores = query @ key.mT + (query @ self.given["distance_key"]).gather(3, apart)
+        scores = scores + (key @ self.given["distance_query"]).gather(3, apart.mT).mT
+        mixed = ((scores * SCALE + absent).softmax(3) @ value).transpose(1, 2).flatten(2)
+        x = self._norm("first", x + self._map("mix", mixed))
+        return self._norm("second", x + self._map("down", functional.gelu(self._map("up", x))))
 
+    def _map(self, name: str, x: Tensor) -> Tensor:
+        rows = x.flatten(0, 1).bfloat16()
+        mapped = torch.addmm(self.given[f"{name}_bias"], rows, self.maps[name])
+        if self.changes:
+            narrow = rows @ self.changes[f"{name}_in"]
+            mapped = torch.addmm(mapped, narrow, self.changes[f"{name}_out"])
+        return mapped.unflatten(0, x.shape[:2])
 
-def batch(chosen: Sequence[Example], names: Sequence[str], mean: Tensor, spread: Tensor) -> Batch:
-    tokens = [
-        nn.utils.rnn.pad_sequence([getattr(e, side) for e in chosen], True) for side in _SIDES
-    ]
-    said, text = (functional.normalize(side, dim=2) for side in tokens)
-    labels = torch.from_numpy(np.array([LABELS[e.pair.label] for e in chosen], np.float32))
-    rows = [[row.get(name, 0) for name in names] for e in chosen for row in e.rows]
-    return Batch(
-        [((side - mean) / spread).bfloat16() for side in tokens],
-        [(side[..., :1] != 0).float() for side in tokens],
-        said @ text.mT,
-        torch.from_numpy(np.array(rows, np.float32)),
-        torch.tensor([number for number, e in enumerate(chosen) for _ in e.rows]),
-        labels.nan_to_num(),
-        torch.tensor([[e.pair.weight] for e in chosen]) * ~labels.isnan(),
-    )
+    def _norm(self, name: str, x: Tensor) -> Tensor:
+        weight, bias = self.given[name], self.given[f"{name}_bias"]
+        return functional.layer_norm(x, (WIDTH,), weight, bias, EPSILON)
 
 
 class Network(nn.Module):
-    def __init__(self, features: int) -> None:
+    def __init__(self, model: Deberta) -> None:
         super().__init__()
-        self.word = nn.Linear(WIDTH, WORD)
-        self.said, self.text = nn.Linear(3 * WORD, WORD), nn.Linear(3 * WORD, WORD)
-        self.said_nearest, self.text_nearest = nn.Linear(1, WORD), nn.Linear(1, WORD)
-        self.pooled, self.row = nn.Linear(4 * WORD, HIDDEN), nn.Linear(features, HIDDEN)
-        self.answer = nn.Linear(HIDDEN, 2)
+        self.layers = nn.ModuleList(
+            Layer(model.layer(n), n >= FIRST_ADAPTED) for n in range(LAYERS)
+        )
+        self.pooler = [torch.from_numpy(part) for part in model.pair("pooler.dense")]
+        weight = torch.from_numpy(model.pair("classifier")[0])
+        self.answer = nn.Parameter(
+            (weight - weight.mean(0))[[_ENTAILMENT, _CONTRADICTION]].T.clone()
+        )
+        self.answer_bias = nn.Parameter(torch.tensor([0.0, -1.0]))
+        self.early = nn.Parameter(torch.zeros(2 * WIDTH, 1))
+        self.early_bias = nn.Parameter(torch.zeros(1))
 
-    def forward(self, given: Batch) -> Tensor:
-        """A pair of texts scores as its best row."""
-        words = [self._words(tokens) for tokens in given.tokens]
-        pooled = []
-        for ours, cosines in enumerate((given.cosines, given.cosines.mT)):
-            name, present, theirs = _SIDES[ours], given.present[ours], 1 - ours
-            cosines = cosines + 5 * (given.present[theirs].mT - 1)
-            aligned = (SHARPNESS * cosines).softmax(2) @ words[theirs]
-            compared = torch.cat([words[ours], aligned, (words[ours] - aligned).abs()], 2)
-            nearest = (cosines.amax(2, True) - MIDDLE) * SCALE
-            found = getattr(self, name)(compared) + getattr(self, f"{name}_nearest")(nearest)
-            found = found.relu() * present
-            pooled += [found.amax(1), found.sum(1) / present.sum(1)]
-        hidden = self.pooled(functional.dropout(torch.cat(pooled, 1), 0.2))[given.example_of_row]
-        logits = self.answer((hidden + self.row(functional.dropout(given.rows, 0.1))).relu())
-        places = given.example_of_row[:, None].expand(-1, 2)
-        return given.labels.scatter_reduce(0, places, logits, "amax", include_self=False)
+    def forward(self, x: Tensor) -> Tensor:
+        """The logits of holding, of conflict, and of either as the early layers see it."""
+        present = (x[..., :1] != 0).float()
+        absent = 1e4 * (present.mT[:, None] - 1)
+        apart = torch.from_numpy(distances(x.shape[1])).expand(len(x), -1, -1, -1)
+        for number, layer in enumerate(self.layers, 1):
+            with torch.autocast("cpu"):
+                x = layer(x, apart, absent)
+            if number == EARLY:
+                seen = torch.cat([x[:, 0], (x * present).sum(1) / present.sum(1)], 1)
+        pooled = functional.gelu(functional.linear(x[:, 0].float(), *self.pooler))
+        either = seen @ self.early + self.early_bias
+        return torch.cat([pooled @ self.answer + self.answer_bias, either], 1)
 
-    def _words(self, tokens: Tensor) -> Tensor:
-        kept = ((torch.rand(len(tokens), 1, WIDTH) > 0.2) / 0.8).bfloat16()
-        return ((tokens * kept) @ self.word.weight.T.bfloat16() + self.word.bias).relu()
+    def fitted(self) -> dict[str, np.ndarray]:
+        named = self.named_parameters()
+        return {
+            name.removeprefix("layers.").replace("changes.", ""): value.detach().half().numpy()
+            for name, value in named
+        }
 
 
-def trained(batches: list[Batch]) -> Network:
-    network = Network(batches[0].rows.shape[1])
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+def batches(model: Deberta, data: Sequence[Pair]) -> Iterator[list[tuple[Pair, list[int]]]]:
+    """One epoch. A pair's weight is how often it is drawn."""
+    drawn = [pair for pair in data for _ in range(int(min(pair.weight, 2) + random.random()))]
+    read = [(pair, model.tokens(pair.statement, pair.text)) for pair in drawn]
+    read.sort(key=lambda one: len(one[1]) + 3 * random.random())
+    starts = range(0, len(read), BATCH)
+    return (read[at : at + BATCH] for at in random.sample(starts, len(starts)))
+
+
+def train(model: Deberta, data: Sequence[Pair]) -> Network:
+    network = Network(model)
+    steps = [batch for _ in range(EPOCHS) for batch in batches(model, data)]
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 5e-3, total_steps=EPOCHS * len(batches), pct_start=0.1
+        optimizer, RATE, len(steps), pct_start=0.06, anneal_strategy="linear", cycle_momentum=False
     )
-    for _ in range(EPOCHS):
-        for given in random.sample(batches, len(batches)):
-            optimizer.zero_grad()
-            logits = network(given)
-            functional.binary_cross_entropy_with_logits(
-                logits, given.labels, given.weights
-            ).backward()
-            optimizer.step()
-            schedule.step()
+    losses = []
+    for number, batch in enumerate(steps, 1):
+        rows = [torch.from_numpy(model.embed(tokens)) for _, tokens in batch]
+        labels = torch.from_numpy(np.array([LABELS[pair.label] for pair, _ in batch], np.float32))
+        either = labels.sum(1, True).where(labels.nansum(1, True) == 0, 1.0)
+        labels = torch.cat([labels, either], 1)
+        logits = network(nn.utils.rnn.pad_sequence(rows, True))
+        smoothed = 0.01 + 0.98 * labels.nan_to_num()
+        loss = functional.binary_cross_entropy_with_logits(logits, smoothed, ~labels.isnan())
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+        losses.append(loss.item())
+        if number % 50 == 0:
+            print(f"Step {number} of {len(steps)}: loss {np.mean(losses[-50:]):.3f}", flush=True)
     return network
 
 
-def fit(data: list[Example], networks: int) -> dict[str, Any]:
-    names = sorted({name for example in data for row in example.rows for name in row})
-    sample = torch.cat([side for example in data[::10] for side in (example.said, example.text)])
-    mean, spread = sample.mean(0), sample.std(0) + 0.05
-    data = sorted(data, key=lambda e: (len(e.said) // 5, len(e.text) + 8 * random.random()))
-    starts = range(0, len(data), BATCH)
-    batches = [batch(data[at : at + BATCH], names, mean, spread) for at in starts]
-    fitted = [trained(batches) for _ in range(networks)]
-    weights = {"mean": mean, "spread": spread}
-    for name, _ in fitted[0].named_children():
-        layers = [getattr(network, name) for network in fitted]
-        weights[name] = torch.stack([layer.weight.T for layer in layers])
-        weights[f"{name}_bias"] = torch.stack([layer.bias[None] for layer in layers])
-    return {k: v.detach().half().numpy() for k, v in weights.items()} | {
-        "features": np.array(names)
-    }
-
-
-def validate(embedder: Embedder, common: list[Example], own: dict[str, list[Example]]) -> None:
-    counts: Counter[tuple[str, bool]] = Counter()
-    for held_out, other in zip(WRITERS, reversed(WRITERS), strict=True):
-        network = Alignment(fit(common + own[other], networks=2))
-        model: Any = SimpleNamespace(match=partial(match_all, embedder, network=network))
-        for facts in owners(f"{held_out}*"):
-            one_each = [fact | {"near": fact["near"][n % 3]} for n, fact in enumerate(facts)]
-            counts.update(matching(model, one_each))
-    report(counts)
-
-
-def main(folder: str, *options: str) -> None:
+def main(folder: str) -> None:
     random.seed(1)
     torch.manual_seed(1)
     torch.set_num_threads(1)
-    embedder = Remembering(Path(folder))
-    common = list(examples(embedder, [*pairs(embedder.cosine), *rewordings()]))
-    own = {w: list(examples(embedder, chain(*map(owner_pairs, owners(f"{w}*"))))) for w in WRITERS}
-    if "--validate" in options:
-        validate(embedder, common, own)
-    else:
-        np.savez_compressed(WEIGHTS, **fit([*common, *chain(*own.values())], NETWORKS))
+    cosine = Remembering(Path(folder)).cosine
+    data = [
+        *(pair._replace(weight=_NOTES_SHARE * pair.weight) for pair in pairs(cosine)),
+        *(pair._replace(weight=pair.weight / 4) for pair in rewordings()),
+        *(pair for facts in owners() for pair in owner_pairs(facts, cosine)),
+        *updates(),
+    ]
+    network = train(Deberta(Path(folder, CROSS_ENCODER)), data)
+    np.savez_compressed(WEIGHTS, **network.fitted())
 
 
 if __name__ == "__main__":

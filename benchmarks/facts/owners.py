@@ -1,10 +1,11 @@
 """How well facts are found and matched, on owners that no model was fitted or tuned on.
 
-Usage: python -m benchmarks.facts.owners [--owners N] [--turns N] [--url URL [--model NAME]]
+Usage: python -m benchmarks.facts.owners [--dev] [--owners N] [--turns N] [--url URL ...]
 
 The owners are model-written and model-labelled. It prints counts only, so that their words stay
 unseen. A fact has two wordings that hold it (`saved`), one on its topic that does not (`near`),
-and sometimes an entry that it makes wrong (`replaces`).
+and sometimes an entry that it makes wrong (`replaces`). Thresholds are chosen with --dev, on
+other owners of the same form.
 """
 
 import argparse
@@ -30,6 +31,7 @@ Turn = dict[str, Any]
 Outcome = tuple[str, bool]  # a measure, and whether one case of it was a hit
 
 OWNERS = Path(__file__).parent / "data/test-owners"
+DEV_OWNERS = OWNERS.with_name("dev-owners")
 _BATCH, _RECALL = 10, 0.85
 
 
@@ -104,6 +106,7 @@ def report(counts: Counter[Outcome]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dev", action="store_true", help="score the development owners")
     parser.add_argument("--owners", type=int, help="score only the first N")
     parser.add_argument("--turns", type=int, help="score only the first N of each owner")
     parser.add_argument("--url", help="an OpenAI-compatible endpoint; its key is $API_KEY")
@@ -117,7 +120,7 @@ def main() -> None:
         model = ChatFactModel(endpoint, spend=lambda most: None)
     owners = [
         [json.loads(line) for line in path.read_bytes().splitlines()[: args.turns]]
-        for path in sorted(OWNERS.glob("*.jsonl"))[: args.owners]
+        for path in sorted((DEV_OWNERS if args.dev else OWNERS).glob("*.jsonl"))[: args.owners]
     ]
     counts: Counter[Outcome] = Counter()
     if args.only != "match":

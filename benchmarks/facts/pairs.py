@@ -2,8 +2,9 @@
 
 import json
 import random
+import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from triggers.matching.claims import claims
 from triggers.matching.lookup import Lookup, as_the_owner_says, owner_name
 from triggers.text.speech import split_pasted
 from watcher.models.embedder import Embedder
+from watcher.models.model_files import EMBEDDER
 
 FOLDER = Path(__file__).parent / "data/pairs"
 # Whether the text holds the statement, and whether they conflict; None where it is not said.
@@ -56,7 +58,7 @@ class Remembering(Embedder):
     """Fitting reads each text many times, and has the memory to keep them all."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+        super().__init__(folder / EMBEDDER)
         self._vector = cache(self._mean)
         self._kept_middle = cache(self._middle)
 
@@ -72,35 +74,60 @@ def notes() -> list[Notes]:
     return [Notes(*row) for row in rows("notes-*.tsv")]
 
 
-def owners(pattern: str = "*") -> list[list[dict[str, Any]]]:
-    """Facts like those of the test owners, but with three near misses each."""
-    found = []
-    for path in sorted(FOLDER.glob(f"facts-{pattern}.jsonl")):
+def owners() -> Iterator[list[dict[str, Any]]]:
+    """Facts like those of the test owners, but with three near misses each.
+
+    The last near miss of a fact could be true beside it. The others may change one detail.
+    """
+    for path in sorted(FOLDER.glob("facts-*.jsonl")):
         facts = [json.loads(line) for line in path.read_bytes().splitlines()]
-        found += [facts[at : at + _OWNER_SIZE] for at in range(0, len(facts), _OWNER_SIZE)]
-    return found
+        yield from (facts[at : at + _OWNER_SIZE] for at in range(0, len(facts), _OWNER_SIZE))
 
 
-def owner_pairs(facts: list[dict[str, Any]]) -> Iterator[Pair]:
-    """Each fact against its own entries and those of the owner's other facts."""
+def owner_pairs(facts: list[dict[str, Any]], cosine: Callable[[str, str], float]) -> Iterator[Pair]:
+    """Each fact against its own entries, and the nearest texts that a search would also find."""
     name = owner_name([text for fact in facts for text in (*fact["saved"], *fact["near"])])
+    about_the_agent = [text for (text,) in rows("about-the-agent.tsv")]
     for group, fact in enumerate(facts):
-        turn, (close, free), near = fact["text"], fact["saved"], fact["near"]
+        turn, (close, free), (*edits, related) = fact["text"], fact["saved"], fact["near"]
         others = [other for other in facts if other is not fact]
+        nearness = partial(cosine, turn)
+        entries = sorted((text for other in others for text in other["saved"]), key=nearness)
+        other_turn = max((other["text"] for other in others), key=nearness)
+        rng = random.Random(turn)
+        beside = [rng.choice(other["saved"]) for other in rng.sample(others, rng.randint(1, 3))]
         made = [
-            *(("holds", turn, text, "saved", 2.5) for text in (close, free)),
-            *(("neither", turn, text, "near", 2.0) for text in near),
-            ("conflicts", turn, fact.get("replaces"), "replaced", 4.0),
-            *(("not held", turn, t, "other fact", 1.0) for o in others for t in o["saved"]),
-            *(("not held", turn, o["near"][group % 3], "other fact", 1.0) for o in others),
-            ("holds", close, free, "free holds close", 0.7),
-            ("holds", free, close, "close holds free", 0.5),
-            *(("neither", close, text, "entries related", 0.4) for text in near),
+            ("holds", turn, _listed([rng.choice((close, free)), *beside], rng), "listed", 0.2),
+            ("not held", turn, _listed([rng.choice(edits), *beside], rng), "listed", 0.15),
+            *(("holds", turn, text, "saved", 1.0) for text in (close, free)),
+            *(("not held", turn, text, "near", 0.9) for text in edits),
+            ("neither", turn, related, "near", 0.7),
+            ("conflicts", turn, fact.get("replaces"), "replaced", 2.0),
+            *(("neither", turn, text, "other fact", 0.3) for text in entries[-2:]),
+            ("neither", turn, other_turn, "other turn", 0.4),
+            ("neither", turn, max(about_the_agent, key=nearness), "about the agent", 0.15),
+            ("holds", close, free, "free holds close", 0.15),
+            ("holds", free, close, "close holds free", 0.15),
+            ("holds", close, turn, "turn holds close", 0.1),
+            *(("not held", close, text, "entries differ", 0.12) for text in edits),
+            ("conflicts", close, fact.get("replaces"), "entries conflict", 0.3),
         ]
         for label, statement, text, kind, weight in made:
             if text:
                 texts = as_the_owner_says(statement, name), as_the_owner_says(text, name)
                 yield Pair(label, *texts, kind, group, weight)
+
+
+def _listed(texts: list[str], rng: random.Random) -> str:
+    first, *rest = (text.rstrip(".") for text in rng.sample(texts, len(texts)))
+    between = rng.choice(["; ", ". ", ", ", " and "])
+    return between.join([first, *(re.sub(r"^(The )?([Uu]ser|owner) ", "", text) for text in rest)])
+
+
+def updates() -> Iterator[Pair]:
+    """A later turn against an earlier turn or a note."""
+    for group, (label, later, earlier) in enumerate(rows("updates-*.tsv")):
+        yield Pair(label, later, earlier, f"update {label}", group, 1.5)
 
 
 def rewordings() -> Iterator[Pair]:

@@ -1,14 +1,15 @@
-"""The real embedding model, as `.ci/install/fact-model` puts it in the tools folder."""
+"""The real fact model, as `.ci/install/fact-model` puts it in the tools folder."""
 
 from functools import cache
 
 from tests.support.needs import TOOLS, missing
+from watcher.models.model_files import CROSS_ENCODER, EMBEDDER
 
 
 def model_folder():
     folder = TOOLS / "fact-model"
-    if not (folder / "onnx/model_quantized.onnx").exists():
-        missing("the embedding model is not installed; run .ci/install/fact-model")
+    if not (folder / CROSS_ENCODER / "model.safetensors").exists():
+        missing("the fact model is not installed; run .ci/install/fact-model")
     return folder
 
 
@@ -16,4 +17,4 @@ def model_folder():
 def embedder():
     from watcher.models.embedder import Embedder
 
-    return Embedder(model_folder())
+    return Embedder(model_folder() / EMBEDDER)

@@ -9,6 +9,7 @@ import pytest
 from tests.support.fact_model import model_folder
 from tests.support.world import World
 from triggers.domain.settings import DAY, HOUR
+from triggers.matching.matcher import compare
 from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles
 
@@ -104,6 +105,16 @@ def test_a_correction_makes_the_fact_outdated(world):
     tell(world, "It's the viola that Teo plays, actually")
     (fact,) = world.status().facts
     assert (fact.status, fact.entry) == ("outdated", "Son Teo plays violin")
+
+
+def test_a_conflict_that_only_the_model_sees_is_superseded(world):
+    entry, said = "Drives a diesel Skoda", "The old car is gone, we own an electric Kia."
+    assert not compare(said, entry).conflicts
+    save(world, entry)
+    tell(world, said)
+    assert "superseded" in world.warnings
+    save(world, "Owns an electric Kia")
+    assert "superseded" not in world.warnings
 
 
 def test_check_leads_with_the_facts_and_one_can_be_dismissed(cli, real_model, tmp_path):

@@ -17,9 +17,10 @@ from watcher.config import config_from
 from watcher.errors import ModelError
 from watcher.models.child import ChildFactModel
 from watcher.models.fact_models import drop_caches, fact_model
-from watcher.models.model_files import ModelFiles
+from watcher.models.model_files import EMBEDDER, ModelFiles
 
 ALLERGY = "I'm allergic to peanuts."
+TOKENIZER = f"{EMBEDDER}/tokenizer.json"
 
 
 @pytest.fixture
@@ -42,8 +43,8 @@ def hub():
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
 
     def redirect(request):
-        name = request.path.split("/", 5)[5]
-        return 302, {"location": f"http://127.0.0.1:{server.server_port}/{name}"}
+        _, _, model, _, _, name = request.path.split("/", 5)
+        return 302, {"location": f"http://127.0.0.1:{server.server_port}/{model}/{name}"}
 
     with server, Recorder(redirect) as front:
         yield front
@@ -99,11 +100,11 @@ def test_a_child_that_takes_too_long_is_ended():
 
 def test_a_named_folder_is_checked(tmp_path):
     model = ChildFactModel(ModelFiles(tmp_path))
-    with pytest.raises(ModelError, match=r"tokenizer.json cannot be read.*Xenova/all-MiniLM"):
+    with pytest.raises(ModelError, match=r"tokenizer.json cannot be read.*must hold all-MiniLM"):
         model.find([ALLERGY])
-    shutil.copy(model_folder() / "tokenizer.json", tmp_path)
-    (tmp_path / "onnx").mkdir()
-    (tmp_path / "onnx/model_quantized.onnx").write_text("version https://git-lfs.github.com")
+    (part := tmp_path / EMBEDDER / "onnx").mkdir(parents=True)
+    shutil.copy(model_folder() / TOKENIZER, part.parent)
+    (part / "model_quantized.onnx").write_text("version https://git-lfs.github.com")
     with pytest.raises(ModelError, match=r"model_quantized.onnx has the wrong checksum"):
         model.find([ALLERGY])
     model.stop()
@@ -118,12 +119,11 @@ def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, tmp_
         assert shares == sorted(shares)
         assert shares[-1] == 1
         assert ModelFiles().folder() == folder
-        assert len(front.requests) == 2
-        (folder / "tokenizer.json").write_text("{")
+        assert len(front.requests) == 4
+        (folder / TOKENIZER).write_text("{")
         assert ModelFiles().folder() == folder
-    assert (folder / "tokenizer.json").read_bytes() == (
-        model_folder() / "tokenizer.json"
-    ).read_bytes()
+        assert len(front.requests) == 5
+    assert (folder / TOKENIZER).read_bytes() == (model_folder() / TOKENIZER).read_bytes()
 
 
 def test_where_the_cache_cannot_be_written_the_state_folder_is_used(first_use, tmp_path):
@@ -174,7 +174,7 @@ def test_doctor_fetches_the_model_or_says_why_it_cannot(cli, tmp_path, monkeypat
         assert facts().startswith("problem not measured: the model could not be downloaded")
     with hub() as front:
         monkeypatch.setenv("HF_ENDPOINT", front.url)
-        assert facts() == f"ok the model in {tmp_path}/.cache/beliefwatch/all-MiniLM-L6-v2 runs"
+        assert facts() == f"ok the model in {tmp_path}/.cache/beliefwatch/fact-model runs"
 
 
 @pytest.mark.parametrize("remote", [True, False])

@@ -1,13 +1,23 @@
-import pytest
+from functools import cache
 
-from tests.support.fact_model import embedder
-from watcher.models.matching import match_all
+import pytest
+from tokenizers import Tokenizer
+
+from tests.support.fact_model import model_folder
+from watcher.models.local import LocalFactModel
+from watcher.models.model_files import CROSS_ENCODER, ModelFiles
+from watcher.models.word_pieces import WordPieces
 
 OTHERS = ["Enjoyed our chat", "Keeps bees", "Uses a Mac", "Drinks black coffee", "Has a van"]
 
 
+@cache
+def model():
+    return LocalFactModel(ModelFiles(model_folder()))
+
+
 def match(statement, *entries):
-    return match_all(embedder(), [statement], [*entries, *OTHERS])[0]
+    return model().match([statement], [*entries, *OTHERS])[0]
 
 
 @pytest.mark.parametrize(
@@ -54,5 +64,33 @@ def test_rewordings_surely_hold_each_other():
 
 
 def test_text_with_no_words_holds_nothing():
-    found = match_all(embedder(), ["", "🙂", "\ud800 a\x00"], ["", "\u200b\u0301 cat"])
+    found = model().match(["", "🙂", "\ud800 a\x00"], ["", "\u200b\u0301 cat"])
     assert [each.holders for each in found] == [(), (), ()]
+
+
+@pytest.mark.parametrize(
+    ("statement", "entry", "with_one_detail_changed"),
+    [
+        ("I take metformin daily for diabetes", "Takes metformin daily", "Takes insulin daily"),
+        ("My brother Jon lives in Oslo", "Brother Jon is in Oslo", "Her cousin Jon lives in Oslo"),
+        ("My son Teo studies in Lyon", "Son Teo is a student in Lyon", "Son Teo studies in Lille"),
+        ("I swim every Monday evening", "Swims on Monday evenings", "Swims every Friday evening"),
+        ("We have three goats on the farm", "Has 3 goats", "Has five goats on the farm"),
+        ("My mum lives in Oslo", "Mother lives in Oslo", "Mother used to live in Oslo"),
+    ],
+)
+def test_an_entry_with_one_detail_wrong_does_not_hold_it(statement, entry, with_one_detail_changed):
+    assert match(statement, entry, with_one_detail_changed).holders == (0,)
+    assert match(statement, with_one_detail_changed).holders == ()
+
+
+def test_the_sentence_that_holds_it_is_found_in_a_long_entry():
+    filler = "The garden is on a slope and needs a lot of weeding in the summer months. " * 8
+    assert match("I'm allergic to walnuts", f"{filler}Has a walnut allergy.").holders == (0,)
+
+
+def test_words_are_split_as_the_model_s_own_tokenizer_splits_them():
+    path = model_folder() / CROSS_ENCODER / "tokenizer.json"
+    text = "my godson bruno takes 50mg of sertraline (since '24) in tromsø, münchen & 東京: ok?!"
+    theirs = Tokenizer.from_file(path).compile().encode(text).ids
+    assert WordPieces(path).numbers(text.upper()) == list(theirs[1:-1])

@@ -9,7 +9,7 @@ import msgspec
 from triggers.audit import save_requests
 from triggers.audit.expiry import expired, expiry_times, has_plans
 from triggers.audit.index import Belief, Index, index_of
-from triggers.audit.state import AuditState
+from triggers.audit.state import AuditState, Conflict
 from triggers.clock import day
 from triggers.domain.beliefs import Entry
 from triggers.domain.events import Quote
@@ -21,6 +21,8 @@ from triggers.matching.clashes import replaces_value
 from triggers.settings.audit import AuditRule
 from triggers.text.masking import is_excluded, quotable
 from triggers.text.words import digest
+
+Outdated = Sequence[tuple[str, Quote]]  # entries, each with a fact that the model set against it
 
 MOST_OF_A_KIND = 5
 _ONE_PER_OWNER = sorted(ATTRIBUTES - {"name", "job", "car"})
@@ -52,16 +54,17 @@ def list_findings(
     exclude: Exclusions,
     now: float,
     zone: tzinfo | None,
+    outdated: Outdated = (),
 ) -> list[Reason]:
     """The newest few of each kind."""
     outline = _outline(entries)
-    suspected = state.untrusted or state.conflicts or state.promises or rule.ttl
+    suspected = state.untrusted or state.conflicts or state.promises or rule.ttl or outdated
     if not (suspected or outline.side_by_side or outline.has_plans):
         return []
     index = index_of(entries)
     by_kind = {
         "untrusted": _untrusted(state, index, zone),
-        "superseded": _superseded(state, index, outline, zone),
+        "superseded": _superseded(state, index, outline, outdated, zone),
         "unsaved": _unsaved(state, now, zone),
         "expired": (
             _Finding(
@@ -125,10 +128,17 @@ def _untrusted(state: AuditState, index: Index, zone: tzinfo | None) -> Iterator
 
 
 def _superseded(
-    state: AuditState, index: Index, outline: _Outline, zone: tzinfo | None
+    state: AuditState, index: Index, outline: _Outline, outdated: Outdated, zone: tzinfo | None
 ) -> Iterator[_Finding]:
+    by_model = {
+        belief.id: Conflict(quote, any(claim.announces_change for claim in claims(quote.text)))
+        for entry, quote in outdated[-MOST_OF_A_KIND:]
+        for belief in index.near(claims(entry))
+        if quotable(belief.entry.text) == entry
+        and quote.at > max(state.confirmed.get(belief.id, 0), state.written.get(belief.id, 0))
+    }
     reported = set()
-    for belief_id, conflict in state.conflicts.items():
+    for belief_id, conflict in (by_model | state.conflicts).items():
         belief, quote = index.by_id.get(belief_id), conflict.quote
         stood_by = state.stood_by(belief_id)
         if belief is None or stood_by is None:

@@ -7,6 +7,9 @@ import msgspec
 
 from triggers.matching.matches import Match as Match
 
+# Stands before an entry that `find` is asked about: alone, an entry reads like a search query.
+AS_AN_ENTRY = "Saved entry: "
+
 
 class TurnFacts(msgspec.Struct, frozen=True):
     """The lasting facts in one owner turn."""

@@ -5,6 +5,7 @@ from triggers.beliefs.tracking import BeliefState
 from triggers.domain.reasons import Reason
 from triggers.due import ANY_EVENT, Due
 from triggers.effects import Confirm
+from triggers.facts.state import FactStatus
 from triggers.judge.check import CheckResult
 from triggers.state.view import SubjectView
 
@@ -14,8 +15,14 @@ def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
     reasons: list[Reason] = []
     findings: list[Reason] = []
     jobs = []
+    outdated = [
+        (fact.entry, fact.quote)
+        for fact in subject.facts.kept
+        if fact.status is FactStatus.OUTDATED and not fact.dismissed
+    ]
+    excluded = rules.nudge.excluded
     for found in audit.list_findings(
-        subject.audit, view.entries, rules.audit, rules.nudge.excluded, view.now, rules.zone
+        subject.audit, view.entries, rules.audit, excluded, view.now, rules.zone, outdated
     ):
         confirmed = subject.confirmations.get(found.key) if view.policy.confirming else True
         if confirmed is None and found.kind != "untrusted":  # it could talk a model round

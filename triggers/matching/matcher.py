@@ -1,6 +1,6 @@
 """Compares a statement with a text, by a small fitted network over their features."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from math import exp, log
 from operator import mul
@@ -12,7 +12,7 @@ from triggers.matching.features import Features, weight, word_features
 
 # Calling a held fact missing nags a healthy agent, and a false conflict has a true entry replaced.
 HOLDS, SURELY_HOLDS, CONFLICTS = 0.25, 0.6, 0.85
-_LEAST_SHARED, LEAST_COSINE = 0.2, 0.2
+_LEAST_SHARED = 0.2
 _DOUBTS = ["opposed", "clash", "text order", "text number left"] + [
     f"{side} {doubt}"
     for side in ("said", "text")
@@ -83,18 +83,15 @@ def same_words(said: Sequence[Claim], text: Sequence[Claim]) -> bool:
     return bool(ours) and ours == theirs
 
 
-def pair_features(
-    said: Sequence[Claim], text: Sequence[Claim], cosine: Callable[[str, str], float] | None = None
-) -> Iterator[Features]:
+def pair_features(said: Sequence[Claim], text: Sequence[Claim]) -> Iterator[Features]:
     """Of the pairs that may be about the same thing."""
     whole = weight(all_terms(said))
     for ours in said:
         for theirs in text:
-            near = cosine(ours.text, theirs.text) if cosine else 0.0
-            if near >= LEAST_COSINE or _overlap(ours, theirs):
+            if _overlap(ours, theirs):
                 found = word_features(ours, theirs)
                 found["part of the statement"] = log(weight(ours.terms) / whole) / 2
-                yield found | {"cosine": 2 * near} if cosine else found
+                yield found
 
 
 def _overlap(ours: Claim, theirs: Claim) -> bool:

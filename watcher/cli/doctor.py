@@ -88,7 +88,7 @@ def _of_fact_model(config: Config, agents: Iterable[AgentConfig]) -> Iterator[Di
     try:
         with progress_bar() as show:
             folder = files.folder(show, retry=True)
-        LocalFactModel(files).find(["Hello"])
+        LocalFactModel(files).match(["I live in Porto"], ["Lives in Porto"])
     except ModelError as error:
         status: Literal["note", "problem"] = "note" if files.is_off else "problem"
         yield Diagnostic(None, "facts", status, f"not measured: {error}")

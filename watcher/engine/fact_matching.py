@@ -6,7 +6,7 @@ from operator import attrgetter
 from triggers.domain.settings import HOUR
 from triggers.facts.entries import entry_key, statement_of
 from triggers.facts.intake import MOST_FACTS, asks_to_forget
-from triggers.facts.model import FactModel, Match
+from triggers.facts.model import AS_AN_ENTRY, FactModel, Match
 from triggers.facts.state import Duplicate, Fact, FactStatus, Turn, fact_id
 from triggers.inputs import FactsMatched
 from triggers.state.view import SubjectView
@@ -82,11 +82,10 @@ class _Matching:
         matches, earlier = self._match(said, self._texts), self._match(said, self._removed)
         orphans = []
         for fact, match, before in zip(open_, matches, earlier, strict=True):
-            holders = [p for p in match.holders if not _is_about_the_agent(self._texts[p], fact)]
             if not match.understood:
                 fact.status, fact.holder, fact.entry = FactStatus.UNJUDGED, 0, ""
-            elif holders:
-                self._hold(fact, holders[0])
+            elif match.holders:
+                self._hold(fact, match.holders[0])
             elif fact.holder or (before.holders and fact.status is not FactStatus.LOST):
                 fact.entry = fact.entry if fact.holder else self._removed[before.holders[0]]
                 orphans.append(fact)
@@ -124,7 +123,7 @@ class _Matching:
         """A removed entry can be a loss although the turn behind it is no longer known."""
         known, now = {fact.entry for fact in (*self.kept, *self._facts.kept)}, self._view.now
         removed = [text for text in self._removed if text not in known]
-        found = self._model.find(removed) if removed else []
+        found = self._model.find([AS_AN_ENTRY + text for text in removed]) if removed else []
         lasting = [
             Fact(fact_id(now, text), now, text, "", each.confidence, from_entry=True, entry=text)
             for text, each in zip(removed, found, strict=True)
@@ -201,11 +200,6 @@ class _Matching:
         if not statements or not texts:
             return [Match(understood=True)] * len(statements)
         return self._model.match(statements, texts)
-
-
-def _is_about_the_agent(entry: str, fact: Fact) -> bool:
-    """In the first person, an entry is the owner's only if it has some of the owner's words."""
-    return entry.startswith(("I ", "I'", "My ")) and terms(entry).isdisjoint(terms(fact.text))
 
 
 def _is_in_doubt(match: Match) -> bool:

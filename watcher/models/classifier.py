@@ -28,7 +28,6 @@ class TextClassifier:
     def __init__(self, embedder: Embedder, weights: Mapping[str, Vectors] | None = None) -> None:
         self.embedder = embedder
         self._weights = {k: v.astype(np.float32) for k, v in (weights or np.load(WEIGHTS)).items()}
-        self.threshold = float(self._weights["threshold"])
         self._read = lru_cache(_CACHED)(self._judge)
 
     def is_english(self, text: str) -> bool:

@@ -1,16 +1,14 @@
 """Turns texts into vectors with all-MiniLM-L6-v2. Importing this loads numpy."""
 
-import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from watcher.models.onnx_parts import extract
+from watcher.models.onnx_parts import extract, session
 
 Vectors = NDArray[np.float32]
 
@@ -32,8 +30,8 @@ class Embedder:
 
     def __init__(self, folder: Path, kept: int = 0) -> None:
         model = folder / "onnx/model_quantized.onnx"
-        self._first_half = _session(extract(model.read_bytes(), _MIDDLE))
-        self._second_half = _session(extract(model.read_bytes(), "last_hidden_state", [_MIDDLE]))
+        self._first_half = session(extract(model.read_bytes(), _MIDDLE))
+        self._second_half = session(extract(model.read_bytes(), "last_hidden_state", [_MIDDLE]))
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")  # it cuts at _MAX_TOKENS
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
@@ -73,15 +71,3 @@ class Embedder:
     def _mean(self, text: str) -> Vectors:
         mean: Vectors = self.token_vectors(text).mean(axis=0)
         return mean / float(np.linalg.norm(mean))
-
-
-def _session(model: bytes) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # else importing it starts reports to Microsoft
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    session._model_bytes = None  # a copy of the weights, kept only for a change of provider
-    return session

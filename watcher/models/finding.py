@@ -10,6 +10,7 @@ from watcher.models.classifier import TextClassifier
 
 Span = tuple[int, int]
 
+_THRESHOLD = 0.55  # chosen on the development owners
 _SHORT = 140  # characters; a turn up to this length, with one fact, is its own statement
 _PASSAGE = 400  # with the turn's opening and ending, about the 128 tokens that the model reads
 _CONTEXT = 80
@@ -44,14 +45,14 @@ def find_facts(classifier: TextClassifier, turn: str) -> TurnFacts:
     share = min(1, max(2 / len(spans), _LEAST_SHARE))
     for text, group in english:
         score = classifier.fact_probability(text) ** share
-        if score >= classifier.threshold:
+        if score >= _THRESHOLD:
             own = {n: classifier.fact_probability(turn[slice(*spans[n])]) for n in group}
             score *= max(own.values()) ** (1 - share)
-            scores |= own if score >= classifier.threshold else {}
+            scores |= own if score >= _THRESHOLD else {}
         confidence = max(confidence, score)
     if not scores:
         return TurnFacts(understood=True, confidence=1 - confidence)
-    least = min(classifier.threshold, max(scores.values()))
+    least = min(_THRESHOLD, max(scores.values()))
     stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
     if len(stated) == 1 and len(turn) <= _SHORT:
         return TurnFacts(True, (turn,), confidence)

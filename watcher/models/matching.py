@@ -1,69 +1,80 @@
-"""Matches statements with texts: a shortlist by cosine and by words, and then their alignment."""
+"""Matches statements with texts: a search for the nearest few, which the cross-encoder reads."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import product
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from triggers.matching.claims import Claim
+from triggers.matching.claims import Claim, all_terms
+from triggers.matching.features import weight
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import LEAST_COSINE, Likelihoods, best, pair_features, same_words
+from triggers.matching.matcher import Likelihoods, same_words
 from triggers.matching.matches import Match, as_match, mostly, reads_as_english
-from triggers.matching.swaps import swaps_a_detail
-from watcher.models.alignment import Alignment, shipped
-from watcher.models.embedder import Embedder
+from watcher.models.embedder import Embedder, Vectors
 
-_NEAREST, _MOST_SHARED = 5, 3  # texts shortlisted by cosine, and by words
-_HOLDS = 0.3  # 0.4 is right more often in cross-validation, but calls more held facts missing
-_IN_DOUBT = 0.27  # not held, but too near to weigh in a nudge
-_PASSAGE = 240  # characters
-_CACHED = 128
-
-
-def _passages(text: Sequence[Claim]) -> list[Sequence[Claim]]:
-    """The parts that are aligned, each as one: all of a short text, or else each sentence."""
-    return [text] if len(wording(text)) <= _PASSAGE else [[claim] for claim in text]
-
-
-def wording(text: Sequence[Claim]) -> str:
-    """The first claim may be the whole text, and the others its parts."""
-    return " ".join(c.text for n, c in enumerate(text) if not n or c.text not in text[0].text)
+_MOST_READ = 3  # texts for each statement, since reading is most of the cost
+_LEAST_NEARNESS, _BEHIND_THE_NEAREST = 0.2, 0.45
+_MAY_REPEAT = 0.6  # once a holder is found, only texts this near are read
+_MOST_BY_WORDS = 8
+_SHARED_WORDS, _SHARED_ATTRIBUTE = 0.25, 0.25  # what each adds to a cosine
+_HOLDS = 0.5
+_SHORT = 240  # characters
 
 
 def match_all(
     embedder: Embedder,
+    compare: Callable[[str, str], Likelihoods],
     statements: Sequence[str],
     texts: Sequence[str],
-    network: Alignment | None = None,
 ) -> list[Match]:
     """A statement is taken to be later than the texts."""
-    alignment = network or shipped()
-    tokens = lru_cache(_CACHED)(lambda text: alignment.read(embedder.middle_vectors(text)))
-
-    def compare(said: Sequence[Claim], text: Sequence[Claim]) -> Likelihoods:
-        if same_words(said, text):
-            return Likelihoods(1.0)
-        scores, every = [], []
-        for ours, theirs in product(_passages(said), _passages(text)):
-            if rows := list(pair_features(ours, theirs, embedder.cosine)):
-                scores += alignment.score(tokens(wording(ours)), tokens(wording(theirs)), rows)
-                every += rows
-        found = best(scores, every)
-        if found.holding > _IN_DOUBT and swaps_a_detail(wording(said), wording(text)):
-            return found._replace(holding=_IN_DOUBT)
-        return found
-
     lookup, readable = Lookup.of_texts(texts), mostly(reads_as_english, texts)
-    places = [place for place, text in enumerate(lookup.texts) for _ in text]
+    starts = np.cumsum([0, *map(len, lookup.texts)])
+    places = np.repeat(np.arange(len(texts)), np.diff(starts))
     vectors = embedder.embed([claim.text for text in lookup.texts for claim in text])
     matches = []
     for statement in statements:
         said = lookup.read(statement)
-        cosines = (embedder.embed([c.text for c in said]) @ vectors.T).max(axis=0, initial=0)
-        nearest = np.argsort(-cosines, kind="stable")[:_NEAREST]
-        near = {places[row] for row in nearest if cosines[row] >= LEAST_COSINE}
-        near.update(lookup.near(said, _MOST_SHARED))
-        found = {place: compare(said, lookup.texts[place]) for place in sorted(near)}
+        cosines = embedder.embed([claim.text for claim in said]) @ vectors.T
+        nearness = np.zeros(len(texts), np.float32)
+        np.maximum.at(nearness, places, cosines.max(axis=0, initial=0))
+        for place in lookup.near(said, _MOST_BY_WORDS):
+            nearness[place] += _in_common(said, lookup.texts[place])
+        found = {
+            place: Likelihoods(1.0)
+            for place in np.flatnonzero(nearness > 0.99).tolist()
+            if same_words(said, lookup.texts[place])
+        }
+        nearness[list(found)] = 0
+        read: list[Likelihoods] = []
+        for place in _nearest(nearness):
+            if nearness[place] < _MAY_REPEAT and any(f.surely_holds for f in read):
+                break
+            own = cosines[:, starts[place] : starts[place + 1]]
+            ours, theirs = _passage(said, own.max(1)), _passage(lookup.texts[place], own.max(0))
+            found[place] = compare(ours, theirs)
+            read.append(found[place])
         matches.append(as_match(found, readable and reads_as_english(statement), _HOLDS))
     return matches
+
+
+def _in_common(said: Sequence[Claim], text: Sequence[Claim]) -> float:
+    """Vectors miss rare words, and that "moved to Ghent" is about where one lives."""
+    ours, theirs = all_terms(said), all_terms(text)
+    shared = weight(ours & theirs) / (min(weight(ours), weight(theirs)) + 0.5)
+    same_attribute = any(a.slots.keys() & b.slots.keys() for a in said for b in text)
+    return _SHARED_WORDS * shared + _SHARED_ATTRIBUTE * same_attribute
+
+
+def _nearest(nearness: Vectors) -> list[int]:
+    least = max(_LEAST_NEARNESS, nearness.max(initial=0) - _BEHIND_THE_NEAREST)
+    first: list[int] = np.argsort(-nearness, kind="stable")[:_MOST_READ].tolist()
+    return [place for place in first if nearness[place] >= least]
+
+
+def _passage(text: Sequence[Claim], nearness: Vectors) -> str:
+    """All of a short text, and of a long one the two sentences that are nearest to the other."""
+    if all(claim.text in text[0].text for claim in text):  # the first claim is the whole text
+        return text[0].text
+    is_short = sum(len(claim.text) for claim in text) <= _SHORT
+    chosen = np.argsort(-nearness, kind="stable")[: None if is_short else 2]
+    return " ".join(text[number].text for number in sorted(chosen))

@@ -1,11 +1,11 @@
-"""Finds the embedding model's files, and downloads them on first use."""
+"""Finds the files of the fact model's two parts, and downloads them on first use."""
 
 import hashlib
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,15 +16,32 @@ from watcher.errors import ModelError
 
 Show = Callable[[str, float], None]  # what is being done, and the share of it that is
 
-NAME = "Xenova/all-MiniLM-L6-v2"
 VARIABLE = "BELIEFWATCH_FACT_MODEL"  # a folder, or "off"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-# The shipped weights fit exactly these files, so a folder that the user names is checked too.
-_SHA256 = {
-    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+EMBEDDER, CROSS_ENCODER = "all-MiniLM-L6-v2", "nli-deberta-v3-xsmall"  # subfolders
+_SOURCES = {
+    EMBEDDER: ("Xenova", "751bff37182d3f1213fa05d7196b954e230abad9"),
+    CROSS_ENCODER: ("cross-encoder", "a150876415327c80daeff35ca6f68f5ed8cf5c24"),
 }
-_BYTES = 23_684_031  # of both
+# The shipped weights fit exactly these files, so a folder that the user names is checked too.
+_FILES = {
+    f"{EMBEDDER}/tokenizer.json": (
+        711_661,
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    ),
+    f"{EMBEDDER}/onnx/model_quantized.onnx": (
+        22_972_370,
+        "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    ),
+    f"{CROSS_ENCODER}/tokenizer.json": (
+        8_656_624,
+        "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+    ),
+    f"{CROSS_ENCODER}/model.safetensors": (
+        283_353_172,
+        "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+    ),
+}
+_BYTES = sum(size for size, _ in _FILES.values())
 _FAILURE = "last-failure"
 _PAUSE = HOUR  # after a failed download
 _CONNECT_TIMEOUT, _READ_TIMEOUT = 4.0, 60.0
@@ -41,10 +58,10 @@ class ModelFiles(NamedTuple):
         if named := self.named or os.environ.get(VARIABLE):
             folder = Path(named).expanduser()
             if flaw := _flaw(folder):
-                raise ModelError(f"{flaw}; the folder must hold the files of {NAME}")
+                raise ModelError(f"{flaw}; the folder must hold {' and '.join(_SOURCES)}")
             return folder
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "beliefwatch"
-        places = [place / "all-MiniLM-L6-v2" for place in (cache, self.state_dir) if place]
+        places = [place / "fact-model" for place in (cache, self.state_dir) if place]
         if ready := next((place for place in places if not _flaw(place)), None):
             return ready
         if not (writable := next(filter(_can_write, places), None)):
@@ -69,8 +86,10 @@ def download(folder: Path, show: Show | None = None, *, retry: bool = True) -> N
             raise ModelError(failure.read_text(errors="replace"))
     try:
         done = 0
-        for name in _SHA256:
-            done += _fetch(name, folder / name, done, show)
+        for name, (size, _) in _FILES.items():
+            if _flaw(folder, [name]):
+                _fetch(name, folder / name, done, show)
+            done += size
     except ModelError as error:
         problem = f"the model could not be downloaded: {error}; `beliefwatch doctor` tries again"
         with suppress(OSError):
@@ -79,51 +98,55 @@ def download(folder: Path, show: Show | None = None, *, retry: bool = True) -> N
     failure.unlink(missing_ok=True)
 
 
-def _fetch(name: str, path: Path, done: int, show: Show | None) -> int:
-    """Gives the file's size. `done` is that of the files before it."""
+def _fetch(name: str, path: Path, done: int, show: Show | None) -> None:
+    """`done` is the size of the files before it."""
     import httpx
 
     from adapters.http import client
 
     hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
-    url, content = f"{hub.rstrip('/')}/{NAME}/resolve/{_REVISION}/{name}", bytearray()
+    model, inside = name.split("/", 1)
+    (publisher, revision), (size, _) = _SOURCES[model], _FILES[name]
+    url = f"{hub.rstrip('/')}/{publisher}/{model}/resolve/{revision}/{inside}"
     timeout = httpx.Timeout(_READ_TIMEOUT, connect=_CONNECT_TIMEOUT)
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with (
+            tempfile.TemporaryDirectory(dir=path.parent) as scratch,
             client(url, _READ_TIMEOUT) as http,
             http.stream("GET", url, follow_redirects=True, timeout=timeout) as response,
         ):
             if not response.is_success:
                 raise ModelError(f"{origin(url)} answered HTTP {response.status_code}")
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > _BYTES:
-                    break
-                if show:
-                    show(f"Downloading {NAME}", (done + len(content)) / _BYTES)
+            with (partial := Path(scratch, path.name)).open("wb") as file:
+                for chunk in response.iter_bytes():
+                    file.write(chunk)
+                    if file.tell() > size:
+                        break
+                    if show:
+                        show("Downloading the fact model", (done + file.tell()) / _BYTES)
+            if not _is_intact(partial, name):
+                raise ModelError(f"{name} from {origin(url)} has the wrong checksum")
+            partial.replace(path)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise ModelError(f"{origin(url)} gave no answer ({type(error).__name__})") from None
-    if hashlib.sha256(content).hexdigest() != _SHA256[name]:
-        raise ModelError(f"{name} from {origin(url)} has the wrong checksum")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            Path(scratch, path.name).write_bytes(content)
-            Path(scratch, path.name).replace(path)
     except OSError as error:
         raise ModelError(f"{path} cannot be written ({error.strerror})") from None
-    return len(content)
 
 
-def _flaw(folder: Path) -> str:
-    for name, checksum in _SHA256.items():
+def _flaw(folder: Path, names: Iterable[str] = _FILES) -> str:
+    for name in names:
         try:
-            with (folder / name).open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
-                    return f"{folder / name} has the wrong checksum"
+            if not _is_intact(folder / name, name):
+                return f"{folder / name} has the wrong checksum"
         except OSError as error:
             return f"{folder / name} cannot be read ({error.strerror})"
     return ""
+
+
+def _is_intact(path: Path, name: str) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == _FILES[name][1]
 
 
 def _can_write(folder: Path) -> bool:

@@ -1,0 +1,91 @@
+"""Reads nli-deberta-v3-xsmall's files, and prepares what its layers take as input.
+
+The embeddings are 190 MiB, so only the rows that a text needs are read.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from watcher.models.embedder import Vectors
+from watcher.models.word_pieces import SEPARATOR, START, WordPieces
+
+LAYERS, HEADS, WIDTH = 12, 6, 384
+REACH = 48  # tokens that are further apart count as this far
+SCALE = (3 * WIDTH / HEADS) ** -0.5
+EPSILON = 1e-7
+# The model's linear maps and layer norms, under the names that the fitted weights use.
+MAPS = {
+    "query": "attention.self.query_proj",
+    "key": "attention.self.key_proj",
+    "value": "attention.self.value_proj",
+    "mix": "attention.output.dense",
+    "up": "intermediate.dense",
+    "down": "output.dense",
+}
+NORMS = {"first": "attention.output.LayerNorm", "second": "output.LayerNorm"}
+_NO_DISTANCE = 256  # its row in the table of distances
+_MOST_TOKENS = 80  # of each text
+_MOST_CHARACTERS = 8 * _MOST_TOKENS
+
+
+class Deberta:
+    def __init__(self, folder: Path) -> None:
+        self._pieces = WordPieces(folder / "tokenizer.json")
+        self._path = folder / "model.safetensors"
+        with self._path.open("rb") as file:
+            self._index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            self._start = file.tell()
+        self._norm = self.pair("deberta.embeddings.LayerNorm")
+        rows = self._tensor("deberta.encoder.rel_embeddings.weight")
+        near = rows[_NO_DISTANCE - REACH : _NO_DISTANCE + REACH + 1]
+        self._distances = _normalised(near, *self.pair("deberta.encoder.LayerNorm"))
+
+    def tokens(self, statement: str, text: str) -> list[int]:
+        first, second = (self._pieces.numbers(t[:_MOST_CHARACTERS]) for t in (statement, text))
+        return [START, *first[:_MOST_TOKENS], SEPARATOR, *second[:_MOST_TOKENS], SEPARATOR]
+
+    def embed(self, tokens: list[int]) -> Vectors:
+        start = self._offset("deberta.embeddings.word_embeddings.weight")
+        rows = np.empty((len(tokens), WIDTH), np.float32)
+        with self._path.open("rb", buffering=0) as file:
+            for row, token in zip(rows, tokens, strict=True):
+                file.seek(start + token * row.nbytes)
+                file.readinto(row.data)
+        return _normalised(rows, *self._norm)
+
+    def layer(self, number: int) -> dict[str, Vectors]:
+        """With the query and the key of each distance, for each head."""
+        found = {}
+        for name, stored in (MAPS | NORMS).items():
+            weight, found[f"{name}_bias"] = self.pair(f"deberta.encoder.layer.{number}.{stored}")
+            found[name] = weight.T
+        for name in "query", "key":
+            mapped = self._distances @ found[name] + found[f"{name}_bias"]
+            found[f"distance_{name}"] = mapped.reshape(len(mapped), HEADS, -1).transpose(1, 2, 0)
+        return found
+
+    def pair(self, name: str) -> tuple[Vectors, Vectors]:
+        return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
+
+    def _tensor(self, name: str) -> Vectors:
+        shape = self._index[name]["shape"]
+        values = np.fromfile(self._path, np.float32, int(np.prod(shape)), offset=self._offset(name))
+        return values.reshape(shape)
+
+    def _offset(self, name: str) -> int:
+        return int(self._start + self._index[name]["data_offsets"][0])
+
+
+def distances(length: int) -> Vectors:
+    """For each head and each two tokens, the place of their distance in a layer's tables."""
+    places = np.arange(length)
+    apart = (places[:, None] - places).clip(-REACH, REACH) + REACH
+    return np.tile(apart, (HEADS, 1, 1))
+
+
+def _normalised(rows: Vectors, weight: Vectors, bias: Vectors) -> Vectors:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    scaled: Vectors = centred / np.sqrt(centred.var(axis=1, keepdims=True) + EPSILON)
+    return scaled * weight + bias
