@@ -11,7 +11,9 @@ from tests.support.processes import wait_for
 from triggers.domain.settings import HOUR
 from watcher.cluster.service import Replica
 from watcher.daemon.core import Daemon
+from watcher.engine.statuses import status_of
 from watcher.errors import ModelError
+from watcher.store import outlines
 from watcher.store.database import Database
 
 pytestmark = pytest.mark.live
@@ -89,7 +91,7 @@ def test_a_nudge_goes_first_then_the_newest_and_backlogs_take_turns(replica, url
     assert "sister" not in str(query(url, "SELECT * FROM procrastinate_jobs"))
     replica(model, "abcd")
     drained(url)
-    assert model.served == ["mira", "d", "c", *"ababab"]
+    assert model.served == ["mira", "d", "c", *"ab" * 15]
 
 
 def test_a_job_that_fails_pauses_for_all_replicas_until_one_starts(replica, url):
@@ -111,3 +113,10 @@ def test_a_job_that_fails_pauses_for_all_replicas_until_one_starts(replica, url)
     replica(working, "a")
     drained(url)
     assert replicas[0]["a"].view().subject.facts.is_measured
+
+
+def test_any_replica_lists_a_large_agent_from_its_outline(replica):
+    writer, reader = (replica(None, "a", working=False)["a"] for _ in range(2))
+    tell(writer, 1000, HOUR)
+    assert outlines.read(reader.store.database, "a")
+    assert status_of(reader, reader.store.database).owner_turns == 1000

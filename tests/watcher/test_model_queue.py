@@ -55,8 +55,8 @@ def test_backlogs_take_turns_and_the_newest_goes_first(tmp_path):
         tell(runners["d"], 2, ago=2 * HOUR)
         daemon.models.start_jobs()
         wait_for(lambda: len(model.turns) == 1206, "every turn", pause=0.01)
-    assert model.served == ["cy", "d", "cx", "a", "b", "a", "a", "b", "b"]
-    assert "My sister knows a since day 599." in model.turns[:256]
+    assert model.served == ["cy", "d", "cx", *"aaaaa", *"bbbbb", *"aaaaaaa", *"bbbbbbb"]
+    assert "My sister knows a since day 599." in model.turns[:56]
 
 
 def test_choosing_a_job_does_not_look_at_every_agent(tmp_path, monkeypatch):

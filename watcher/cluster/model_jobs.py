@@ -72,8 +72,8 @@ class SharedModelJobs:
 
 
 def priority(place: Rank) -> int:
-    """In 32 bits, and below looks and sends. Past their first batch, agents simply take turns."""
-    if place.batches:
-        return -(2**30) - place.batches
+    """In 32 bits, and below looks and sends. Past their first share, agents simply take turns."""
+    if place.shares:
+        return -(2**30) - place.shares
     recency = min(max(int(-place.age - _EPOCH) // _RESOLUTION, 0), 2**29 - 1)
     return recency - 2**29 * (1 + place.can_wait)

@@ -8,14 +8,16 @@ from triggers.state.view import SubjectView
 from watcher.engine.fact_matching import match_facts
 from watcher.errors import ModelError
 
-TURNS_PER_JOB, _TURNS_PER_REMOTE_JOB = 250, 20
+_TURNS_PER_JOB, _TURNS_PER_REMOTE_JOB = 250, 20
 
 
-def examine(view: SubjectView, model: FactModel, remote: bool) -> FactsFound | FactsMatched | None:
+def examine(
+    view: SubjectView, model: FactModel, remote: bool, turns: int = _TURNS_PER_JOB
+) -> FactsFound | FactsMatched | None:
     """The newest turns come first, and matching follows once none waits. Raises ModelError."""
     facts, owner = view.subject.facts, view.subject.owner
     if facts.waiting or facts.turns_discarded:
-        batch = facts.waiting[-(_TURNS_PER_REMOTE_JOB if remote else TURNS_PER_JOB) :]
+        batch = facts.waiting[-(_TURNS_PER_REMOTE_JOB if remote else turns) :]
         found = model.find([turn.text for turn in batch])
         return FactsFound(tuple(zip(batch, found, strict=True)), owner=owner)
     return match_facts(view, model, remote) if facts.needs_match else None

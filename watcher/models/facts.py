@@ -11,6 +11,7 @@ from watcher.engine.runner import Runner
 from watcher.errors import ModelError
 from watcher.models.attempts import Spend, Task
 from watcher.models.fact_models import drop_caches, fact_model
+from watcher.models.order import TURNS_PER_JOB
 
 
 def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
@@ -23,7 +24,7 @@ def examining(config: Callable[[], Config]) -> Task[ExamineFacts]:
             drop_caches()
         model = config().fact_model or fact_model(config(), endpoint, inline=False, spend=spend)
         try:
-            return examine(view, model, remote=endpoint is not None) if view else None
+            return examine(view, model, endpoint is not None, TURNS_PER_JOB) if view else None
         except ModelError as error:
             if view and view.subject.facts.problem != str(error):
                 runner.apply(FactsFailed(str(error), owner=job.owner))
