@@ -87,9 +87,11 @@ def _is_frame(entries: Sequence[Entry], text: str) -> bool:
     """A file with no other entries has its headings, or else its comments, for entries."""
     if not entries:
         return True
-    body = " ".join(_FRAME.sub("", text).split())
     frame = " ".join(" ".join(_FRAME.findall(text)).split())
-    return all(entry.text in frame and entry.text not in body for entry in entries)
+    if not all(entry.text in frame for entry in entries):
+        return False  # before the body is split, which takes twenty times its size
+    body = " ".join(_FRAME.sub("", text).split())
+    return not any(entry.text in body for entry in entries)
 
 
 def _had_content(name: str, old: Sequence[Entry], headings: Sequence[Entry]) -> bool:

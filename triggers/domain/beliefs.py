@@ -21,7 +21,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def key(self) -> str:
         """What makes it the same belief: not its place, its whitespace or its Unicode form."""
-        return " ".join(unicodedata.normalize("NFC", f"{self.anchor} {self.text}").split())
+        key = " ".join(unicodedata.normalize("NFC", f"{self.anchor} {self.text}").split())
+        return self.text if key == self.text else key  # so that no second copy is kept
 
 
 class BeliefFile(msgspec.Struct, frozen=True, omit_defaults=True):
