@@ -18,7 +18,7 @@ from typer.core import TyperCommand, TyperGroup
 from watcher.errors import UserError
 from watcher.sanitize import printable
 
-_OBJECTS_A_COLLECTION = 20_000  # imports make many objects and almost no garbage
+_OBJECTS_A_COLLECTION = 100_000  # imports make little garbage; services set their own
 
 COMMANDS = {
     "Start": {

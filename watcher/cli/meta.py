@@ -5,6 +5,7 @@ canary agent stale, and waits for the nudge. With --once or --test-notice the ex
 if that worked, and 1 if not.
 """
 
+import gc
 from typing import Annotated
 
 from typer import Option
@@ -42,6 +43,7 @@ def command(
     import_structlog_without_rich()
     from watcher.meta.process import serve
 
+    gc.set_threshold(700)  # it runs for months, and should stay small
     return serve(config)
 
 

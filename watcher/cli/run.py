@@ -43,4 +43,5 @@ def command(config_file: options.ConfigFile = None) -> int:
     from watcher.cli.daemon_process import serve
 
     gc.freeze()  # what was imported stays, so no collection need walk it again
+    gc.set_threshold(20_000)
     return serve(config)

@@ -49,6 +49,8 @@ def json_lines_entries(text: str, name: str) -> Iterator[Entry]:
 def _forgiven_json_values(text: str) -> list[tuple[int, object]]:
     if has_too_many_values(text.encode(errors="replace")):
         raise ValueError(TOO_MANY_VALUES)
+    if text.count("\n") > 2 * MAX_VALUES:  # a value and a bracket may each have a line
+        raise ValueError(f"has more than the limit of {2 * MAX_VALUES:,} lines")
     if graph := stores.graph_records(text):
         return graph[0]
     try:
