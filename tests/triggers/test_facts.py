@@ -402,3 +402,15 @@ def test_facts_from_a_private_chat_are_not_listed_in_a_group(world):
     tell(world, "Hello", owner="cy", session="group-2")
     world.wait(DAY + HOUR)
     assert [(m.session, listed(m)) for m in world.sent] == [("group-2", set(THINGS[3:6]))]
+
+
+def test_turns_older_than_a_full_set_of_facts_are_not_examined(world, monkeypatch):
+    monkeypatch.setattr("triggers.facts.intake.MOST_FACTS", 10)
+    with (world.folder / "events.jsonl").open("a") as log:
+        for number in range(600):
+            turn = f'"ts": {START + number / 1e4}, "role": "user", "text": "I own a coin {number}"'
+            log.write(f"{{{turn}}}\n")
+    world.sweep()
+    assert (world.status().facts_sampled, len(statuses(world))) == (True, 10)
+    assert "I own a coin 599" in world.model.seen
+    assert "I own a coin 0" not in world.model.seen

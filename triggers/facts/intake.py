@@ -140,5 +140,7 @@ def _trim(facts: Facts) -> None:
     ordered = sorted(facts.kept, key=_BY_TIME)
     foreign = [fact for fact in ordered if fact.foreign][-_MOST_UNJUDGED:]
     others = [fact for fact in ordered if not fact.foreign]
-    facts.sampled |= len(others) > MOST_FACTS
+    if len(others) > MOST_FACTS:  # so the facts in any older turn would not be kept either
+        facts.sampled = True
+        facts.waiting = [turn for turn in facts.waiting if turn.at >= others[-MOST_FACTS].at]
     facts.kept = sorted([*foreign, *others[-MOST_FACTS:]], key=_BY_TIME)

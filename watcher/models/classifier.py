@@ -53,7 +53,8 @@ def fact_probability(weights: Mapping[str, Vectors], tokens: Vectors) -> float:
         return values @ weights[name] + weights[f"{name}_bias"]
 
     words = layer("word", (tokens - weights["mean"]) / weights["spread"]).clip(0)
-    padded = np.pad(words, ((0, 0), (1, 1), (0, 0)))
+    edge = np.zeros_like(words[:, :1])
+    padded = np.concatenate([edge, words, edge], axis=1)
     triples = np.concatenate([padded[:, :-2], words, padded[:, 2:]], axis=2)
     phrases = words + layer("phrase", triples).clip(0)
     pooled = np.concatenate([phrases.max(axis=1), phrases.mean(axis=1)], axis=1)[:, None]

@@ -13,7 +13,7 @@ from watcher.models.embedder import Embedder, Vectors
 
 _MOST_READ = 3  # texts for each statement, since reading is most of the cost
 _LEAST_NEARNESS, _BEHIND_THE_NEAREST = 0.2, 0.45
-_MAY_REPEAT = 0.6  # once a holder is found, only texts this near are read
+_ORDINARY, _STANDS_OUT = 6, 0.15  # the rank of an unrelated text, and a clear lead over that
 _MOST_BY_WORDS = 8
 _SHARED_WORDS, _SHARED_ATTRIBUTE = 0.25, 0.25  # what each adds to a cosine
 _HOLDS = 0.5
@@ -45,14 +45,12 @@ def match_all(
             if same_words(said, lookup.texts[place])
         }
         nearness[list(found)] = 0
-        read: list[Likelihoods] = []
-        for place in _nearest(nearness):
-            if nearness[place] < _MAY_REPEAT and any(f.surely_holds for f in read):
+        for number, (place, stands_out) in enumerate(_nearest(nearness)):
+            if number and not stands_out and any(each.surely_holds for each in found.values()):
                 break
             own = cosines[:, starts[place] : starts[place + 1]]
             ours, theirs = _passage(said, own.max(1)), _passage(lookup.texts[place], own.max(0))
             found[place] = compare(ours, theirs)
-            read.append(found[place])
         matches.append(as_match(found, readable and reads_as_english(statement), _HOLDS))
     return matches
 
@@ -65,10 +63,12 @@ def _in_common(said: Sequence[Claim], text: Sequence[Claim]) -> float:
     return _SHARED_WORDS * shared + _SHARED_ATTRIBUTE * same_attribute
 
 
-def _nearest(nearness: Vectors) -> list[int]:
+def _nearest(nearness: Vectors) -> list[tuple[int, bool]]:
+    """The places to read, and whether each is still worth it once a holder is known."""
     least = max(_LEAST_NEARNESS, nearness.max(initial=0) - _BEHIND_THE_NEAREST)
-    first: list[int] = np.argsort(-nearness, kind="stable")[:_MOST_READ].tolist()
-    return [place for place in first if nearness[place] >= least]
+    order: list[int] = np.argsort(-nearness, kind="stable")[:_ORDINARY].tolist()
+    clear = _STANDS_OUT + (nearness[order[-1]] if len(order) == _ORDINARY else 0)
+    return [(p, bool(nearness[p] >= clear)) for p in order[:_MOST_READ] if nearness[p] >= least]
 
 
 def _passage(text: Sequence[Claim], nearness: Vectors) -> str:
