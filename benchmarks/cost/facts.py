@@ -35,7 +35,8 @@ def child(bench: Bench) -> Iterator[Figure]:
         model.stop()
     yield Figure(f"starting, and finding the facts in {count} turns", finding, "CPU-s", at_most=15)
     yield Figure(f"matching {len(statements[:200])} facts with 200 entries", matching, "CPU-s")
-    yield Figure("peak memory of the child", peak * 1024 / MIB, "MiB", at_most=125)
+    # Of 230 MiB in all, the daemon may take 100.
+    yield Figure("peak memory of the child", peak * 1024 / MIB, "MiB", at_most=130)
 
 
 def check(bench: Bench) -> Iterator[Figure]:

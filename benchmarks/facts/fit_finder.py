@@ -25,8 +25,9 @@ from benchmarks.facts.pairs import Notes, notes, owners
 from triggers.facts.model import AS_AN_ENTRY
 from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS
 from watcher.models.classifier import WEIGHTS, fact_probability, prepared
-from watcher.models.embedder import WIDTH, Embedder, Vectors
+from watcher.models.embedder import Embedder, Vectors
 from watcher.models.model_files import EMBEDDER
+from watcher.models.stored_rows import WIDTH
 
 DATA = Path(__file__).with_name("data")
 KINDS = (

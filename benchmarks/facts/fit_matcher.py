@@ -29,8 +29,9 @@ from benchmarks.facts.pairs import (
     updates,
 )
 from watcher.models.cross_encoder import EARLY, WEIGHTS
-from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, WIDTH, Deberta, distances
+from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, Deberta, distances
 from watcher.models.model_files import CROSS_ENCODER
+from watcher.models.stored_rows import WIDTH
 
 EPOCHS, BATCH, RANK, FIRST_ADAPTED, RATE = 2, 32, 8, 1, 1.7e-3
 _NOTES_SHARE = 0.4  # of their weight, since those pairs are many and easy

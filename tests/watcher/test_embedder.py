@@ -1,7 +1,9 @@
 import numpy as np
 
 from tests.support.fact_model import embedder, model_folder
-from watcher.models.embedder import WIDTH, Embedder
+from watcher.models.embedder import Embedder
+from watcher.models.model_files import EMBEDDER
+from watcher.models.stored_rows import WIDTH
 
 
 def test_vectors_have_length_one_and_follow_meaning():
@@ -12,7 +14,9 @@ def test_vectors_have_length_one_and_follow_meaning():
 
 def test_a_vector_does_not_depend_on_the_other_texts():
     together = embedder().embed(["Quarterly revenue fell " * 20, "I keep bees"])
-    assert np.array_equal(together[1], Embedder(model_folder()).embed(["I keep bees"])[0])
+    assert np.array_equal(
+        together[1], Embedder(model_folder() / EMBEDDER).embed(["I keep bees"])[0]
+    )
 
 
 def test_any_text_has_a_vector():

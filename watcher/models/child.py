@@ -24,7 +24,7 @@ from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles
 
 # Else glibc keeps the 25 MiB that loading the model needs for a moment.
-_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**20), "MALLOC_TRIM_THRESHOLD_": str(2**22)}
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**19), "MALLOC_TRIM_THRESHOLD_": str(2**22)}
 
 
 class ChildFactModel:

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triggers.matching.matcher import Likelihoods
-from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, WIDTH, Deberta, distances
+from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, Deberta, distances
 from watcher.models.embedder import Vectors
 from watcher.models.onnx_parts import build, node, session
+from watcher.models.stored_rows import WIDTH
 
 WEIGHTS = Path(__file__).with_name("cross_encoder.npz")
 _LARGEST = 63  # with 127, sums overflow on processors that have AVX2 but no VNNI

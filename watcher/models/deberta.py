@@ -1,7 +1,4 @@
-"""Reads nli-deberta-v3-xsmall's files, and prepares what its layers take as input.
-
-The embeddings are 190 MiB, so only the rows that a text needs are read.
-"""
+"""Reads nli-deberta-v3-xsmall's files, and prepares what its layers take as input."""
 
 import json
 from pathlib import Path
@@ -9,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from watcher.models.embedder import Vectors
+from watcher.models.stored_rows import WIDTH, read_rows
 from watcher.models.word_pieces import SEPARATOR, START, WordPieces
 
-LAYERS, HEADS, WIDTH = 12, 6, 384
+LAYERS, HEADS = 12, 6
 REACH = 48  # tokens that are further apart count as this far
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 EPSILON = 1e-7
@@ -48,12 +46,7 @@ class Deberta:
 
     def embed(self, tokens: list[int]) -> Vectors:
         start = self._offset("deberta.embeddings.word_embeddings.weight")
-        rows = np.empty((len(tokens), WIDTH), np.float32)
-        with self._path.open("rb", buffering=0) as file:
-            for row, token in zip(rows, tokens, strict=True):
-                file.seek(start + token * row.nbytes)
-                file.readinto(row.data)
-        return _normalised(rows, *self._norm)
+        return _normalised(read_rows(self._path, start, np.float32, tokens), *self._norm)
 
     def layer(self, number: int) -> dict[str, Vectors]:
         """With the query and the key of each distance, for each head."""

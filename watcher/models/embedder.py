@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from watcher.models.onnx_parts import extract, session
+from watcher.models.stored_rows import WIDTH, read_rows
 
 Vectors = NDArray[np.float32]
 
-WIDTH = 384
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # the tokenizer reads all of a text before it cuts it
 _CACHED = 2048  # 3 MiB of vectors
 _SHORT = 160  # characters
+_EMBEDDINGS_START = 288_599  # in the file, which its checksum pins
+_EMBEDDED = "/embeddings/word_embeddings/Gather_output_0_quantized"
 _MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
 
 
@@ -29,9 +31,11 @@ class Embedder:
     """
 
     def __init__(self, folder: Path, kept: int = 0) -> None:
-        model = folder / "onnx/model_quantized.onnx"
-        self._first_half = session(extract(model.read_bytes(), _MIDDLE))
-        self._second_half = session(extract(model.read_bytes(), "last_hidden_state", [_MIDDLE]))
+        self._path = folder / "onnx/model_quantized.onnx"
+        self._first_half = session(extract(self._path.read_bytes(), _MIDDLE, {_EMBEDDED: "uint8"}))
+        self._second_half = session(
+            extract(self._path.read_bytes(), "last_hidden_state", {_MIDDLE: "float32"})
+        )
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")  # it cuts at _MAX_TOKENS
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
@@ -61,6 +65,7 @@ class Embedder:
         readable = text[:_MAX_CHARACTERS].encode(errors="replace").decode()  # lone surrogates
         ids = np.array([self._tokenizer.encode(readable).ids], np.int64)
         inputs = {
+            _EMBEDDED: read_rows(self._path, _EMBEDDINGS_START, np.uint8, ids[0].tolist())[None],
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),

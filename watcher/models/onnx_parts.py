@@ -61,8 +61,8 @@ def build(
     return b"".join([_field(_IR_VERSION, 9), *sets, whole])
 
 
-def extract(model: bytes, output: str, given: Sequence[str] = ()) -> bytes:
-    """The model that computes `output`, with the float tensors `given` as further inputs."""
+def extract(model: bytes, output: str, given: Mapping[str, str]) -> bytes:
+    """The model that computes `output`, with further inputs that are `given` with their type."""
     top = list(_fields(memoryview(model)))
     graph = list(_fields(next(value for number, value, _ in top if number == _GRAPH)))
     needed = {output}
@@ -73,7 +73,7 @@ def extract(model: bytes, output: str, given: Sequence[str] = ()) -> bytes:
             kept.insert(0, whole)
     for kind, name in (_WEIGHT, _WEIGHT_NAME), (_INPUT, _NAME):
         kept += [whole for n, value, whole in graph if n == kind and needed & _names(value, name)]
-    kept += [_tensor(_INPUT, name) for name in given] + [_tensor(_OUTPUT, output)]
+    kept += [_tensor(_INPUT, *named) for named in given.items()] + [_tensor(_OUTPUT, output)]
     versions = [whole for number, _, whole in top if number in (_IR_VERSION, _OPERATOR_SETS)]
     return b"".join([*versions, _header(_GRAPH, sum(map(len, kept))), *kept])
 
