@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 import msgspec
 
 from triggers.matching.lookup import Lookup
-from triggers.matching.matcher import HOLDS, SURELY_HOLDS, Likelihoods, compare_claims
+from triggers.matching.matcher import CONFLICTS, HOLDS, SURELY_HOLDS, Likelihoods, compare_claims
 from triggers.text.lexicon import ENGLISH_FUNCTION_WORDS, FUNCTION_WORDS
 from triggers.text.words import words
 
 _MOST_COMPARED, _LANGUAGE_SAMPLE = 8, 25
+_LEAST = Likelihoods(HOLDS, CONFLICTS)
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -35,15 +36,17 @@ def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Matc
         found = {
             p: compare_claims(said, lookup.texts[p]) for p in lookup.near(said, _MOST_COMPARED)
         }
-        matches.append(as_match(found, readable and reads_as_english(statement)))
+        matches.append(as_match(found, readable and reads_as_english(statement), _LEAST))
     return matches
 
 
-def as_match(found: Mapping[int, Likelihoods], understood: bool, least: float = HOLDS) -> Match:
+def as_match(found: Mapping[int, Likelihoods], understood: bool, least: Likelihoods) -> Match:
+    """`least` are the probabilities at which a text holds, and conflicts."""
+    wrong = [p for p, f in found.items() if f.conflict >= least.conflict and f.conflict > f.holding]
     sure = [p for p in found if found[p].surely_holds]
-    likely = (p for p in found if found[p].holds and found[p].holding >= least)
+    likely = (p for p in found if found[p].holding >= least.holding and p not in wrong)
     holders = sorted(sure or likely, key=lambda p: -found[p].holding)
-    conflicts = sorted((p for p in found if found[p].conflicts), key=lambda p: -found[p].conflict)
+    conflicts = sorted(wrong, key=lambda p: -found[p].conflict)
     closeness = max((comparison.holding for comparison in found.values()), default=0.0)
     return Match(understood, tuple(holders), tuple(conflicts), closeness)
 

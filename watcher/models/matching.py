@@ -16,7 +16,7 @@ _LEAST_NEARNESS, _BEHIND_THE_NEAREST = 0.2, 0.45
 _ORDINARY, _STANDS_OUT = 6, 0.15  # the rank of an unrelated text, and a clear lead over that
 _MOST_BY_WORDS = 8
 _SHARED_WORDS, _SHARED_ATTRIBUTE = 0.25, 0.25  # what each adds to a cosine
-_HOLDS = 0.5
+_LEAST = Likelihoods(holding=0.5, conflict=0.7)  # chosen on development data
 _SHORT = 240  # characters
 
 
@@ -51,7 +51,7 @@ def match_all(
             own = cosines[:, starts[place] : starts[place + 1]]
             ours, theirs = _passage(said, own.max(1)), _passage(lookup.texts[place], own.max(0))
             found[place] = compare(ours, theirs)
-        matches.append(as_match(found, readable and reads_as_english(statement), _HOLDS))
+        matches.append(as_match(found, readable and reads_as_english(statement), _LEAST))
     return matches
 
 
