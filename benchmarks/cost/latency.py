@@ -52,6 +52,7 @@ def _delays(bench: Bench, interval: float, spread: float) -> tuple[list[float], 
     ):
         try:
             daemon.wait_until_ready()
+            daemon.wait_for_the_model()
             daemon.wait_for_sweeps(1)
             start, cpu, talk = time.monotonic(), daemon.cpu(), Talk(-1)
             for number, agent in enumerate(order):

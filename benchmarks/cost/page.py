@@ -10,7 +10,6 @@ from benchmarks.cost.talk import Talk, beliefs
 from triggers.domain.settings import HOUR
 
 _PAGE = 5
-_BUSY = """SELECT count(*) FROM subject WHERE instr(state, CAST('"pending_since"' AS BLOB))"""
 
 
 def by_state(bench: Bench) -> Iterator[Figure]:
@@ -23,7 +22,7 @@ def by_state(bench: Bench) -> Iterator[Figure]:
         (agent / "beliefs.md").write_text(beliefs(0, large if number >= _PAGE else 20))
     with Daemon(write_config(folder, agents, interval=3600)) as daemon:
         daemon.wait_until_ready()
-        daemon.wait_until(lambda: not daemon.ask(_BUSY), "the fact model", 0.5)
+        daemon.wait_for_the_model()
         daemon.http.get(f"/api/v1/agents/{agents[0].name}").raise_for_status()  # loads the code
         costs = []
         for name, offset in (("20", 0), (f"{large:,}", _PAGE)):

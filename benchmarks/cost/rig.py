@@ -92,6 +92,10 @@ class Daemon(Metered):
         judged = "SELECT count(*) FROM agent WHERE summary IS NOT NULL AND id LIKE 'agent-%'"
         self.wait_until(lambda: self.ask(judged) == self._agents, "every agent's first step", 0.25)
 
+    def wait_for_the_model(self) -> None:
+        busy = "SELECT count(*) FROM subject WHERE instr(state, CAST('\"pending_since\"' AS BLOB))"
+        self.wait_until(lambda: not self.ask(busy), "the fact model", 0.5)
+
     def sweeps(self) -> int:
         with suppress(httpx.TransportError):
             return int(self.http.get("/healthz").json()["sweeps"])
