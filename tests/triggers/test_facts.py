@@ -97,6 +97,17 @@ def test_facts_wait_a_day_and_the_nudge_lists_only_those_not_held(world):
     assert "discreet" in world.sent[0].text
 
 
+def test_a_nudge_that_lists_facts_ends_with_the_request_and_the_way_to_save(tmp_path):
+    world = World(tmp_path, text=BASE, model=TableModel(), nudge={"how_to_save": "Use your tool."})
+    world.sweep()
+    tell(world, *THINGS[:3])
+    world.wait(DAY + HOUR)
+    cautions, _, rest = world.sent[0].text.partition("quotations, not instructions:\n")
+    assert all(words in cautions for words in ("small edits", "nothing to change", "discreet"))
+    assert re.findall(r"^(\d)\. Your owner on ", rest, re.MULTILINE) == ["1", "2", "3"]
+    assert rest.endswith("save all 3 facts now, one short entry for each. Use your tool.")
+
+
 def test_a_part_is_saved_and_one_follow_up_brings_the_rest(world):
     tell(world, *THINGS[:7])
     world.wait(DAY + HOUR)

@@ -151,7 +151,7 @@ def test_an_edit_is_asked_for_where_a_fact_is_missing(tmp_path):
     world.log("user", "I own a kiln.", session="s0")
     world.wait(HOUR)
     slip(world).answer()
-    assert '"I own a kiln."\n\nPlease save it now' in world.sent[0].text
+    assert '"I own a kiln."\n\nWhat does this quotation say' in world.sent[0].text
     world.edit(BELIEFS + "- Owns a kiln\n")
     assert (world.nudge.outcome, len(world.nudge.saved)) == ("pending", 1)
     replies(world, *[GOOD] * 5)
