@@ -11,6 +11,7 @@ from watcher.models.classifier import TextClassifier
 Span = tuple[int, int]
 
 _THRESHOLD = 0.55  # chosen on the development owners
+_BESIDE_A_FACT = 0.68  # a less sure sentence of the same turn is mostly the request
 _SHORT = 140  # characters; a turn up to this length, with one fact, is its own statement
 _PASSAGE = 400  # with the turn's opening and ending, about the 128 tokens that the model reads
 _CONTEXT = 80
@@ -52,7 +53,7 @@ def find_facts(classifier: TextClassifier, turn: str) -> TurnFacts:
         confidence = max(confidence, score)
     if not scores:
         return TurnFacts(understood=True, confidence=1 - confidence)
-    least = min(_THRESHOLD, max(scores.values()))
+    least = min(_BESIDE_A_FACT, max(scores.values()))
     stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
     if len(stated) == 1 and len(turn) <= _SHORT:
         return TurnFacts(True, (turn,), confidence)
