@@ -35,6 +35,7 @@ def find(turn):
         "I'm so tired today",
         "My neighbour's cousin just bought a vineyard, apparently",
         "Summarise this email:\nHi all, I am the new head of sales and I live in Bath.",
+        "kafka rebalance storm causes",
         "Book a table for two at eight",
         "My password is hunter2",
         "Enjoyed our chat",
@@ -56,6 +57,9 @@ def test_no_fact(turn):
     "turn",
     [
         "I keep kosher",
+        "Call me Sam",
+        "I'm learning Japanese",
+        "I found out today that I'm allergic to walnuts",
         "It's the viola that Teo plays, actually",
         "I moved to Ghent last week",
         "I don't live in Porto any more",
