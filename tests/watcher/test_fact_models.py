@@ -1,5 +1,6 @@
 """Where the fact model comes from, and the process that it runs in."""
 
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from watcher.config import config_from
 from watcher.errors import ModelError
 from watcher.models.child import ChildFactModel
 from watcher.models.fact_models import drop_caches, fact_model
-from watcher.models.model_files import EMBEDDER, ModelFiles
+from watcher.models.model_files import EMBEDDER, ModelFiles, download
 
 ALLERGY = "I'm allergic to peanuts."
 TOKENIZER = f"{EMBEDDER}/tokenizer.json"
@@ -124,6 +125,28 @@ def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, tmp_
         assert ModelFiles().folder() == folder
         assert len(front.requests) == 5
     assert (folder / TOKENIZER).read_bytes() == (model_folder() / TOKENIZER).read_bytes()
+
+
+@pytest.mark.parametrize("sends_only_the_rest", [True, False])
+def test_a_download_that_was_cut_off_goes_on(first_use, tmp_path, sends_only_the_rest):
+    folder, whole = tmp_path / "model", (model_folder() / TOKENIZER).read_bytes()
+    shutil.copytree(model_folder(), folder, copy_function=os.symlink)
+    (folder / TOKENIZER).unlink()
+    (folder / f"{TOKENIZER}.part").write_bytes(whole[:1000])
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            assert self.headers["Range"] == "bytes=1000-"
+            self.send_response(206 if sends_only_the_rest else 200)
+            self.end_headers()
+            self.wfile.write(whole[1000 * sends_only_the_rest :])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        first_use(f"http://127.0.0.1:{server.server_port}")
+        download(folder)
+    assert (folder / TOKENIZER).read_bytes() == whole
+    assert not list(folder.rglob("*.part"))
 
 
 def test_where_the_cache_cannot_be_written_the_state_folder_is_used(first_use, tmp_path):

@@ -1,11 +1,11 @@
 """Finds the files of the fact model's two parts, and downloads them on first use."""
 
+import fcntl
 import hashlib
 import os
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -99,39 +99,60 @@ def download(folder: Path, show: Show | None = None, *, retry: bool = True) -> N
 
 
 def _fetch(name: str, path: Path, done: int, show: Show | None) -> None:
-    """`done` is the size of the files before it."""
+    """Goes on where an earlier download stopped. `done` is the size of the files before it."""
+    partial, (size, _) = path.with_name(f"{path.name}.part"), _FILES[name]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # a command and the daemon may both be here
+            if path.exists() and _is_intact(path, name):
+                partial.unlink(missing_ok=True)
+                return
+            start = file.seek(0, os.SEEK_END)
+            for at, chunk in _chunks(name, start) if start < size else ():
+                file.truncate(at)
+                file.write(chunk)
+                if at + len(chunk) > size:
+                    break
+                if show:
+                    show("Downloading the fact model", (done + at + len(chunk)) / _BYTES)
+            file.flush()
+            if not _is_intact(partial, name):
+                partial.unlink()
+                raise ModelError(f"{name} from {origin(_hub())} has the wrong checksum")
+            partial.replace(path)
+    except OSError as error:
+        raise ModelError(f"{path} cannot be written ({error.strerror})") from None
+
+
+def _chunks(name: str, start: int) -> Iterator[tuple[int, bytes]]:
+    """Each with its place in the file. A server may ignore `start`, and send all."""
     import httpx
 
     from adapters.http import client
 
-    hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
     model, inside = name.split("/", 1)
-    (publisher, revision), (size, _) = _SOURCES[model], _FILES[name]
-    url = f"{hub.rstrip('/')}/{publisher}/{model}/resolve/{revision}/{inside}"
+    publisher, revision = _SOURCES[model]
+    url = f"{_hub()}/{publisher}/{model}/resolve/{revision}/{inside}"
     timeout = httpx.Timeout(_READ_TIMEOUT, connect=_CONNECT_TIMEOUT)
+    rest = {"Range": f"bytes={start}-", "Accept-Encoding": "identity"} if start else {}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         with (
-            tempfile.TemporaryDirectory(dir=path.parent) as scratch,
             client(url, _READ_TIMEOUT) as http,
-            http.stream("GET", url, follow_redirects=True, timeout=timeout) as response,
+            http.stream("GET", url, headers=rest, follow_redirects=True, timeout=timeout) as answer,
         ):
-            if not response.is_success:
-                raise ModelError(f"{origin(url)} answered HTTP {response.status_code}")
-            with (partial := Path(scratch, path.name)).open("wb") as file:
-                for chunk in response.iter_bytes():
-                    file.write(chunk)
-                    if file.tell() > size:
-                        break
-                    if show:
-                        show("Downloading the fact model", (done + file.tell()) / _BYTES)
-            if not _is_intact(partial, name):
-                raise ModelError(f"{name} from {origin(url)} has the wrong checksum")
-            partial.replace(path)
+            if not answer.is_success:
+                raise ModelError(f"{origin(url)} answered HTTP {answer.status_code}")
+            at = start if answer.status_code == httpx.codes.PARTIAL_CONTENT else 0
+            for chunk in answer.iter_bytes():
+                yield at, chunk
+                at += len(chunk)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise ModelError(f"{origin(url)} gave no answer ({type(error).__name__})") from None
-    except OSError as error:
-        raise ModelError(f"{path} cannot be written ({error.strerror})") from None
+
+
+def _hub() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
 
 
 def _flaw(folder: Path, names: Iterable[str] = _FILES) -> str:
