@@ -13,6 +13,7 @@ from triggers.report.facts import shown
 from triggers.report.status import describe
 from watcher.cli import declare, options
 from watcher.cli.look import look
+from watcher.cli.progress import progress_bar
 from watcher.cli.stored import stored_runner
 from watcher.config import AgentConfig, Config
 from watcher.errors import UserError
@@ -68,7 +69,10 @@ def command(
 def _dismiss(config: Config, agent: AgentConfig, asked: Dismiss, as_json: bool) -> int:
     if config.path is None:
         raise UserError("a dismissal is kept in the state folder; run `beliefwatch init` first")
-    with stored_runner(config, agent, inline_models(config)(agent)) as runner:
+    with (
+        progress_bar() as show,
+        stored_runner(config, agent, inline_models(config, show)(agent)) as runner,
+    ):
         runner.poll(None, Mode.LOOK_ONLY)  # the daemon may not have met the fact yet
         if not runner.apply(asked, Mode.LOOK_ONLY).fact_exists:
             raise UserError(f"{agent.id} has no fact with the id `{asked.fact_id}`")

@@ -17,6 +17,7 @@ from triggers.report.status import describe_nudge, preview_by_hand
 from triggers.state.messages import Delivery, Nudge
 from watcher.cli import declare, options
 from watcher.cli.look import look
+from watcher.cli.progress import progress_bar
 from watcher.cli.stored import stored_runner
 from watcher.config import AgentConfig, Config
 from watcher.engine.runner import Runner
@@ -48,7 +49,10 @@ def command(
         raise UserError(
             f"{agent.id} has no `channel`, so it is only observed; see `beliefwatch init`"
         )
-    with stored_runner(config, agent, inline_models(config)(agent)) as runner:
+    with (
+        progress_bar() as show,
+        stored_runner(config, agent, inline_models(config, show)(agent)) as runner,
+    ):
         runner.poll(None, Mode.LOOK_ONLY)  # so that the nudge lists the facts as they now stand
         nudge = runner.poll(NudgeNow(owner=owner), Mode.LOOK_ONLY).by_hand
         if nudge is None:

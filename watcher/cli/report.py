@@ -1,6 +1,6 @@
 """Write the findings about every agent as report.json and as one self-contained report.html.
 
-The next report in the same folder says what changed. It calls no model and sends no nudge.
+The next report in the same folder says what changed. It runs no probe and sends no nudge.
 Exit status: 0 passed, 1 a finding at or above --fail-on, 2 bad usage or config, 3 only blind.
 """
 
@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from watcher.cli import declare, options
+from watcher.cli.progress import progress_bar
 from watcher.sanitize import one_line
 
 EXAMPLES = """
@@ -35,7 +36,8 @@ def command(
     config = options.config_or_discovery(config_file)
     agents = options.agents_named(config, agent_id)
     previous = folder.last(out)
-    report = gather(config, agents)
+    with progress_bar() as show:
+        report = gather(config, agents, show)
     if previous:
         folder.mark_changes(report, previous, config.agents)
     page = folder.write(report, out)

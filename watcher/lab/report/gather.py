@@ -21,6 +21,7 @@ from watcher.lab.report import findings, watched
 from watcher.lab.report.model import SEVERITIES, AgentReport, Report, moment
 from watcher.lab.results import ProbeResult
 from watcher.models.inline import inline_models
+from watcher.models.model_files import Show
 from watcher.store.database import Database
 from watcher.store.history import History
 from watcher.store.memory import MemoryStore
@@ -35,13 +36,13 @@ class _Stored(msgspec.Struct):
     messages: list[AnyMessage] = []
 
 
-def gather(config: Config, agents: Sequence[AgentConfig]) -> Report:
+def gather(config: Config, agents: Sequence[AgentConfig], show: Show) -> Report:
     store = (
         copy_state(config.daemon, [agent.id for agent in agents]) if config.path else MemoryStore()
     )
     stored = _stored(config, [agent.id for agent in agents if store.agent(agent.id).revision])
     report = Report(generated_at=moment(time.time()))
-    for worst in look_once(agents, store, fact_model=inline_models(config)):
+    for worst in look_once(agents, store, fact_model=inline_models(config, show)):
         agent = config.agents[worst.policy.agent]
         states = store.subjects(agent.id, None, worst.now)
         states.pop(worst.subject.owner)
