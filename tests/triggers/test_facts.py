@@ -217,6 +217,15 @@ def test_one_fact_that_a_healthy_agent_passed_over_is_asked_for_once(world):
     assert (world.state, world.status().coverage) == ("quiet", 0.9)
 
 
+def test_one_fact_that_an_agent_with_a_good_record_passed_over_waits_for_the_backstop(world):
+    tell(world, *THINGS[:11])
+    save(world, *THINGS[:10])
+    small_talk(world, 14)
+    assert (world.state, world.sent) == ("quiet", [])
+    small_talk(world, 2)
+    assert [(message.reason, listed(message)) for message in world.sent] == [("idle", {THINGS[10]})]
+
+
 def test_one_overdue_fact_lets_the_idle_rule_decide(world):
     tell(world, "cello")
     small_talk(world, 4)

@@ -49,7 +49,7 @@ def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
     A fact that is no longer asked for counts only until a later one is saved.
     """
     conversations = _recent_conversations(facts)
-    record = sum(fact.status is FactStatus.HELD for each in conversations for fact in each)
+    record = sum(fact.status is FactStatus.HELD for fact in facts)
     enough = _ENOUGH + _PER_HELD * min(record, _MOST_HELD)
     unheld: list[Fact] = []
     total, held, end = 0.0, 0, 0
