@@ -434,3 +434,20 @@ def test_turns_older_than_a_full_set_of_facts_are_not_examined(world, monkeypatc
     assert (world.status().facts_sampled, len(statuses(world))) == (True, 10)
     assert "I own a coin 599" in world.model.seen
     assert "I own a coin 0" not in world.model.seen
+
+
+def test_a_follow_up_waits_in_an_inbox_and_counts_once_it_is_collected(world):
+    world.restart(channel={"type": "file", "path": "inbox.jsonl"})
+    inbox = world.folder / "inbox.jsonl"
+    tell(world, *THINGS[:7])
+    for outcome in "updated", "reviewed":
+        world.wait(DAY + 3 * HOUR)
+        assert (world.nudge.outcome, world.nudge.id in inbox.read_text()) == ("pending", True)
+        inbox.unlink()
+        world.log("user", world.nudge.text)
+        world.log("assistant", "Done.")
+        save(world, *THINGS[:5])
+        world.wait(HOUR)
+        assert world.nudge.outcome == outcome
+    small_talk(world, 6)
+    assert not inbox.exists()

@@ -27,6 +27,8 @@ def take_receipt(view: SubjectView, message: AnyMessage, receipt: Receipt) -> No
     elif receipt.answer is Answer.LEFT:
         hand_over(view, message)
         message.stage = Delivery.LEFT
+        if isinstance(message, Nudge):  # or its own request would end the reason that it waits for
+            count_request(view, message, reached=False)
     elif receipt.answer is Answer.UNSURE:
         message.stage, message.tried_at = Delivery.UNSURE, view.now
         message.cut_off += 1
@@ -38,6 +40,7 @@ def hand_over(view: SubjectView, message: AnyMessage) -> None:
     """The agent's side has it, so it is never sent again."""
     if isinstance(message, Nudge):
         _start_cooldown(view, message)
+        count_request(view, message, reached=True)
         message.stage, message.outcome = Delivery.SENT, Outcome.PENDING
     else:
         message.stage = Delivery.CLOSED
@@ -83,7 +86,6 @@ def _note_request(view: SubjectView, nudge: Nudge) -> None:
             )
         )
         fact.owed |= counts and (in_run or unsaved)
-    count_request(view, nudge, reached=True)
 
 
 def _put_back(view: SubjectView, message: AnyMessage, receipt: Receipt) -> None:
