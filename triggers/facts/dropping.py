@@ -6,7 +6,7 @@ from triggers.domain.settings import DAY, HOUR
 from triggers.facts.state import Fact, FactStatus
 
 _ENOUGH = 1.7  # two or three plain facts
-_PER_HELD, _MOST_HELD = 0.1, 15  # a good record raises that
+_PER_HELD, _MOST_HELD = 0.1, 12  # a good record raises that, but three sure facts stay enough
 _RECENT = 30 * DAY
 _PAUSE = HOUR  # between two conversations
 _DOUBTFUL, _SURE = 0.55, 0.92  # the model's confidence that something is a lasting fact
