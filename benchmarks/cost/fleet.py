@@ -40,6 +40,7 @@ def sweep(bench: Bench) -> Iterator[Figure]:
     config = write_config(folder, agents, interval=1)
     with Daemon(config) as daemon:
         daemon.wait_until_ready()
+        daemon.wait_for_the_model()  # the row is about agents with nothing left to do
         daemon.wait_for_sweeps(2)
         first, stored, cpu = daemon.sweeps(), daemon.ask(revisions), daemon.cpu()
         time.sleep(sweeps)
@@ -66,8 +67,7 @@ def _idle_share(daemon: Daemon, config: Path, interval: int) -> float:
 
 
 def memory(bench: Bench) -> Iterator[Figure]:
-    with _nudging_daemon(bench.folder(), 1):
-        pass  # compiles the bytecode
+    _serve.__wrapped__(bench, 1)  # compiles the bytecode, that of the page and the metrics too
     for full, most in _MEMORY_TARGETS.items():
         count = bench.sized(full)
         served = _serve(bench, count)

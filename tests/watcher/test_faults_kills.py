@@ -11,6 +11,7 @@ from tests.support.processes import Daemon, wait_for, write_config
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.timeout(600)
 def test_sigkill_loses_and_doubles_no_turn_no_fact_and_no_nudge(tmp_path, real_model):
     counts = campaign(tmp_path, kills=12, seed=1)
 
