@@ -293,7 +293,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work in this new folder")
     args = parser.parse_args()
-    os.environ.setdefault("BELIEFWATCH_FACT_MODEL", str(model_folder()))
+    os.environ["BELIEFWATCH_FACT_MODEL"] = str(model_folder())
     with tempfile.TemporaryDirectory() as scratch:
         if args.keep:
             args.keep.mkdir(parents=True)

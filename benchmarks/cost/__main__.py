@@ -60,7 +60,7 @@ def main() -> int:
         # An installed program has its bytecode. Without it, imports would mostly time the compiler.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{scratch}/bytecode")
-        os.environ.setdefault("BELIEFWATCH_FACT_MODEL", str(model_folder()))
+        os.environ["BELIEFWATCH_FACT_MODEL"] = str(model_folder())
         bench = Bench(Path(scratch), args.scale, args.rounds, not args.no_peers)
         for name in names:
             if not args.json:
