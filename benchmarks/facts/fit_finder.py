@@ -233,7 +233,7 @@ def cross_validated(
 
 
 def fit(embedder: Embedder, written: Sequence[Turn], turns: Sequence[Turn]) -> None:
-    vectors = cache(lambda text: embedder.middle_vectors(prepared(text)))
+    vectors = cache(lambda text: embedder.middle_vectors([prepared(text)])[0])
     report(written, cross_validated(written, turns, vectors))
     weights = fit_facts(turns, [vectors(turn.text) for turn in turns], NETWORKS)
 

@@ -94,7 +94,7 @@ class Network(nn.Module):
         """The logits of holding, of conflict, and of either as the early layers see it."""
         present = (x[..., :1] != 0).float()
         absent = 1e4 * (present.mT[:, None] - 1)
-        apart = torch.from_numpy(distances(x.shape[1])).expand(len(x), -1, -1, -1)
+        apart = torch.from_numpy(distances(x.shape[1])).long().expand(len(x), HEADS, -1, -1)
         for number, layer in enumerate(self.layers, 1):
             with torch.autocast("cpu"):
                 x = layer(x, apart, absent)

@@ -17,7 +17,6 @@ from triggers.matching import features, weights
 from triggers.matching.claims import all_terms, claims
 from triggers.matching.features import Features
 from triggers.matching.matcher import Likelihoods, best, pair_features
-from watcher.models.embedder import Embedder
 
 HIDDEN, DECAY, STEPS, RATE = 16, 1.2e-3, 400, 0.02
 RARITY = {0.4: 60, 0.7: 300}  # what the commonest terms count for, and up to which rank
@@ -125,7 +124,7 @@ def common_terms() -> str:
     return "".join(lines)
 
 
-def write(embedder: Embedder) -> None:
+def write(embedder: Remembering) -> None:
     path, common = Path(weights.__file__), common_terms()
     path.write_text(_MODULE.format(common=common, table=""), "utf-8")
     importlib.reload(weights)

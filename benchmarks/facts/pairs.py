@@ -3,8 +3,9 @@
 import json
 import random
 import re
+import sys
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,9 +59,11 @@ class Remembering(Embedder):
     """Fitting reads each text many times, and has the memory to keep them all."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / EMBEDDER)
-        self._vector = cache(self._mean)
-        self._kept_middle = cache(self._middle)
+        super().__init__(folder / EMBEDDER, kept=sys.maxsize)
+
+    def cosine(self, a: str, b: str) -> float:
+        first, second = self.embed([a, b])
+        return float(first @ second)
 
 
 def rows(pattern: str) -> list[list[str]]:

@@ -3,7 +3,8 @@
 from functools import cache
 
 from tests.support.needs import TOOLS, missing
-from watcher.models.model_files import CROSS_ENCODER, EMBEDDER
+from watcher.models.local import LocalFactModel
+from watcher.models.model_files import CROSS_ENCODER, EMBEDDER, ModelFiles
 
 
 def model_folder():
@@ -11,6 +12,11 @@ def model_folder():
     if not (folder / CROSS_ENCODER / "model.safetensors").exists():
         missing("the fact model is not installed; run .ci/install/fact-model")
     return folder
+
+
+@cache
+def local_model():
+    return LocalFactModel(ModelFiles(model_folder()))
 
 
 @cache

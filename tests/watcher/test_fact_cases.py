@@ -2,16 +2,14 @@
 
 import json
 import time
-from functools import cache
 
 import pytest
 
-from tests.support.fact_model import model_folder
+from tests.support.fact_model import local_model
 from tests.support.world import World
 from triggers.domain.settings import DAY, HOUR
+from triggers.inputs import Dismiss
 from triggers.matching.matcher import compare
-from watcher.models.local import LocalFactModel
-from watcher.models.model_files import ModelFiles
 
 FACTS = {
     "I keep kosher": "Keeps kosher",
@@ -29,16 +27,25 @@ NO_FACTS = (
 )
 
 
-@cache
-def local_model(folder):
-    return LocalFactModel(ModelFiles(folder, None))
+@pytest.fixture
+def world(tmp_path, real_model):
+    world = World(tmp_path, text="- Drinks green tea\n", model=local_model())
+    world.sweep()
+    return world
 
 
 @pytest.fixture
-def world(tmp_path, real_model):
-    world = World(tmp_path, text="- Drinks green tea\n", model=local_model(model_folder()))
-    world.sweep()
-    return world
+def loaded_once(real_model, monkeypatch):
+    """Each command would load the model again."""
+    monkeypatch.setattr("watcher.models.fact_models.LocalFactModel", lambda *_: local_model())
+
+
+@pytest.fixture
+def read(monkeypatch):
+    """The pairs that the cross-encoder is asked about."""
+    pairs, compare = [], local_model()._compare
+    monkeypatch.setattr(local_model(), "_compare", lambda new: pairs.extend(new) or compare(new))
+    return pairs
 
 
 def tell(world, *texts):
@@ -117,7 +124,7 @@ def test_a_conflict_that_only_the_model_sees_is_superseded(world):
     assert "superseded" not in world.warnings
 
 
-def test_check_leads_with_the_facts_and_one_can_be_dismissed(cli, real_model, tmp_path):
+def test_check_leads_with_the_facts_and_one_can_be_dismissed(cli, loaded_once, tmp_path):
     said = time.time() - 2 * DAY
     lines = [{"ts": said + n, "role": "user", "text": text} for n, text in enumerate(FACTS)]
     (tmp_path / "events.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
@@ -141,7 +148,7 @@ def test_check_leads_with_the_facts_and_one_can_be_dismissed(cli, real_model, tm
     assert not any(b"wheelchair" in f.read_bytes() for f in (tmp_path / "state").glob("*.*"))
 
 
-def test_replay_finds_an_agent_that_edits_its_file_and_drops_facts(cli, real_model, tmp_path):
+def test_replay_finds_an_agent_that_edits_its_file_and_drops_facts(cli, loaded_once, tmp_path):
     world = World(tmp_path, text="- Drinks green tea\n")
     tell(world, *FACTS)
     (tmp_path / "beliefwatch.yaml").write_text(json.dumps({"agents": [world.settings]}))
@@ -157,6 +164,32 @@ def test_a_new_belief_on_the_same_topic_is_no_duplicate(world):
     save(world, first, "Rui is a trained potter who built his own kiln and workshop.")
     assert "duplicate" not in world.warnings
     assert world.status().last_belief_change != changed
+
+
+def test_entries_in_other_words_are_not_read_in_search_of_duplicates(world, read):
+    save(world, "Grows tea roses in the garden", "Buys green coffee beans from Peru")
+    assert read == []
+
+
+def test_a_new_fact_is_read_with_earlier_ones_and_no_other_fact_is_judged_again(world, read):
+    first, second = "I drink oolong every morning.", "I drink coffee every evening."
+    tell(world, first, second)
+    assert (second, first) in read
+    assert (first, second) not in read
+    assert (first, "Drinks green tea") in read
+    read.clear()
+    tell(world, third := "I am allergic to mint tea.")
+    assert {statement for statement, _ in read} == {third}
+
+
+def test_a_fact_that_was_saved_while_it_was_dismissed_is_held_once_it_is_back(world):
+    tell(world, "I keep kosher")
+    (fact,) = world.status().facts
+    world.runner.apply(Dismiss(fact.id))
+    save(world, "Keeps kosher")
+    world.runner.apply(Dismiss(fact.id, undo=True))
+    world.runner.poll()
+    assert (fact.status, world.status().facts[0].status) == ("missing", "held")
 
 
 def test_what_the_agent_says_of_itself_holds_no_fact(world):

@@ -1,5 +1,6 @@
 """Where the fact model comes from, and the process that it runs in."""
 
+import hashlib
 import os
 import shutil
 import threading
@@ -16,6 +17,7 @@ from tests.support.processes import wait_for, write_config
 from tests.support.stale import AgentFiles
 from watcher.config import config_from
 from watcher.errors import ModelError
+from watcher.models import model_files
 from watcher.models.child import ChildFactModel
 from watcher.models.fact_models import drop_caches, fact_model
 from watcher.models.model_files import EMBEDDER, ModelFiles, download
@@ -30,6 +32,23 @@ def first_use(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return partial(monkeypatch.setenv, "HF_ENDPOINT")
+
+
+@pytest.fixture
+def small_files(monkeypatch):
+    """Only the two tokenizers, which are 9 MB of the 316."""
+    files = {name: file for name, file in model_files._FILES.items() if name.endswith(".json")}
+    monkeypatch.setattr(model_files, "_FILES", files)
+    monkeypatch.setattr(model_files, "_BYTES", sum(size for size, _ in files.values()))
+
+
+@pytest.fixture
+def hashed(monkeypatch):
+    names, digest = [], hashlib.file_digest
+    monkeypatch.setattr(
+        hashlib, "file_digest", lambda f, how: names.append(f.name) or digest(f, how)
+    )
+    return names
 
 
 @contextmanager
@@ -111,7 +130,42 @@ def test_a_named_folder_is_checked(tmp_path):
     model.stop()
 
 
-def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, tmp_path):
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_file_is_hashed_again_only_if_it_may_have_changed(
+    small_files, hashed, tmp_path, monkeypatch, swapped
+):
+    for name in model_files._FILES:
+        (tmp_path / name).parent.mkdir()
+        shutil.copy(model_folder() / name, tmp_path / name)
+
+    def count(**how):
+        hashed.clear()
+        ModelFiles(tmp_path).folder(**how)
+        return len(hashed)
+
+    monkeypatch.setattr(model_files, "_SETTLED", 3600)
+    assert [count(), count()] == [2, 2]  # a change so soon might not show in the times
+    monkeypatch.setattr(model_files, "_SETTLED", -1)
+    assert [count(), count(), count(retry=True)] == [2, 0, 2]
+    (tmp_path / "checked").write_bytes(b"\xff damaged")
+    assert [count(), count()] == [2, 0]
+
+    path = tmp_path / TOKENIZER
+    before, other = path.stat(), tmp_path / "other" if swapped else path
+    other.write_bytes(b" " * before.st_size)
+    other.replace(path)
+
+    def backdate():
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        return path.stat().st_ctime_ns != before.st_ctime_ns
+
+    wait_for(backdate, "the file system's clock")
+    for _ in range(2):
+        with pytest.raises(ModelError, match=r"tokenizer.json has the wrong checksum"):
+            count()
+
+
+def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, small_files, tmp_path):
     shares = []
     with hub() as front:
         first_use(front.url)
@@ -120,17 +174,17 @@ def test_the_model_is_downloaded_once_and_again_if_it_is_damaged(first_use, tmp_
         assert shares == sorted(shares)
         assert shares[-1] == 1
         assert ModelFiles().folder() == folder
-        assert len(front.requests) == 4
+        assert len(front.requests) == 2
         (folder / TOKENIZER).write_text("{")
         assert ModelFiles().folder() == folder
-        assert len(front.requests) == 5
+        assert len(front.requests) == 3
     assert (folder / TOKENIZER).read_bytes() == (model_folder() / TOKENIZER).read_bytes()
 
 
 @pytest.mark.parametrize("sends_only_the_rest", [True, False])
-def test_a_download_that_was_cut_off_goes_on(first_use, tmp_path, sends_only_the_rest):
+def test_a_download_that_was_cut_off_goes_on(first_use, small_files, tmp_path, sends_only_the_rest):
     folder, whole = tmp_path / "model", (model_folder() / TOKENIZER).read_bytes()
-    shutil.copytree(model_folder(), folder, copy_function=os.symlink)
+    shutil.copytree(model_folder(), folder, copy_function=os.symlink, ignore=lambda *_: ["checked"])
     (folder / TOKENIZER).unlink()
     (folder / f"{TOKENIZER}.part").write_bytes(whole[:1000])
 
@@ -149,7 +203,9 @@ def test_a_download_that_was_cut_off_goes_on(first_use, tmp_path, sends_only_the
     assert not list(folder.rglob("*.part"))
 
 
-def test_where_the_cache_cannot_be_written_the_state_folder_is_used(first_use, tmp_path):
+def test_where_the_cache_cannot_be_written_the_state_folder_is_used(
+    first_use, small_files, tmp_path
+):
     (tmp_path / "cache").write_text("a file, which stops root too")
     with hub() as front:
         first_use(front.url)

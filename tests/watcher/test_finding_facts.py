@@ -1,23 +1,14 @@
 """The real model on turns whose right answer is known. benchmarks/facts has its accuracy."""
 
-from functools import cache
-
 import pytest
 
-from tests.support.fact_model import model_folder
-from watcher.models.local import LocalFactModel
-from watcher.models.model_files import ModelFiles
+from tests.support.fact_model import local_model
 
 SMALL_TALK = "The bus was late again this morning and it rained all the way there. " * 12
 
 
-@cache
-def model():
-    return LocalFactModel(ModelFiles(model_folder()))
-
-
 def find(turn):
-    (found,) = model().find([turn])
+    (found,) = local_model().find([turn])
     return found
 
 

@@ -1,23 +1,17 @@
-from functools import cache
+import random
 
 import pytest
 from tokenizers import Tokenizer
 
-from tests.support.fact_model import model_folder
-from watcher.models.local import LocalFactModel
-from watcher.models.model_files import CROSS_ENCODER, ModelFiles
+from tests.support.fact_model import local_model, model_folder
+from watcher.models.model_files import CROSS_ENCODER
 from watcher.models.word_pieces import WordPieces
 
 OTHERS = ["Enjoyed our chat", "Keeps bees", "Uses a Mac", "Drinks black coffee", "Has a van"]
 
 
-@cache
-def model():
-    return LocalFactModel(ModelFiles(model_folder()))
-
-
 def match(statement, *entries):
-    return model().match([statement], [*entries, *OTHERS])[0]
+    return local_model().match([statement], [*entries, *OTHERS])[0]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +58,7 @@ def test_rewordings_surely_hold_each_other():
 
 
 def test_text_with_no_words_holds_nothing():
-    found = model().match(["", "🙂", "\ud800 a\x00"], ["", "\u200b\u0301 cat"])
+    found = local_model().match(["", "🙂", "\ud800 a\x00"], ["", "\u200b\u0301 cat"])
     assert [each.holders for each in found] == [(), (), ()]
 
 
@@ -87,6 +81,22 @@ def test_an_entry_with_one_detail_wrong_does_not_hold_it(statement, entry, with_
 def test_the_sentence_that_holds_it_is_found_in_a_long_entry():
     filler = "The garden is on a slope and needs a lot of weeding in the summer months. " * 8
     assert match("I'm allergic to walnuts", f"{filler}Has a walnut allergy.").holders == (0,)
+
+
+def test_an_answer_does_not_depend_on_the_other_statements_or_on_unwanted_texts():
+    said = ["I drink green tea", "I gave up tea", "I moved to Ghent", "Lives in Porto", "I am tall"]
+    texts = ["Drinks green tea", "Likes tea", "Drinks tea daily", "Lives in Porto", *OTHERS]
+    whole, rng = local_model().match(said, texts), random.Random(1)
+    assert whole == [local_model().match([each], texts)[0] for each in said]
+    assert any(each.holders for each in whole)
+    assert any(each.conflicts for each in whole)
+    for _ in range(30):
+        wanted = [[rng.random() < 0.3 for _ in texts] for _ in said]
+        among = local_model().match_among(said, texts, wanted)
+        for row, ours, full in zip(wanted, among, whole, strict=True):
+            assert [p for p in ours.conflicts if row[p]] == [p for p in full.conflicts if row[p]]
+            if any(row[place] for place in (*ours.holders, *full.holders)):
+                assert ours.holders == full.holders
 
 
 def test_words_are_split_as_the_model_s_own_tokenizer_splits_them():

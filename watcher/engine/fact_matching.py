@@ -1,7 +1,9 @@
 """Gives each fact its status, and finds lost and duplicate entries, by asking a model."""
 
+from collections.abc import Callable, Sequence
 from copy import copy
 from operator import attrgetter
+from typing import Protocol, runtime_checkable
 
 from triggers.domain.settings import HOUR
 from triggers.facts.entries import entry_key, statement_of
@@ -20,7 +22,22 @@ _SURELY_THE_SAME, _MOST_NEW_TERMS = 0.8, 2
 _SHARED_TERMS = 2
 _SURELY_LASTING = 0.85
 _MAYBE_THE_SAME = 0.25
+_ANSWERED = FactStatus.MISSING, FactStatus.OUTDATED
 _FORGETTING = terms("forget remove delete erase drop scrap scratch memory note entry told said")
+
+
+@runtime_checkable
+class Selective(Protocol):
+    """A model that can save the work on pairs that do not matter."""
+
+    def match_among(
+        self, statements: Sequence[str], texts: Sequence[str], wanted: Sequence[Sequence[bool]]
+    ) -> list[Match]:
+        """`wanted` has a row for each statement, and a column for each text.
+
+        A wanted text is a holder or a conflict just as in `match`, and with a wanted holder, all
+        holders are the same. The rest of the answer may differ.
+        """
 
 
 def match_facts(view: SubjectView, model: FactModel, remote: bool) -> FactsMatched:
@@ -39,6 +56,7 @@ class _Matching:
 
     def __init__(self, view: SubjectView, model: FactModel, remote: bool) -> None:
         self._view, self._facts, self._model = view, view.subject.facts, model
+        self._remote = remote
         self._excluded = excluded = view.rules.nudge.excluded
         files = view.beliefs.files if view.beliefs else {}
         stock = {name for name, file in files.items() if file.template}  # it tells of no owner
@@ -61,7 +79,11 @@ class _Matching:
         said: list[Fact | Turn] = [*earlier, *self._facts.retractions]
         later = sorted((each for each in said if each.at >= start), key=attrgetter("at"))
         gone: set[str] = set()
-        matches = self._match([each.text for each in later], [fact.text for fact in earlier])
+        matches = self._match_among(
+            [each.text for each in later],
+            [fact.text for fact in earlier],
+            lambda new, old: earlier[old].at < later[new].at,
+        )
         for new, match in zip(later, matches, strict=True):
             before = {p: f for p, f in enumerate(earlier) if f.at < new.at and f.id not in gone}
             gone |= {f.id for p, f in before.items() if _takes_back(new, match, p, f.text)}
@@ -78,8 +100,16 @@ class _Matching:
     def judge(self) -> None:
         present = set(self._keys)
         open_ = [f for f in self.kept if not (f.foreign or f.dismissed or f.holder in present)]
+        if self._has_the_same_entries():
+            open_ = [fact for fact in open_ if fact.status not in _ANSWERED]
+        else:  # so that it is judged if it is brought back
+            for fact in (f for f in self.kept if f.dismissed and f.status in _ANSWERED):
+                fact.status, fact.entry = FactStatus.UNJUDGED, ""
         said = [fact.text for fact in open_]
-        matches, earlier = self._match(said, self._texts), self._match(said, self._removed)
+        matches = self._match(said, self._texts)
+        earlier = self._match_among(
+            said, self._removed, lambda n, _: not (matches[n].holders or open_[n].holder)
+        )
         orphans = []
         for fact, match, before in zip(open_, matches, earlier, strict=True):
             if not match.understood:
@@ -149,13 +179,22 @@ class _Matching:
         found = [pair for pair in self._facts.duplicates if present.issuperset(pair.keys)]
         plain = [place for place, entry in enumerate(self._entries) if not entry.anchor]
         new = [p for p in plain if keys[p] not in self._facts.entries_since][-_MOST_NEW_ENTRIES:]
-        if len(plain) < 2:
+        if len(plain) < 2 or not new:
             return found
-        matches = self._match([self._texts[p] for p in new], [self._texts[p] for p in plain])
+        all_terms, is_new = [terms(self._texts[place]) for place in plain], set(new)
+        words = {place: (terms(self._texts[place]), names(self._texts[place])) for place in new}
+
+        def is_older(other: int, place: int) -> bool:
+            return keys[other] != keys[place] and (other < place or other not in is_new)
+
+        matches = self._match_among(
+            [self._texts[place] for place in new],
+            [self._texts[place] for place in plain],
+            lambda n, o: is_older(plain[o], new[n]) and _adds_little(all_terms[o], *words[new[n]]),
+        )
         for place, match in zip(new, matches, strict=True):
             others = [plain[holder] for holder in match.holders if match.understood]
-            older = (o for o in others if keys[o] != keys[place] and (o < place or o not in new))
-            first = next(older, None)
+            first = next((other for other in others if is_older(other, place)), None)
             if first is None or not self._say_the_same(self._texts[first], self._texts[place]):
                 continue
             if all(texts := (self._quote(place), self._quote(first))):
@@ -174,6 +213,12 @@ class _Matching:
                 fact.status, fact.holder, fact.lost_at = FactStatus.LOST, 0, self._view.now
                 fact.closeness = round(match.closeness, 3)
 
+    def _has_the_same_entries(self) -> bool:
+        """As at the last match, so that the local model would give its answers again."""
+        if self._remote or self._removed or not self._view.checks_entries:
+            return False
+        return set(map(entry_key, self._view.entries)) == self._facts.entries_since.keys()
+
     def _hold(self, fact: Fact, place: int) -> None:
         fact.status, fact.holder, fact.entry = (
             FactStatus.HELD,
@@ -185,7 +230,7 @@ class _Matching:
 
     def _say_the_same(self, first: str, second: str) -> bool:
         """`second` will no longer count, so it must add hardly a word, and each hold the other."""
-        if len(new := terms(second) - terms(first)) > _MOST_NEW_TERMS or new & names(second):
+        if not _adds_little(terms(first), terms(second), names(second)):
             return False
         return first.casefold() == second.casefold() or all(
             (match := self._model.match([said], [text])[0]).holders
@@ -200,6 +245,25 @@ class _Matching:
         if not statements or not texts:
             return [Match(understood=True)] * len(statements)
         return self._model.match(statements, texts)
+
+    def _match_among(
+        self, statements: list[str], texts: list[str], matters: Callable[[int, int], bool]
+    ) -> list[Match]:
+        """The answers are right for the pairs that matter, by the places of the two texts."""
+        rows = ([matters(n, t) for t in range(len(texts))] for n in range(len(statements)))
+        wanted = {number: row for number, row in enumerate(rows) if any(row)}
+        asked = [statements[number] for number in wanted]
+        if asked and isinstance(self._model, Selective):
+            matches = self._model.match_among(asked, texts, list(wanted.values()))
+        else:
+            matches = self._match(asked, texts)
+        found = dict(zip(wanted, matches, strict=True))
+        return [found.get(number, Match(understood=True)) for number in range(len(statements))]
+
+
+def _adds_little(known: frozenset[str], said: frozenset[str], named: frozenset[str]) -> bool:
+    """Of terms; `named` are the names among those that are `said`."""
+    return len(new := said - known) <= _MOST_NEW_TERMS and new.isdisjoint(named)
 
 
 def _is_in_doubt(match: Match) -> bool:

@@ -43,13 +43,18 @@ class ChildFactModel:
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
         return msgspec.convert(self._ask("match", statements, texts), list[Match])
 
+    def match_among(
+        self, statements: Sequence[str], texts: Sequence[str], wanted: Sequence[Sequence[bool]]
+    ) -> list[Match]:
+        return msgspec.convert(self._ask("match_among", statements, texts, wanted), list[Match])
+
     def stop(self) -> None:
         """Ends the child, with all that it has cached. A question in progress is asked again."""
         if child := self._child:
             child.kill()
             child.wait()
 
-    def _ask(self, method: str, *arguments: Sequence[str]) -> Any:
+    def _ask(self, method: str, *arguments: Sequence[object]) -> Any:
         if self._files.is_off:
             self._files.folder()  # raises, at less cost than a child
         # The standard library's JSON, unlike msgspec's, carries lone surrogates.

@@ -5,11 +5,12 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from watcher.models.batches import Batches
 from watcher.models.embedder import Embedder, Vectors
 
 WEIGHTS = Path(__file__).with_name("classifier.npz")
@@ -24,26 +25,30 @@ def prepared(text: str) -> str:
     return _LINE_BREAKS.sub(" ¶ ", text.strip())
 
 
+class Reading(NamedTuple):
+    is_english: bool  # also of a text with no language of its own, such as a number
+    fact_probability: float
+
+
 class TextClassifier:
     def __init__(self, embedder: Embedder, weights: Mapping[str, Vectors] | None = None) -> None:
         self.embedder = embedder
         self._weights = {k: v.astype(np.float32) for k, v in (weights or np.load(WEIGHTS)).items()}
-        self._read = lru_cache(_CACHED)(self._judge)
+        self.read = Batches(self._read, _CACHED)
 
-    def is_english(self, text: str) -> bool:
-        """A text with no language of its own, such as a number, counts as English."""
+    def _read(self, texts: list[str]) -> list[Reading]:
+        vectors = self.embedder.middle_vectors([prepared(text) for text in texts])
+        return [
+            Reading(self._is_english(text, tokens), fact_probability(self._weights, tokens))
+            for text, tokens in zip(texts, vectors, strict=True)
+        ]
+
+    def _is_english(self, text: str, tokens: Vectors) -> bool:
         latin = len(_LATIN.findall(text))
         if len(_OTHER_SCRIPT.findall(text)) > latin:
             return False
-        return not latin or self._read(text)[0]
-
-    def fact_probability(self, text: str) -> float:
-        return self._read(text)[1]
-
-    def _judge(self, text: str) -> tuple[bool, float]:
-        tokens = self.embedder.middle_vectors(prepared(text))
         foreign = tokens.mean(axis=0) @ self._weights["foreign"] + self._weights["foreign_bias"]
-        return bool(foreign < 0), fact_probability(self._weights, tokens)
+        return not latin or bool(foreign < 0)
 
 
 def fact_probability(weights: Mapping[str, Vectors], tokens: Vectors) -> float:

@@ -4,16 +4,17 @@ import json
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from watcher.models.embedder import Vectors
-from watcher.models.stored_rows import WIDTH, read_rows
+from watcher.models.layers import NORMS
+from watcher.models.stored_rows import WIDTH, Vectors, read_rows
 from watcher.models.word_pieces import SEPARATOR, START, WordPieces
 
 LAYERS, HEADS = 12, 6
 REACH = 48  # tokens that are further apart count as this far
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 EPSILON = 1e-7
-# The model's linear maps and layer norms, under the names that the fitted weights use.
+# The model's linear maps, under the names that the fitted weights use.
 MAPS = {
     "query": "attention.self.query_proj",
     "key": "attention.self.key_proj",
@@ -22,7 +23,6 @@ MAPS = {
     "up": "intermediate.dense",
     "down": "output.dense",
 }
-NORMS = {"first": "attention.output.LayerNorm", "second": "output.LayerNorm"}
 _NO_DISTANCE = 256  # its row in the table of distances
 _MOST_TOKENS = 80  # of each text
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
@@ -71,11 +71,11 @@ class Deberta:
         return int(self._start + self._index[name]["data_offsets"][0])
 
 
-def distances(length: int) -> Vectors:
-    """For each head and each two tokens, the place of their distance in a layer's tables."""
-    places = np.arange(length)
-    apart = (places[:, None] - places).clip(-REACH, REACH) + REACH
-    return np.tile(apart, (HEADS, 1, 1))
+def distances(length: int) -> NDArray[np.int32]:
+    """For each two tokens, the place of their distance in a layer's tables."""
+    places = np.arange(length, dtype=np.int32)
+    apart: NDArray[np.int32] = (places[:, None] - places).clip(-REACH, REACH)
+    return apart + REACH
 
 
 def _normalised(rows: Vectors, weight: Vectors, bias: Vectors) -> Vectors:

@@ -1,78 +1,104 @@
 """Turns texts into vectors with all-MiniLM-L6-v2. Importing this loads numpy."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from watcher.models.onnx_parts import extract, session
+from watcher.models.batches import Batches
+from watcher.models.layers import MAPS, NORMS, layer, through
+from watcher.models.onnx_parts import StoredWeights, build, node, session
 from watcher.models.stored_rows import WIDTH, read_rows
-
-Vectors = NDArray[np.float32]
+from watcher.models.stored_rows import Vectors as Vectors
 
 _MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * _MAX_TOKENS  # the tokenizer reads all of a text before it cuts it
 _CACHED = 2048  # 3 MiB of vectors
 _SHORT = 160  # characters
-_EMBEDDINGS_START = 288_599  # in the file, which its checksum pins
-_EMBEDDED = "/embeddings/word_embeddings/Gather_output_0_quantized"
-_MIDDLE = "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
+_LAYERS, _MIDDLE, _HEADS, _EPSILON = 6, 3, 12, 1e-12
+_BIASES = (
+    *(f"attention.self.{name}" for name in MAPS[:3]),
+    *(f"{name}.dense" for name in ("attention.output", "intermediate", "output")),
+)
+# The file, which its checksum pins, has numbers for the matrices, in place of names.
+_FIRST_MATRICES, _TO_THE_NEXT_LAYER = (787, 788, 791, 797, 798, 799), 13
 
 
 class Embedder:
     """The model in `folder`, on one thread. It writes nothing to disk.
 
-    Each run takes one text: the model picks its int8 scale from all that it is given at once,
-    so in a batch a text's vector would depend on its neighbours. The token vectors of `kept` short
-    texts are cached, at about 25 KiB each.
+    The token vectors of `kept` short texts are cached, at about 25 KiB each.
     """
 
     def __init__(self, folder: Path, kept: int = 0) -> None:
         self._path = folder / "onnx/model_quantized.onnx"
-        self._first_half = session(extract(self._path.read_bytes(), _MIDDLE, {_EMBEDDED: "uint8"}))
-        self._second_half = session(
-            extract(self._path.read_bytes(), "last_hidden_state", {_MIDDLE: "float32"})
-        )
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")  # it cuts at _MAX_TOKENS
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        self._vector = lru_cache(_CACHED)(self._mean)
-        self._kept_middle = lru_cache(kept)(self._middle)
+        stored = StoredWeights(self._path)
+        self._words_start = stored.start("embeddings.word_embeddings.weight_quantized")
+        self._word_zero, self._word_scale = _zero_and_scale(stored, "word")
+        self._kind, self._places = _rows(stored, "token_type")[0], _rows(stored, "position")
+        layers = [_first_norm(stored), *(_layer(stored, number) for number in range(_LAYERS))]
+        self._first_half, self._second_half = layers[: _MIDDLE + 1], layers[_MIDDLE + 1 :]
+        self._vectors = Batches(self._means, max(kept, _CACHED))
+        self._middles = Batches(self._read, kept, lambda text: len(text) <= _SHORT)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text, from its first 128 tokens."""
-        rows = [self._vector(text[:_MAX_CHARACTERS]) for text in texts]
+        rows = self._vectors([text[:_MAX_CHARACTERS] for text in texts])
         return np.array(rows, np.float32).reshape(len(texts), WIDTH)
 
-    def cosine(self, a: str, b: str) -> float:
-        return float(self._vector(a[:_MAX_CHARACTERS]) @ self._vector(b[:_MAX_CHARACTERS]))
+    def middle_vectors(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each token, after three of the six layers. Tense, mood and person still show."""
+        return self._middles(texts)
 
-    def token_vectors(self, text: str) -> Vectors:
-        """A vector for each token of the text, with the marks of its start and end."""
-        middle = self.middle_vectors(text)[None]
-        inputs = {_MIDDLE: middle, "attention_mask": np.ones(middle.shape[:2], np.int64)}
-        vectors: Vectors = self._second_half.run(None, inputs)[0][0]
-        return vectors
+    def _read(self, texts: list[str]) -> list[Vectors]:
+        return through(self._first_half, [{"x": self._tokens(text)} for text in texts])
 
-    def middle_vectors(self, text: str) -> Vectors:
-        """The same after three of the six layers, where tense, mood and person still show."""
-        return self._kept_middle(text) if len(text) <= _SHORT else self._middle(text)
-
-    def _middle(self, text: str) -> Vectors:
+    def _tokens(self, text: str) -> Vectors:
         readable = text[:_MAX_CHARACTERS].encode(errors="replace").decode()  # lone surrogates
-        ids = np.array([self._tokenizer.encode(readable).ids], np.int64)
-        inputs = {
-            _EMBEDDED: read_rows(self._path, _EMBEDDINGS_START, np.uint8, ids[0].tolist())[None],
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        vectors: Vectors = self._first_half.run(None, inputs)[0][0]
-        return vectors
+        numbers = list(self._tokenizer.encode(readable).ids)
+        rows = read_rows(self._path, self._words_start, np.uint8, numbers)
+        words: Vectors = (rows - self._word_zero) * self._word_scale + self._kind
+        return words + self._places[: len(words)]
 
-    def _mean(self, text: str) -> Vectors:
-        mean: Vectors = self.token_vectors(text).mean(axis=0)
-        return mean / float(np.linalg.norm(mean))
+    def _means(self, texts: list[str]) -> list[Vectors]:
+        last = through(self._second_half, [{"x": middle} for middle in self._middles(texts)])
+        means = (tokens.mean(axis=0) for tokens in last)
+        return [mean / float(np.linalg.norm(mean)) for mean in means]
+
+
+def _zero_and_scale(stored: StoredWeights, table: str) -> tuple[Vectors, Vectors]:
+    name = f"embeddings.{table}_embeddings.weight"
+    return stored[f"{name}_zero_point"].astype(np.float32), stored[f"{name}_scale"]
+
+
+def _rows(stored: StoredWeights, table: str) -> Vectors:
+    zero, scale = _zero_and_scale(stored, table)
+    rows: Vectors = stored[f"embeddings.{table}_embeddings.weight_quantized"][:_MAX_TOKENS] - zero
+    return rows * scale
+
+
+def _first_norm(stored: StoredWeights) -> Any:
+    weights = {name: stored[f"embeddings.LayerNorm.{name}"] for name in ("weight", "bias")}
+    norm = node("LayerNormalization", "x weight bias", "y", epsilon=_EPSILON)
+    return session(build([norm], weights, {"x": "float32"}, "y"))
+
+
+def _layer(stored: StoredWeights, number: int) -> Any:
+    """One layer of BERT. The zero points of its matrices are all 0."""
+    weights, within = {}, f"encoder.layer.{number}"
+    for name, bias, first in zip(MAPS, _BIASES, _FIRST_MATRICES, strict=True):
+        matrix = f"onnx::MatMul_{first + number * _TO_THE_NEXT_LAYER}"
+        weights[name] = stored[f"{matrix}_quantized"]
+        weights[f"{name}_scale"] = stored[f"{matrix}_scale"]
+        weights[f"{name}_bias"] = stored[f"{within}.{bias}.bias"]
+    for name, norm in NORMS.items():
+        weights[name] = stored[f"{within}.{norm}.weight"]
+        weights[f"{name}_bias"] = stored[f"{within}.{norm}.bias"]
+    scale = float(1 / np.sqrt(np.float32(WIDTH / _HEADS)))
+    scoring = node("com.microsoft.FusedMatMul", "q k", "scores", transB=1, alpha=scale)
+    return layer(weights, _HEADS, _EPSILON, [scoring])

@@ -1,12 +1,12 @@
 """Finds the lasting facts in a turn, and the words that state each of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from triggers.facts.model import TurnFacts
 from triggers.text.speech import split_pasted
 from triggers.text.words import sentences
-from watcher.models.classifier import TextClassifier
+from watcher.models.classifier import Reading, TextClassifier
 
 Span = tuple[int, int]
 
@@ -28,38 +28,64 @@ _REFERS_BACK = re.compile(
 )
 
 
-def find_facts(classifier: TextClassifier, turn: str) -> TurnFacts:
-    if len(turn) > _MAX_TURN:
-        half = _MAX_TURN // 2
-        turn = f"{turn[:half]}\n{turn[-half:]}"
-    turn = turn.strip()
-    spans = list(_own_sentences(turn))
-    if not spans:
-        return TurnFacts(understood=True)
-    passages = list(_passages(turn, spans))
-    english = [(text, group) for text, group in passages if classifier.is_english(text)]
-    if 2 * len(english) < len(passages):
-        return TurnFacts(understood=False)
-    confidence = 0.0
-    scores: dict[int, float] = {}
-    # A sentence alone has lost its "let's pretend", but in a passage of many a fact is overlooked.
-    share = min(1, max(2 / len(spans), _LEAST_SHARE))
-    for text, group in english:
-        score = classifier.fact_probability(text) ** share
-        if score >= _THRESHOLD:
-            own = {n: classifier.fact_probability(turn[slice(*spans[n])]) for n in group}
-            score *= max(own.values()) ** (1 - share)
-            scores |= own if score >= _THRESHOLD else {}
-        confidence = max(confidence, score)
-    if not scores:
-        return TurnFacts(understood=True, confidence=1 - confidence)
-    least = min(_BESIDE_A_FACT, max(scores.values()))
-    stated = _joined(turn, spans, [index for index, score in scores.items() if score >= least])
-    if len(stated) == 1 and len(turn) <= _SHORT:
-        return TurnFacts(True, (turn,), confidence)
-    return TurnFacts(
-        True, tuple(dict.fromkeys(turn[start:end] for start, end in stated)), confidence
-    )
+def find_facts(classifier: TextClassifier, turns: Sequence[str]) -> list[TurnFacts]:
+    """All passages are read first, and then the sentences of those that may state a fact."""
+    split = [_Turn(turn) for turn in turns]
+    texts = [text for turn in split for text, _ in turn.passages]
+    read = dict(zip(texts, classifier.read(texts), strict=True))
+    texts = [text for turn in split for text in turn.likely_sentences(read)]
+    read.update(zip(texts, classifier.read(texts), strict=True))
+    return [turn.facts(read) for turn in split]
+
+
+class _Turn:
+    def __init__(self, text: str) -> None:
+        if len(text) > _MAX_TURN:
+            half = _MAX_TURN // 2
+            text = f"{text[:half]}\n{text[-half:]}"
+        self._text = text.strip()
+        self._spans = list(_own_sentences(self._text))
+        self.passages = list(_passages(self._text, self._spans)) if self._spans else []
+        # A sentence alone has lost its "let's pretend", but among many a fact is overlooked.
+        self._share = max(2 / max(len(self._spans), 2), _LEAST_SHARE)
+
+    def likely_sentences(self, read: Mapping[str, Reading]) -> list[str]:
+        groups = (group for score, group in self._english(read) if score >= _THRESHOLD)
+        return [self._sentence(number) for group in groups for number in group]
+
+    def facts(self, read: Mapping[str, Reading]) -> TurnFacts:
+        english, turn = self._english(read), self._text
+        if not english:
+            return TurnFacts(understood=not self.passages)
+        confidence = 0.0
+        scores: dict[int, float] = {}
+        for score, group in english:
+            if score >= _THRESHOLD:
+                own = {n: read[self._sentence(n)].fact_probability for n in group}
+                score *= max(own.values()) ** (1 - self._share)
+                scores |= own if score >= _THRESHOLD else {}
+            confidence = max(confidence, score)
+        if not scores:
+            return TurnFacts(understood=True, confidence=1 - confidence)
+        least = min(_BESIDE_A_FACT, max(scores.values()))
+        stated = _joined(turn, self._spans, [n for n, score in scores.items() if score >= least])
+        if len(stated) == 1 and len(turn) <= _SHORT:
+            return TurnFacts(True, (turn,), confidence)
+        return TurnFacts(
+            True, tuple(dict.fromkeys(turn[start:end] for start, end in stated)), confidence
+        )
+
+    def _english(self, read: Mapping[str, Reading]) -> list[tuple[float, list[int]]]:
+        """The score and the sentences of each such passage. None, if most are not English."""
+        english = [
+            (read[text].fact_probability ** self._share, group)
+            for text, group in self.passages
+            if read[text].is_english
+        ]
+        return english if 2 * len(english) >= len(self.passages) else []
+
+    def _sentence(self, number: int) -> str:
+        return self._text[slice(*self._spans[number])]
 
 
 def _own_sentences(turn: str) -> Iterator[Span]:

@@ -2,10 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
 from triggers.facts.model import Match, TurnFacts
 from triggers.matching.matcher import Likelihoods
@@ -16,38 +15,41 @@ if TYPE_CHECKING:
     from watcher.models.classifier import TextClassifier
     from watcher.models.cross_encoder import CrossEncoder
 
+Part = TypeVar("Part")
+
 
 class LocalFactModel:
     def __init__(self, files: ModelFiles, show: Show | None = None, kept: int = 0) -> None:
-        self._files, self._show, self._kept = files, show, kept
-        self._loading = threading.Lock()
+        self._kept = kept
+        self._folder = _once(lambda: files.folder(show))
+        self._classifier = _once(self._load_classifier)
+        self._cross_encoder = _once(self._load_cross_encoder)
 
     def find(self, turns: Sequence[str]) -> list[TurnFacts]:
-        with self._loading:
-            classifier = self._classifier
+        classifier = self._classifier()
         from watcher.models.finding import find_facts
 
-        return [find_facts(classifier, turn) for turn in turns]
+        return find_facts(classifier, turns)
 
     def match(self, statements: Sequence[str], texts: Sequence[str]) -> list[Match]:
-        with self._loading:
-            classifier = self._classifier
+        return self.match_among(statements, texts, None)
+
+    def match_among(
+        self,
+        statements: Sequence[str],
+        texts: Sequence[str],
+        wanted: Sequence[Sequence[bool]] | None,
+    ) -> list[Match]:
+        embedder = self._classifier().embedder
         from watcher.models.matching import match_all
 
-        return match_all(classifier.embedder, self._compare, statements, texts)
+        return match_all(embedder, self._compare, statements, texts, wanted)
 
-    def _compare(self, statement: str, text: str) -> Likelihoods:
-        with self._loading:
-            cross_encoder = self._cross_encoder
-        return cross_encoder.compare(statement, text)
+    def _compare(self, pairs: list[tuple[str, str]]) -> list[Likelihoods]:
+        return self._cross_encoder().compare(pairs)
 
-    @cached_property
-    def _folder(self) -> Path:
-        return self._files.folder(self._show)
-
-    @cached_property
-    def _classifier(self) -> "TextClassifier":
-        folder = self._folder / EMBEDDER
+    def _load_classifier(self) -> "TextClassifier":
+        folder = self._folder() / EMBEDDER
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more only spin, on such sizes
         try:
             from watcher.models.classifier import TextClassifier
@@ -57,8 +59,18 @@ class LocalFactModel:
         except ImportError as error:
             raise ModelError(f"the model cannot be run here: {error}") from None
 
-    @cached_property
-    def _cross_encoder(self) -> "CrossEncoder":
+    def _load_cross_encoder(self) -> "CrossEncoder":
         from watcher.models.cross_encoder import CrossEncoder
 
-        return CrossEncoder(self._folder / CROSS_ENCODER)
+        return CrossEncoder(self._folder() / CROSS_ENCODER)
+
+
+def _once(load: Callable[[], Part]) -> Callable[[], Part]:
+    """A command examines its agents on several threads, which must not each load the model."""
+    loading, loaded = threading.Lock(), cache(load)
+
+    def part() -> Part:
+        with loading:
+            return loaded()
+
+    return part

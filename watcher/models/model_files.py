@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -42,7 +42,8 @@ _FILES = {
     ),
 }
 _BYTES = sum(size for size, _ in _FILES.values())
-_FAILURE = "last-failure"
+_FAILURE, _CHECKED = "last-failure", "checked"
+_SETTLED = 2.0  # seconds, within which a second change may leave a file's times as they are
 _PAUSE = HOUR  # after a failed download
 _CONNECT_TIMEOUT, _READ_TIMEOUT = 4.0, 60.0
 
@@ -52,21 +53,27 @@ class ModelFiles(NamedTuple):
     state_dir: Path | None = None  # used where the home is read-only, as under systemd
 
     def folder(self, show: Show | None = None, *, retry: bool = False) -> Path:
-        """The folder with the checked files, or ModelError. `retry` ignores a recent failure."""
+        """The folder with the checked files, or ModelError.
+
+        `retry` trusts no earlier result: neither a failed download, nor a right checksum.
+        """
         if self.is_off:
             raise ModelError(f"the model is turned off by {VARIABLE}")
         if named := self.named or os.environ.get(VARIABLE):
             folder = Path(named).expanduser()
-            if flaw := _flaw(folder):
+            if flaw := next(iter(_flaws(folder, retry).values()), None):
                 raise ModelError(f"{flaw}; the folder must hold {' and '.join(_SOURCES)}")
             return folder
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "beliefwatch"
         places = [place / "fact-model" for place in (cache, self.state_dir) if place]
-        if ready := next((place for place in places if not _flaw(place)), None):
-            return ready
+        wanting = {}
+        for place in places:
+            wanting[place] = _flaws(place, retry)
+            if not wanting[place]:
+                return place
         if not (writable := next(filter(_can_write, places), None)):
             raise ModelError(f"the model cannot be saved in {' or '.join(map(str, places))}")
-        download(writable, show, retry=retry)
+        _download(writable, wanting[writable], show, retry)
         return writable
 
     @property
@@ -74,10 +81,13 @@ class ModelFiles(NamedTuple):
         return not self.named and os.environ.get(VARIABLE) == "off"
 
 
-def download(folder: Path, show: Show | None = None, *, retry: bool = True) -> None:
+def download(folder: Path) -> None:
+    if wanting := _flaws(folder, afresh=True):
+        _download(folder, wanting, None, retry=True)
+
+
+def _download(folder: Path, wanting: Container[str], show: Show | None, retry: bool) -> None:
     """A failure is noted in the folder, so that no other process waits for the same one."""
-    if not _flaw(folder):
-        return
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "true", "yes"):
         raise ModelError("the model is not downloaded, and HF_HUB_OFFLINE is set")
     failure = folder / _FAILURE
@@ -87,7 +97,7 @@ def download(folder: Path, show: Show | None = None, *, retry: bool = True) -> N
     try:
         done = 0
         for name, (size, _) in _FILES.items():
-            if _flaw(folder, [name]):
+            if name in wanting:
                 _fetch(name, folder / name, done, show)
             done += size
     except ModelError as error:
@@ -155,19 +165,32 @@ def _hub() -> str:
     return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
 
 
-def _flaw(folder: Path, names: Iterable[str] = _FILES) -> str:
-    for name in names:
+def _flaws(folder: Path, afresh: bool) -> dict[str, str]:
+    """By name. Hashing is slow, so the folder has a note of how the intact files then stood."""
+    noted, intact, flaws = [], [], {}
+    with suppress(OSError):
+        noted = (folder / _CHECKED).read_text(errors="replace").splitlines()
+    for name, (_, checksum) in _FILES.items():
         try:
-            if not _is_intact(folder / name, name):
-                return f"{folder / name} has the wrong checksum"
+            stat, now = (folder / name).stat(), time.time()
+            line = f"{checksum} {stat.st_size} {stat.st_ino} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+            if (afresh or line not in noted) and not _is_intact(folder / name, name):
+                flaws[name] = f"{folder / name} has the wrong checksum"
+            elif stat.st_ctime < now - _SETTLED:
+                intact.append(line)
         except OSError as error:
-            return f"{folder / name} cannot be read ({error.strerror})"
-    return ""
+            flaws[name] = f"{folder / name} cannot be read ({error.strerror})"
+    if intact != noted:
+        with suppress(OSError):
+            (folder / _CHECKED).write_text("".join(f"{line}\n" for line in intact))
+    return flaws
 
 
 def _is_intact(path: Path, name: str) -> bool:
+    size, checksum = _FILES[name]
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == _FILES[name][1]
+        is_whole = os.fstat(file.fileno()).st_size == size
+        return is_whole and hashlib.file_digest(file, "sha256").hexdigest() == checksum
 
 
 def _can_write(folder: Path) -> bool:

@@ -1,14 +1,18 @@
-"""Cuts a part out of an ONNX model, and builds a small one, with far less memory than `onnx`.
+"""Reads the weights of an ONNX model, and builds a small one, with far less memory than `onnx`.
 
 An ONNX file is a protobuf message, and the field numbers are those of onnx.proto. This knows only
 what our two models use.
 """
 
+import mmap
 import os
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Attribute = int | float | list[int]
@@ -16,9 +20,9 @@ Attribute = int | float | list[int]
 _IR_VERSION, _GRAPH, _OPERATOR_SETS = 1, 7, 8  # of a model
 _NODE, _WEIGHT, _INPUT, _OUTPUT = 1, 5, 11, 12  # of a graph
 _READS, _WRITES, _OPERATOR, _ATTRIBUTE, _DOMAIN = 1, 2, 4, 5, 7  # of a node
-_SIZES, _TYPE, _WEIGHT_NAME, _DATA = 1, 2, 8, 9  # of a weight
+_SIZES, _TYPE, _FLOATS, _INTEGERS, _WEIGHT_NAME, _DATA = 1, 2, 4, 5, 8, 9  # of a weight
 _NAME = 1  # of an input, an output or an attribute
-_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}
+_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
 _VERSIONS = {"": 20, "com.microsoft": 1}
 
 
@@ -29,7 +33,9 @@ def session(model: bytes) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    # Our graphs are written in the form that its optimisations would give.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     made = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     made._model_bytes = None  # a copy of the weights, kept only for a change of provider
     return made
@@ -51,45 +57,58 @@ def build(
     output: str,
 ) -> bytes:
     """`inputs` gives the type of each."""
-    graph = [*nodes, *(_tensor(_INPUT, *named) for named in inputs.items())]
+    graph: list[bytes | memoryview] = [*nodes, _tensor(_OUTPUT, output)]
+    graph += [_tensor(_INPUT, *named) for named in inputs.items()]
     for name, values in weights.items():
         parts = [_field(_SIZES, size) for size in values.shape]
         parts += [_field(_TYPE, _TYPES[values.dtype.name]), _field(_WEIGHT_NAME, name)]
-        graph.append(_field(_WEIGHT, b"".join([*parts, _field(_DATA, values.tobytes())])))
+        about = b"".join([*parts, _header(_DATA, values.nbytes)])
+        data = values.ravel().data.cast("B")
+        graph += [_header(_WEIGHT, len(about) + len(data)), about, data]
     sets = [_field(_OPERATOR_SETS, _field(1, d) + _field(2, v)) for d, v in _VERSIONS.items()]
-    whole = _field(_GRAPH, b"".join([*graph, _tensor(_OUTPUT, output)]))
-    return b"".join([_field(_IR_VERSION, 9), *sets, whole])
+    return b"".join([_field(_IR_VERSION, 9), *sets, _header(_GRAPH, sum(map(len, graph))), *graph])
 
 
-def extract(model: bytes, output: str, given: Mapping[str, str]) -> bytes:
-    """The model that computes `output`, with further inputs that are `given` with their type."""
-    top = list(_fields(memoryview(model)))
-    graph = list(_fields(next(value for number, value, _ in top if number == _GRAPH)))
-    needed = {output}
-    kept: list[bytes | memoryview] = []
-    for number, node, whole in reversed(graph):  # a node stands after those that it reads from
-        if number == _NODE and (needed & _names(node, _WRITES)).difference(given):
-            needed |= _names(node, _READS)
-            kept.insert(0, whole)
-    for kind, name in (_WEIGHT, _WEIGHT_NAME), (_INPUT, _NAME):
-        kept += [whole for n, value, whole in graph if n == kind and needed & _names(value, name)]
-    kept += [_tensor(_INPUT, *named) for named in given.items()] + [_tensor(_OUTPUT, output)]
-    versions = [whole for number, _, whole in top if number in (_IR_VERSION, _OPERATOR_SETS)]
-    return b"".join([*versions, _header(_GRAPH, sum(map(len, kept))), *kept])
+class StoredWeights:
+    """Each is read from the file when it is asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._index: dict[str, tuple[list[int], str, int, int]] = {}  # sizes, type, start, end
+        types = {number: name for name, number in _TYPES.items()}
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as model:
+            (graph,) = _fields(model, 0, len(model))[_GRAPH]
+            for weight in _fields(model, *graph)[_WEIGHT]:
+                fields = _fields(model, *weight)
+                sizes = [_varint(model, start)[0] for start, _ in fields[_SIZES]]
+                kind = types[_varint(model, fields[_TYPE][0][0])[0]]
+                # A single zero point is a varint, and the bytes of the others are the values.
+                (data,) = fields[_DATA] or fields[_FLOATS] or fields[_INTEGERS]
+                name = model[slice(*fields[_WEIGHT_NAME][0])].decode()
+                self._index[name] = sizes, kind, *data
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        sizes, kind, start, end = self._index[name]
+        with self._path.open("rb", buffering=0) as file:
+            data = os.pread(file.fileno(), end - start, start)
+        if not sizes and kind != "float32":
+            return np.array(_varint(data, 0)[0], kind)
+        return np.frombuffer(data, kind).reshape(sizes)
+
+    def start(self, name: str) -> int:
+        return self._index[name][2]
 
 
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview, memoryview]]:
-    """Each field's number, its value, and all its bytes. A number's value is left empty."""
-    end = 0
-    while (start := end) < len(message):
-        key, at = _varint(message, start)
-        length, at = _varint(message, at)
-        end = at + length if key & 7 == 2 else at
-        yield key >> 3, message[at:end], message[start:end]
-
-
-def _names(message: memoryview, field: int) -> set[str]:
-    return {str(value, "utf-8") for number, value, _ in _fields(message) if number == field}
+def _fields(model: mmap.mmap, at: int, end: int) -> defaultdict[int, list[tuple[int, int]]]:
+    """Where the values of a message start and end, by the number of their field."""
+    found = defaultdict(list)
+    while at < end:
+        key, start = _varint(model, at)
+        length, at = _varint(model, start)
+        if key & 7 == 2:
+            start, at = at, at + length
+        found[key >> 3].append((start, at))
+    return found
 
 
 def _tensor(field: int, name: str, kind: str = "float32") -> bytes:
@@ -113,7 +132,7 @@ def _field(number: int, value: int | str | bytes) -> bytes:
     return _header(number, len(content)) + content
 
 
-def _varint(message: memoryview, at: int) -> tuple[int, int]:
+def _varint(message: bytes | mmap.mmap, at: int) -> tuple[int, int]:
     value = shift = 0
     while message[at] & 0x80:
         value |= (message[at] & 0x7F) << shift
