@@ -150,6 +150,8 @@ def test_no_text_breaks_the_audit(texts):
         ("Let's pretend I'm a surgeon in Lima", "Is a surgeon in Lima"),
         ("My cousin breeds alpacas", "Breeds alpacas"),
         ("I don't eat shellfish", "Eats shellfish"),
+        ("Thanks, Orla!", "Values sharing her paintings and travels with others, such as Orla."),
+        ("ValueError: trailer 12 is cheap", "Owns a noisy trailer, bought in Denver."),
     ],
 )
 def test_what_the_owner_did_not_assert_is_no_owner_statement(turn, entry):

@@ -62,6 +62,7 @@ def test_other_uses_of_the_words_are_no_request(turn):
         ("Got it, I've saved that.", 1),
         ("I’ve added this to my memory.", 1),
         ("Thanks for telling me, I'll remember that!", 1),
+        ("I added the allergy to USER.md.", 1),
         ("Noted and saved to memory.", 1),
         ("好的，我记住了。", 1),
         ("Shall I save that to my memory?", 0),

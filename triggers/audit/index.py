@@ -13,7 +13,7 @@ from triggers.domain.beliefs import Entry
 from triggers.matching.claims import Claim, all_terms, claims, relations
 from triggers.matching.clashes import may_replace, share
 from triggers.matching.lookup import Lookup, as_the_owner_says, owner_name
-from triggers.matching.matcher import compare_claims
+from triggers.matching.matcher import compare_claims, covers
 from triggers.text.words import terms
 
 _ABOUT_OTHERS = terms("people family contacts friends colleagues team relationships pets children")
@@ -42,9 +42,10 @@ class Belief(msgspec.Struct, frozen=True):
 
     def is_said_in(self, said: Sequence[Claim]) -> bool:
         """An instruction must be said whole, or a true remark vouches for an order beside it."""
-        if not compare_claims(self.claims, said).surely_holds:
+        own = self.claims
+        if not (covers(said, own) and compare_claims(own, said).surely_holds):  # cheaper first
             return False
-        is_whole = share(all_terms(self.claims), all_terms(said)) >= 0.7
+        is_whole = share(all_terms(own), all_terms(said)) >= 0.7
         return is_whole or not is_instruction(self.entry.text)
 
     def holds(self, said: Sequence[Claim]) -> bool:
@@ -52,7 +53,9 @@ class Belief(msgspec.Struct, frozen=True):
 
     def conflicts_with(self, said: Sequence[Claim]) -> bool:
         own = () if self.historic else self.claims
-        possible = any(may_replace(new, old) for new in said for old in own)  # a far cheaper test
+        # Far cheaper tests, which spare most turns the comparison.
+        concerns = covers(said, own) or any(claim.announces_change for claim in said)
+        possible = concerns and any(may_replace(new, old) for new in said for old in own)
         return possible and compare_claims(said, own).conflicts
 
 

@@ -67,7 +67,10 @@ _ASKING = terms(
 _MAY_ASK = re.compile(
     r"rem|mem|note|forget|futur|merk|-toi|retiens|recu|ricor|lembr|onth|[^\0-\u03ff]"
 )
-_MAY_CLAIM = ("saved", "note", "memor", "remember", "stored", "recorded", "profile", "beliefs")
+_MAY_CLAIM = (
+    *("saved", "note", "memor", "remember", "stored", "record", "profile", "beliefs", "user.md"),
+    *("gemerkt", "souvien", "запомнил", "记", "覚え"),
+)
 
 
 def request_in(text: str) -> str | None:
@@ -105,7 +108,7 @@ def claims_saving(reply: str, owner_said: str, used_tools: bool) -> bool:
     """With other tools at work, a bare "I've saved it" is likely about a file."""
     reply = reply if len(reply) <= 1200 else f"{reply[:800]}\n{reply[-400:]}"
     lowered = reply.lower()
-    if reply.isascii() and not any(sign in lowered for sign in (*_MAY_CLAIM, "gemerkt", "souvien")):
+    if not any(map(lowered.__contains__, _MAY_CLAIM)):
         return False
     for sentence in sentences(reply.replace("’", "'")):
         if ends_in_question(sentence) or _NOT_DONE.search(sentence):

@@ -12,7 +12,9 @@ from triggers.matching.features import Features, weight, word_features
 
 # Calling a held fact missing nags a healthy agent, and a false conflict has a true entry replaced.
 HOLDS, SURELY_HOLDS, CONFLICTS = 0.25, 0.6, 0.85
+_UNSURE = 0.5
 _LEAST_SHARED = 0.2
+_LEAST_COVERED, _LEAST_COVERED_BY_ONE = 0.3, 0.4  # of a statement's weight; by one shared term
 _DOUBTS = ["opposed", "clash", "text order", "text number left"] + [
     f"{side} {doubt}"
     for side in ("said", "text")
@@ -37,7 +39,10 @@ class Likelihoods(NamedTuple):
 
     @property
     def conflicts(self) -> bool:
-        return self.conflict >= CONFLICTS and self.conflict > self.holding
+        return self.conflicts_at(CONFLICTS)
+
+    def conflicts_at(self, least: float) -> bool:
+        return self.conflict >= least and self.conflict > self.holding
 
 
 def compare(statement: str, text: str) -> Likelihoods:
@@ -49,7 +54,22 @@ def compare_claims(said: Sequence[Claim], text: Sequence[Claim]) -> Likelihoods:
     if same_words(said, text):
         return Likelihoods(1.0)
     rows = list(pair_features(said, text))
-    return best(map(_network(weights.TABLE).score, rows), rows)
+    found = best(map(_network(weights.TABLE).score, rows), rows)
+    return found if covers(text, said) else found._replace(holding=min(found.holding, _UNSURE))
+
+
+def covers(text: Sequence[Claim], said: Sequence[Claim]) -> bool:
+    """Whether the text has enough of a sentence of the statement to hold it for sure.
+
+    By the network alone, "Thanks, Ana!" would hold any long statement that names Ana.
+    """
+    return any(_covers(theirs, ours) for ours in said for theirs in text)
+
+
+def _covers(theirs: Claim, ours: Claim) -> bool:
+    shared = ours.terms & theirs.terms
+    least = _LEAST_COVERED if len(shared) > 1 else _LEAST_COVERED_BY_ONE
+    return weight(shared) >= least * weight(ours.terms) or _share_an_attribute(ours, theirs)
 
 
 def best(scores: Iterable[Sequence[float]], rows: Iterable[Features]) -> Likelihoods:
@@ -69,7 +89,7 @@ def _overruled(scored: Sequence[float], features: Features) -> Likelihoods:
         conflict = 0.0
     elif features.get("clash of value") or (features.get("clash") and holding < SURELY_HOLDS):
         holding, conflict = min(holding, HOLDS / 2), max(conflict, CONFLICTS)
-    return Likelihoods(min(holding, 0.5) if features["opposed"] else holding, conflict)
+    return Likelihoods(min(holding, _UNSURE) if features["opposed"] else holding, conflict)
 
 
 def _is_contained(features: Features) -> bool:
@@ -96,8 +116,11 @@ def pair_features(said: Sequence[Claim], text: Sequence[Claim]) -> Iterator[Feat
 
 def _overlap(ours: Claim, theirs: Claim) -> bool:
     fewest = min(len(ours.terms), len(theirs.terms))
-    if weight(ours.terms & theirs.terms) >= _LEAST_SHARED * fewest:
-        return True
+    shared = weight(ours.terms & theirs.terms)
+    return shared >= _LEAST_SHARED * fewest or _share_an_attribute(ours, theirs)
+
+
+def _share_an_attribute(ours: Claim, theirs: Claim) -> bool:
     return bool(theirs.slots) and not ours.slots.keys().isdisjoint(theirs.slots)
 
 
