@@ -38,7 +38,9 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     ),
     (re.compile(r"(?<=\d) ?%"), " percent"),
 ]
-_ONE = re.compile(r"(?<!the )(?<!this )(?<!that )(?<!no )(?<=\w )one(?= (?!of|who|day|that)\w)")
+_ONE = re.compile(
+    r"one(?<=\w one)(?<!the one)(?<!this one)(?<!that one)(?<!no one)(?= (?!of|who|day|that)\w)"
+)
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _COUNTS_OF = wordset("of my the her his their those these more other")

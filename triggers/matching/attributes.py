@@ -46,11 +46,11 @@ _PHRASES = [
         ),
     )
 ]
-# A plain ASCII clause with none of these fits no phrase.
-_PHRASE_PARTS = (
-    *("liv", "resid", "based", "settled", "moved", "relocated", "wohn", "leb", "viv", "mor", "mud"),
-    *("abit", "woon", "gezogen", "work", "employed", "job", "arbeit", "traba", "travail", "drive"),
-    *("call me", " by ", "veg", "pesc", *"0123456789"),
+# A clause with none of these fits no phrase.
+_PHRASE_PARTS = re.compile(
+    r"liv|resid|based|settled|moved|relocated|wohn|leb|viv|mor[oa]|mud|abit|woon|gezogen|nagé|work"
+    r"|employed|job|arbeit|traba|travail|drive|call me| by |veg|pesc|жив|переех|работ|住|搬|引っ越|在"
+    r"|years old|ed \d|age \d|m \d|is \d"
 )
 _LINKS = (":", "：", " is ", " are ", "changed to")
 # Only these are proper names in every case; "live in fear" and "moved to tears" are no address.
@@ -98,16 +98,26 @@ _ARTICLES = wordset("a an the")
 Slots = dict[str, frozenset[str]]
 
 
+def may_have_slots(text: str) -> bool:
+    return _may_fit_a_phrase(text) or _may_have_a_label(text)
+
+
+def _may_fit_a_phrase(text: str) -> bool:
+    return _PHRASE_PARTS.search(text.lower()) is not None
+
+
+def _may_have_a_label(text: str) -> bool:
+    return any(map(text.lower().__contains__, _LINKS))
+
+
 def slots(clause: str) -> Iterator[tuple[str, frozenset[str], str]]:
     """Each attribute that the clause gives a value, the value's terms, and the words before."""
-    lowered = clause.lower()
-    is_promising = not clause.isascii() or any(part in lowered for part in _PHRASE_PARTS)
-    for attribute, phrase in _PHRASES if is_promising else ():
+    for attribute, phrase in _PHRASES if _may_fit_a_phrase(clause) else ():
         if attribute == "home" and not _SOFTWARE.isdisjoint(words(clause)):
             continue
         if (found := phrase.search(clause)) and (value := _value(found["value"], attribute)):
             yield attribute, value, clause[: found.start()]
-    if any(link in lowered for link in _LINKS) and (found := _LABELLED.search(clause)):
+    if _may_have_a_label(clause) and (found := _LABELLED.search(clause)):
         label = found["label"] or found["noun"]
         attribute = attribute_of(label)
         named = found["value"][0].isupper() or found["value"][0].isdigit()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from triggers.matching.amounts import Amounts, amounts, in_digits
-from triggers.matching.attributes import Slots, slots
+from triggers.matching.attributes import Slots, may_have_slots, slots
 from triggers.text.lexicon import RELATIONS, SECOND_PERSON, wordset
 from triggers.text.speech import ends_in_question, is_order, is_personal, opens_question
 from triggers.text.words import fold, is_unspaced, names, sentences, terms, terms_of, words
@@ -207,7 +207,7 @@ class Claim:
     def slots(self) -> Slots:
         """The speaker's own."""
         values: Slots = {}
-        for clause in () if self._of_others else self.asserted:
+        for clause in self.asserted if not self._of_others and may_have_slots(self.text) else ():
             for attribute, value, before in slots(clause):
                 if not value <= self.denied and _is_speaker(before):
                     values.setdefault(attribute, value)
@@ -225,7 +225,7 @@ def claims(text: str, of_others: bool = False) -> tuple[Claim, ...]:
 
 
 def all_terms(text: Iterable[Claim]) -> frozenset[str]:
-    return frozenset(term for claim in text for term in claim.terms)
+    return frozenset([term for claim in text for term in claim.terms])
 
 
 def relations(text: str) -> frozenset[str]:

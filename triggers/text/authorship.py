@@ -13,7 +13,7 @@ from triggers.text.access import is_about_access
 from triggers.text.lexicon import FIRST_PERSON, SECOND_PERSON, wordset
 from triggers.text.masking import is_excluded, masked_ends
 from triggers.text.speech import ends_in_question, is_order, is_personal, opens_question, unfenced
-from triggers.text.words import WORD_START, fold, sentences, words
+from triggers.text.words import WORD_START, fold, has_words, sentences, words
 
 _TEXT = (
     r"(?:e-?mail|mail|inbox|spam|scam|phishing|message|msg|text|sms|dm|voicemail|letter|note|memo"
@@ -135,7 +135,7 @@ def _own_words(masked: str) -> str:
     # A remark after the second voice may be about all that came before it.
     if first != own and _POINTS_AT_A_TEXT.search(fold(sentences(own)[-1])):
         return ""
-    return first if words(first) else ""
+    return first if has_words(folded) else ""
 
 
 def _unless_a_statement(quoted: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Makes a person's text safe to store, show and send."""
 
 import re
+from functools import lru_cache
 
 from triggers.domain.patterns import Exclusions
 from triggers.text.salience import weigh
@@ -22,6 +23,9 @@ _OUR_MARKER = re.compile(r"\[(beliefwatch)(?:([^\[\]\n]{0,70})\])?", re.I)
 def mask(text: str) -> str:
     """Without secrets, invisible characters or our own marker. Lines are kept."""
     return _defuse(hide(_visible(text)))
+
+
+_masked_turn = lru_cache(maxsize=16)(mask)  # quotes, instructions and the audit each ask in turn
 
 
 def is_excluded(text: str, exclude: Exclusions) -> bool:
@@ -55,7 +59,7 @@ def shorten(masked: str, limit: int = 280) -> str:
 def masked_ends(text: str) -> str:
     """Masked, less the middle of a very long text: what people add to a paste is at its ends."""
     if len(text) <= _HEAD + _TAIL:
-        return mask(text)
+        return _masked_turn(text)
     # A cut may part a secret from what gives it away, so the text beside each cut is dropped.
     head = mask(text[:_HEAD])[:-60]
     tail = mask(text[-_TAIL:])[_TAIL_CONTEXT:]

@@ -43,7 +43,7 @@ _OTHER_NAME = (
     r"|(?<=_)key|(?:door|gate|alarm|access|security|verification|recovery|backup|2fa|safe|lock"
     r"|garage|pin|wi-?fi) (?:code|key|number|combination)"
 )
-_SECRET_NAME = re.compile(rf"(?P<password>{PASSWORD_NAME})|{_OTHER_NAME}", re.I)
+_SECRET_NAME = re.compile(rf"(?P<password>{PASSWORD_NAME})|{_OTHER_NAME}")
 _LINK = (
     r"[:=：]>?|\b(?:is|was|to|be|ist|lautet|est|es|é|è|är|это)\b(?: (?:now|still|just))?:?"
     r"|'s\b|[是为は는은]:?|改成|改为"
@@ -124,7 +124,9 @@ def hide(text: str) -> str:
 def _hide_named(text: str) -> str:
     """Hides the value in "my password is x", "API_KEY=x" and "pin 1234"."""
     kept, done = [], 0
-    for name in _SECRET_NAME.finditer(text):
+    # Ten times as fast as ignoring case. With its Turkish letters replaced, it keeps its length.
+    lowered = text.replace("İ", "i").replace("ı", "i").lower()
+    for name in _SECRET_NAME.finditer(lowered):
         if name.start() >= done and (span := _value_after(name, text)):
             kept += [text[done : span[0]], MASK]
             done = span[1]

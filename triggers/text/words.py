@@ -7,12 +7,13 @@ from zlib import crc32
 
 from triggers.text.lexicon import FUNCTION_WORDS, NUMBER_WORDS, PLEASANT_MARKS, PLEASANTRIES
 
-# A search tries a pattern at every place. With this first, it leaves most places at once.
+# A search tries a pattern at every place, unless it opens with a letter or a set of them, which is
+# why some put a lookbehind second. With this first, it leaves most places at once.
 WORD_START = r"\b(?=\w)"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # not in \w
-_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
-_WORD = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,:]\d+)*|{_LETTER}+(?:'{_LETTER}+)?")
+_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]+|[{_MARKS}]+)++"
+_WORD = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,:]\d+)*|{_LETTERS}(?:'{_LETTERS})?")
 _ASCII_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|\d+(?:[.,:]\d+)*")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # Hiragana and these Chinese particles carry grammar, so they end a term.
@@ -20,8 +21,8 @@ _GRAMMAR = re.compile("[\u3040-\u309f的了是在我你他她它们吗呢吧啊�
 _PLEASANT = re.compile("|".join(PLEASANT_MARKS))
 _KOREAN_PARTICLE = re.compile("(?<=..)(?:에서|으로|에게|[은는이가을를에의도로와과])$")
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?…؟।])(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\bM[s]\.)(?<!\bMrs\.)(?<!\bSt\.)"
-    r"(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[ \t]+|(?<=[。！？])|\n"
+    r"[.!?…؟।。！？\n](?:(?<=[。！？\n])|(?=[ \t])(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\bMs\.)"
+    r"(?<!\bMrs\.)(?<!\bSt\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.))"
 )
 _CAPITALISED = re.compile(r"(?<=[^.!?\s][ (\"“])(?:[a-z]{1,3}[A-Z][a-z]*|[^\W\da-z_][^\W\d_]+)")
 _CALENDAR = re.compile(
@@ -43,13 +44,21 @@ def fold(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [stripped for part in _SENTENCE_END.split(text) if (stripped := part.strip())]
+    found, start = [], 0
+    for end in _SENTENCE_END.finditer(text):
+        if sentence := text[start : (start := end.end())].strip():
+            found.append(sentence)
+    return [*found, last] if (last := text[start:].strip()) else found
 
 
 def words(text: str) -> list[str]:
     """In lower case. A run of a script that has no spaces is one word."""
     folded = fold(text)
     return (_ASCII_WORD if folded.isascii() else _WORD).findall(folded)
+
+
+def has_words(folded: str) -> bool:
+    return _WORD.search(folded) is not None
 
 
 def is_unspaced(text: str) -> bool:
@@ -101,7 +110,7 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 def terms(text: str) -> frozenset[str]:
     """What a text is about: the stems of its content words, and its numbers."""
-    return frozenset(term for word in words(text) for term in terms_of(word))
+    return frozenset([term for word in words(text) for term in terms_of(word)])
 
 
 def without_numbers(found: frozenset[str]) -> frozenset[str]:
