@@ -6,7 +6,8 @@ from triggers.domain.settings import DAY, HOUR
 from triggers.facts.state import Fact, FactStatus
 
 _ENOUGH = 1.7  # two or three plain facts
-_PER_HELD, _MOST_HELD = 0.1, 12  # a good record raises that, but three sure facts stay enough
+_PER_HELD, _MOST_HELD = 0.1, 12  # each held fact raises that, but three sure facts stay enough
+_MANY_HELD = 10
 _RECENT = 30 * DAY
 _PAUSE = HOUR  # between two conversations
 _DOUBTFUL, _SURE = 0.55, 0.92  # the model's confidence that something is a lasting fact
@@ -43,14 +44,18 @@ def was_passed_over(fact: Fact, facts: Sequence[Fact], changed_at: float) -> boo
     )
 
 
+def holds_most(facts: Sequence[Fact]) -> bool:
+    """Among so many that are held, a few that seem missing are likely our own errors."""
+    return _count_held(facts) >= max(_MANY_HELD, 2 * sum(fact.is_unheld for fact in facts))
+
+
 def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
     """The overdue facts of the longest run of latest conversations in which most was not saved.
 
     A fact that is no longer asked for counts only until a later one is saved.
     """
     conversations = _recent_conversations(facts)
-    record = sum(fact.status is FactStatus.HELD for fact in facts)
-    enough = _ENOUGH + _PER_HELD * min(record, _MOST_HELD)
+    enough = _ENOUGH + _PER_HELD * min(_count_held(facts), _MOST_HELD)
     unheld: list[Fact] = []
     total, held, end = 0.0, 0, 0
     for conversation in conversations:
@@ -65,6 +70,10 @@ def dropped(facts: Sequence[Fact], after: float, now: float) -> list[Fact]:
         end = len(unheld) if total >= enough and total > held else end
     pressing = (fact for fact in unheld[end:] if _is_pressing(fact))
     return unheld[:end] + [fact for fact in pressing if weight(fact) >= _ENOUGH_ALONE]
+
+
+def _count_held(facts: Sequence[Fact]) -> int:
+    return sum(fact.status is FactStatus.HELD for fact in facts)
 
 
 def _is_pressing(fact: Fact) -> bool:

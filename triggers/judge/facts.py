@@ -8,7 +8,7 @@ from triggers.domain.reasons import Reason
 from triggers.domain.settings import MINUTE
 from triggers.due import Due
 from triggers.effects import ExamineFacts
-from triggers.facts.dropping import certainty, dropped, overdue_at, was_passed_over
+from triggers.facts.dropping import certainty, dropped, holds_most, overdue_at, was_passed_over
 from triggers.facts.state import Fact, Facts, FactStatus
 from triggers.judge.check import CheckResult
 from triggers.state.messages import MISSING_FACTS
@@ -17,7 +17,6 @@ from triggers.state.view import SubjectView
 _MODEL_PATIENCE = 10 * MINUTE
 _WARNINGS_OF_A_KIND = 5
 _BEYOND_DOUBT = 0.9
-_GOOD_RECORD = 10  # facts held; among so many, a few that seem missing are likely our own errors
 
 
 def check(view: SubjectView, beliefs: BeliefState) -> CheckResult:
@@ -62,8 +61,7 @@ def leaves_nothing_to_save(view: SubjectView, beliefs: BeliefState) -> bool:
     """Whether old beliefs are to be expected: facts are measured, and none is overdue."""
     facts, after = view.subject.facts, view.rules.facts.after
     since = view.subject.activity.reviewed_at or beliefs.changed_at
-    held = sum(fact.status is FactStatus.HELD for fact in facts.kept)
-    has_good_record = held >= max(_GOOD_RECORD, 2 * sum(fact.is_unheld for fact in facts.kept))
+    is_trusted = holds_most(facts.kept)
 
     def is_to_be_saved(fact: Fact) -> bool:
         if fact.status is FactStatus.UNJUDGED:
@@ -71,7 +69,7 @@ def leaves_nothing_to_save(view: SubjectView, beliefs: BeliefState) -> bool:
         if not fact.may_be_asked:
             return False
         if was_passed_over(fact, facts.kept, beliefs.changed_at):
-            return not (fact.asks or has_good_record) and certainty(fact) >= _BEYOND_DOUBT
+            return not (fact.asks or is_trusted) and certainty(fact) >= _BEYOND_DOUBT
         return True
 
     overdue = (fact for fact in facts.counted if overdue_at(fact, after) <= view.now)

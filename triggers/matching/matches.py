@@ -42,7 +42,7 @@ def match_by_words(statements: Sequence[str], texts: Sequence[str]) -> list[Matc
 
 def as_match(found: Mapping[int, Likelihoods], understood: bool, least: Likelihoods) -> Match:
     """`least` are the probabilities at which a text holds, and conflicts."""
-    wrong = [p for p, f in found.items() if f.conflict >= least.conflict and f.conflict > f.holding]
+    wrong = [p for p in found if found[p].conflicts_at(least.conflict)]
     sure = [p for p in found if found[p].surely_holds]
     likely = (p for p in found if found[p].holding >= least.holding and p not in wrong)
     holders = sorted(sure or likely, key=lambda p: -found[p].holding)

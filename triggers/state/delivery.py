@@ -25,10 +25,7 @@ def take_receipt(view: SubjectView, message: AnyMessage, receipt: Receipt) -> No
     elif receipt.answer is Answer.ACCEPTED:
         hand_over(view, message)
     elif receipt.answer is Answer.LEFT:
-        hand_over(view, message)
-        message.stage = Delivery.LEFT
-        if isinstance(message, Nudge):  # or its own request would end the reason that it waits for
-            count_request(view, message, reached=False)
+        hand_over(view, message, collected=False)
     elif receipt.answer is Answer.UNSURE:
         message.stage, message.tried_at = Delivery.UNSURE, view.now
         message.cut_off += 1
@@ -36,14 +33,15 @@ def take_receipt(view: SubjectView, message: AnyMessage, receipt: Receipt) -> No
         _put_back(view, message, receipt)
 
 
-def hand_over(view: SubjectView, message: AnyMessage) -> None:
+def hand_over(view: SubjectView, message: AnyMessage, collected: bool = True) -> None:
     """The agent's side has it, so it is never sent again."""
     if isinstance(message, Nudge):
         _start_cooldown(view, message)
-        count_request(view, message, reached=True)
-        message.stage, message.outcome = Delivery.SENT, Outcome.PENDING
-    else:
-        message.stage = Delivery.CLOSED
+        # In an inbox it has not asked yet, or it would end the very reason that it waits for.
+        count_request(view, message, reached=collected)
+        message.outcome = Outcome.PENDING
+    taken = Delivery.SENT if isinstance(message, Nudge) else Delivery.CLOSED
+    message.stage = taken if collected else Delivery.LEFT
     message.sent_at, message.retry_at, message.refused_since = view.now, 0.0, None
 
 
