@@ -49,8 +49,8 @@ _PHRASES = [
 # A clause with none of these fits no phrase.
 _PHRASE_PARTS = re.compile(
     r"liv|resid|based|settled|moved|relocated|wohn|leb|viv|mor[oa]|mud|abit|woon|gezogen|nagé|work"
-    r"|employed|job|arbeit|traba|travail|drive|call me| by |veg|pesc|жив|переех|работ|住|搬|引っ越|在"
-    r"|years old|ed \d|age \d|m \d|is \d"
+    r"|employed|job|arbeit|traba|travail|drive|call me| by |veg|pesc|жив|переех|работ"
+    r"|住|搬|引っ越|在|years old|ed \d|age \d|m \d|is \d"
 )
 _LINKS = (":", "：", " is ", " are ", "changed to")
 # Only these are proper names in every case; "live in fear" and "moved to tears" are no address.
