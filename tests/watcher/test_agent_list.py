@@ -2,6 +2,7 @@
 
 import os
 import time
+from unittest import mock
 
 import pytest
 import sqlalchemy as sa
@@ -26,18 +27,16 @@ def with_state(folder, name, entries, owners):
 
 def page(http, offset):
     """The one status, and the bytes that the database gave for it."""
-    sizes = []
+    database, sizes = http.daemon.database, []
 
-    def count(cursor, row):
-        sizes.extend(len(value) for value in row if isinstance(value, bytes))
-        return row
+    def count(sql, values, rows=database.rows):
+        found = rows(sql, values)
+        sizes.extend(len(value) for row in found for value in row if isinstance(value, bytes))
+        return found
 
-    def watch(connection, cursor, *_):
-        cursor.row_factory = count
-
-    sa.event.listen(http.daemon.database.engine, "before_cursor_execute", watch)
-    [status] = http.get("/api/v1/agents", params={"offset": offset, "limit": 1}).json()["agents"]
-    sa.event.remove(http.daemon.database.engine, "before_cursor_execute", watch)
+    with mock.patch.object(database, "rows", count):
+        answer = http.get("/api/v1/agents", params={"offset": offset, "limit": 1})
+    [status] = answer.json()["agents"]
     return status, sum(sizes)
 
 

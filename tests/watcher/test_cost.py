@@ -1,5 +1,6 @@
 """The claims of docs/performance.md that need no clock."""
 
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -8,7 +9,6 @@ from contextlib import closing
 from zlib import crc32
 
 import pytest
-import sqlalchemy as sa
 
 from adapters.files import log as files_log
 from benchmarks.cost import month, rig
@@ -60,16 +60,22 @@ def say_more(folder, lines, owners=0):
     Talk(9, owners, 1).append(folder / "agent-0" / "events.jsonl", lines, now - HOUR, now)
 
 
-def test_an_unchanged_sweep_opens_no_file_and_writes_no_row(tmp_path, opened):
+def test_an_unchanged_sweep_opens_no_file_and_writes_no_row(tmp_path, opened, monkeypatch):
+    verbs, connect = [], sqlite3.connect
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(lambda sql: verbs.append(sql.split()[0]))
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
     config = configured(tmp_path, agents=5, lines=4)
     with closing(Database.open(config.daemon)) as database:
         fleet = Fleet(SqlStore(database))
         fleet.configure(config.agents.values())
-        sweeper, verbs = Sweeper(fleet), []
+        sweeper = Sweeper(fleet)
         assert sweeper.sweep(30, patience=60) == 5
-        sa.event.listen(
-            database.engine, "before_cursor_execute", lambda *call: verbs.append(call[2].split()[0])
-        )
+        verbs.clear()
         opened.clear()
 
         assert sweeper.sweep(30, patience=60) == 0

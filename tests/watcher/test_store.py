@@ -1,5 +1,6 @@
 import sqlite3
 import stat
+from itertools import pairwise
 
 import pytest
 import sqlalchemy
@@ -8,8 +9,11 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 from tests.support.world import BELIEFS, START, World
-from triggers.domain.delivery import Answer
+from triggers.domain.delivery import Answer, Receipt
+from triggers.domain.events import Event, Kind
+from triggers.domain.readings import Reading
 from triggers.domain.settings import DAY
+from triggers.inputs import Snooze
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError
 from watcher.ledger import entry_histories
@@ -60,6 +64,39 @@ def test_a_state_from_a_newer_version_is_refused(tmp_path, database):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(StoreError, match="newer beliefwatch"):
         Database.open(DaemonSettings(state_dir=tmp_path / "state"))
+
+
+def test_a_nudge_leaves_only_after_a_commit_that_waited_for_the_disk(world, database, monkeypatch):
+    seen, connect = [], sqlite3.connect
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(seen.append)
+        return connection
+
+    def commits():
+        syncs = [
+            sql.split()[-1].rstrip(";") for sql in seen if "synchronous" in sql or sql == "COMMIT"
+        ]
+        seen.clear()
+        return [level for level, after in pairwise(syncs) if after == "COMMIT"]
+
+    def send(message):
+        assert commits()[-1] == "FULL"
+        return Receipt(Answer.ACCEPTED)
+
+    database.close()
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    world.chat(1)
+    assert set(commits()) == {"NORMAL"}
+    world.runner.apply(Snooze(1.0 + world.runner.clock()))
+    assert commits() == ["FULL"]
+    world.runner.push(Reading(b"", [Event(world.runner.clock(), Kind.OWNER, "Hello there.")]))
+    assert commits()[0] == "FULL"
+    monkeypatch.setattr(world.runner.channel, "send", send)
+    world.freeze()
+    assert world.nudge.stage == "sent"
+    assert "FULL" in commits()
 
 
 def test_history_is_kept(world, database):

@@ -11,6 +11,7 @@ from procrastinate.schema import SchemaManager
 
 from triggers.effects import Send
 from watcher.store.database import Database
+from watcher.store.plain_sql import Connection
 
 # Each names a task, and its shared queue.
 LOOK, SEND = "beliefwatch.look", "beliefwatch.send"
@@ -29,14 +30,14 @@ _INSERT = """
         AS job(key text, task text, queue text, args jsonb, lock text, priority int, pause float)
     ON CONFLICT (queueing_lock) WHERE status = 'todo'
 """
-_ADD_LOOKS = sa.text(f"{_INSERT} DO NOTHING")
+_ADD_LOOKS = f"{_INSERT} DO NOTHING"
 # It locks a waiting job even where it changes nothing, so none starts before the step is visible.
-_ADD = sa.text(f"""{_INSERT} DO UPDATE
+_ADD = f"""{_INSERT} DO UPDATE
     SET task_name = excluded.task_name, queue_name = excluded.queue_name, args = excluded.args,
         priority = excluded.priority, scheduled_at = excluded.scheduled_at
     WHERE excluded.scheduled_at IS NOT NULL OR old.queue_name <> excluded.queue_name
         OR (old.args->'job' <> excluded.args->'job' AND coalesce(old.scheduled_at <= now(), true))
-""")
+"""
 _END_PAUSES = sa.text("""
     UPDATE procrastinate_jobs SET scheduled_at = NULL WHERE id IN (
         SELECT id FROM procrastinate_jobs
@@ -91,7 +92,7 @@ class Queue:
     def add(self, jobs: Iterable[QueuedJob]) -> None:
         ordered = _ordered(jobs)
         for start in range(0, len(ordered), _JOBS_A_STATEMENT):
-            with self._database.write() as connection:
+            with self._database.transaction() as connection:
                 insert(connection, ordered[start : start + _JOBS_A_STATEMENT])
         if len(ordered) > _JOBS_A_STATEMENT:
             with self._database.write() as connection:
@@ -113,7 +114,7 @@ class Queue:
             connection.execute(_DROP_ORPHANS, {"tasks": [LOOK, SEND]})
 
 
-def insert(connection: sa.Connection, jobs: Iterable[QueuedJob]) -> None:
+def insert(connection: Connection, jobs: Iterable[QueuedJob]) -> None:
     """As part of the caller's transaction."""
     if ordered := _ordered(jobs):
         statement = _ADD_LOOKS if all(job.task == LOOK for job in ordered) else _ADD

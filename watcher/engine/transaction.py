@@ -11,7 +11,7 @@ from triggers.domain.beliefs import SHARED
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
 from triggers.effects import Effects
-from triggers.inputs import Command, Mode, Observation
+from triggers.inputs import Command, FactsFailed, FactsFound, FactsMatched, Mode, Observation
 from triggers.observe.owners import sort_by_owner
 from triggers.report.outline import outline
 from triggers.report.summary import summarise
@@ -24,6 +24,8 @@ from watcher.store.rows import AgentRow, Commit, OutlineRow, Store, SubjectRow, 
 
 _AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
 _SMALL_STATE = 32 * 1024
+# The sources, or the model, would say it again.
+_REPEATABLE = (type(None), FactsFound, FactsMatched, FactsFailed)
 
 
 class Stepped(msgspec.Struct, frozen=True):
@@ -118,6 +120,8 @@ class Transaction:
             now,
             pushed_keys,
             _outline_row(view, rows[view.subject.owner], len(state) + len(cursor or b"")),
+            # Nothing leaves without a command, and a sync also covers every commit before it.
+            sync=seen.partial or not isinstance(command, _REPEATABLE),
         )
         same = (commit.state, commit.cursor) == (row.state, row.cursor)
         unchanged = same and not commit.subjects and not pushed_keys

@@ -3,8 +3,9 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from watcher.config.model import DaemonSettings
 from watcher.errors import StoreError, UserError
+from watcher.store import plain_sql
 from watcher.store.rows import DATABASE_NAME, SCHEMA, connect_to_read, refuse_newer
 
 _CONNECTIONS = 4
+_SYNC = {True: "PRAGMA synchronous = FULL", False: "PRAGMA synchronous = NORMAL"}
 _LOCK_PATIENCE = 15.0
 _NETWORK_LIMITS: dict[str, Any] = {
     "connect_timeout": 10,
@@ -39,6 +42,10 @@ class Database:
         self.engine = _sqlite(self.path) if self.path else _postgres(settings.database)
         # SQLite has one writer, and waits for it by polling. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
+        # For plain SQL, SQLite has one connection that reads and one that writes, outside the pool.
+        self._direct = self.path
+        self._reader = threading.Lock()
+        self._idle: dict[str, sqlite3.Connection] = {}
 
     @classmethod
     def open(cls, settings: DaemonSettings) -> "Database":
@@ -60,6 +67,7 @@ class Database:
         if path := database.path:
             if not path.exists():
                 return None
+            database._direct = None
             database.engine = sa.create_engine("sqlite://", creator=lambda: connect_to_read(path))
         with ExitStack() as unless_returned:
             unless_returned.callback(database.engine.dispose)
@@ -89,30 +97,53 @@ class Database:
             yield connection
         self.check_present()
 
+    def rows(self, sql: str, values: plain_sql.Values) -> Sequence[Any]:
+        """Like `read`, for one statement of plain SQL."""
+        if not self._direct:
+            with self.read() as pooled:
+                return plain_sql.ThroughSqlAlchemy(pooled).execute(sql, values).fetchall()
+        self.check_present()
+        try:
+            with self._reader:
+                connection = self._idle.pop("reader", None) or _connect(self._direct)
+                try:
+                    return connection.execute(sql, values).fetchall()
+                finally:
+                    self._idle["reader"] = connection
+        except sqlite3.Error as error:
+            raise self._error("read", error) from None
+
+    @contextmanager
+    def transaction(self, sync: bool = True) -> Iterator[plain_sql.Connection]:
+        """Like `write`, for plain SQL.
+
+        Without `sync`, a power cut may undo it, until a later write waits for the disk.
+        """
+        if not self._direct:
+            with self.write() as pooled:
+                yield plain_sql.ThroughSqlAlchemy(pooled)
+            return
+        self.check_present()
+        try:
+            with self._writer:
+                connection = self._idle.pop("writer", None) or _connect(self._direct)
+                try:
+                    connection.execute(_SYNC[sync])
+                    connection.execute("BEGIN IMMEDIATE")
+                    with connection:  # commits, or rolls back
+                        yield connection
+                finally:
+                    self._idle["writer"] = connection
+        except sqlite3.Error as error:
+            raise self._error("written", error) from None
+        self.check_present()
+
     def check_present(self) -> None:
         """Raises StoreError. SQLite itself would go on writing to a file that was deleted."""
         if self.path and _identity(self.path) != self._identity:
             raise StoreError(
                 f"{self.name} was deleted or replaced while in use; restart to use what is there"
             )
-
-    def upsert(self, table: sa.Table, add_to: str = "") -> sa.Insert:
-        """An insert that replaces the row with the same key, or adds to one of its columns."""
-        if self.path:
-            from sqlalchemy.dialects.sqlite import insert as sqlite_insert
-
-            statement: Any = sqlite_insert(table)
-        else:
-            from sqlalchemy.dialects.postgresql import insert as postgres_insert
-
-            statement = postgres_insert(table)
-        values = {c.name: statement.excluded[c.name] for c in table.columns if not c.primary_key}
-        if add_to:
-            values[add_to] = table.c[add_to] + values[add_to]
-        upsert: sa.Insert = statement.on_conflict_do_update(
-            index_elements=list(table.primary_key), set_=values
-        )
-        return upsert
 
     def verify(self) -> None:
         """Raises CorruptStoreError, having closed the database, if its pages do not add up."""
@@ -127,6 +158,9 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        for role in ("reader", "writer"):
+            if connection := self._idle.pop(role, None):
+                connection.close()
 
     def _migrate(self) -> None:
         with self.read() as connection:
@@ -143,15 +177,18 @@ class Database:
 
     @contextmanager
     def _errors(self, verb: str) -> Iterator[None]:
-        """SQLAlchemy's own message repeats the statement's values, which hold belief text."""
         try:
             yield
         except (SQLAlchemyError, sqlite3.Error) as error:
-            cause = error.orig if isinstance(error, DBAPIError) else error
-            message = f"{self.name} cannot be {verb}: {str(cause).partition(chr(10))[0]}"
-            code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-            corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-            raise (CorruptStoreError if corrupt else StoreError)(message) from None
+            raise self._error(verb, error) from None
+
+    def _error(self, verb: str, error: Exception) -> StoreError:
+        """SQLAlchemy's own message repeats the statement's values, which hold belief text."""
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        message = f"{self.name} cannot be {verb}: {str(cause).partition(chr(10))[0]}"
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+        corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        return (CorruptStoreError if corrupt else StoreError)(message)
 
 
 def make_private(folder: Path, file_name: str) -> Path:
@@ -183,26 +220,32 @@ def _version(connection: sa.Connection) -> str:
     return connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
 
 
-def _sqlite(path: Path) -> sa.Engine:
-    def connect() -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            path, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        path, _LOCK_PATIENCE, isolation_level=None, check_same_thread=False
+    )
+    try:
+        if not connection.execute("PRAGMA page_count").fetchone()[0]:
+            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # it writes, so only once
+        connection.executescript(
+            "PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = FULL;"  # a nudge on record must survive a power cut
+            "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304;"
+            "PRAGMA cache_size = -1024;"  # KiB
         )
-        try:
-            if not connection.execute("PRAGMA page_count").fetchone()[0]:
-                connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # it writes, so only once
-            connection.executescript(
-                "PRAGMA journal_mode = WAL;"
-                "PRAGMA synchronous = FULL;"  # a nudge on record must survive a power cut
-                "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304;"
-            )
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
 
+
+def _sqlite(path: Path) -> sa.Engine:
     return sa.create_engine(
-        "sqlite://", creator=connect, poolclass=sa.QueuePool, pool_size=_CONNECTIONS, max_overflow=0
+        "sqlite://",
+        creator=partial(_connect, path),
+        poolclass=sa.QueuePool,
+        pool_size=_CONNECTIONS,
+        max_overflow=0,
     )
 
 

@@ -72,6 +72,7 @@ class Commit(msgspec.Struct, frozen=True):
     at: float
     pushed_keys: Collection[str] = ()
     outline: OutlineRow | None = None
+    sync: bool = True  # False if the next look would do it again, should a power cut undo it
 
 
 class Store(Protocol):

@@ -6,14 +6,16 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
-import sqlalchemy as sa
 from msgspec.json import encode
 
+from triggers.audit import LedgerLine
 from triggers.effects import Effects
+from triggers.state.messages import AnyMessage
 from triggers.state.summary import Summary
 from watcher.store import outlines, versions
 from watcher.store.database import Database
 from watcher.store.key_value import Notes
+from watcher.store.plain_sql import Connection, Values, insert, upsert
 from watcher.store.retention import mark_unread
 from watcher.store.rows import UNDECODABLE, AgentRow, Commit, ConflictError
 from watcher.store.tables import (
@@ -27,108 +29,81 @@ from watcher.store.tables import (
 )
 
 _T = TypeVar("_T")
-_VALUES_A_QUERY = 500
-_THE_AGENT: sa.BindParameter[str] = sa.bindparam("the_agent")
-_ITS_SUBJECTS = SUBJECT.c.agent == _THE_AGENT
+_VALUES_A_QUERY = 512
 
-_AGENT = sa.select(*AGENT.c["revision", "state", "read_cursor", "due_at"]).where(
-    AGENT.c.id == _THE_AGENT
-)
-_SUBJECTS = sa.select(SUBJECT.c.owner, SUBJECT.c.state).where(_ITS_SUBJECTS)
-_NAMED = _SUBJECTS.where(SUBJECT.c.owner.in_(sa.bindparam("owners", expanding=True)))
-_DUE_SUBJECTS = _SUBJECTS.where(SUBJECT.c.due_at <= sa.bindparam("due_by"))
-_WORST = (
-    sa.select(SUBJECT.c.owner)
-    .where(_ITS_SUBJECTS)
-    .order_by(SUBJECT.c.rank.desc())
-    .limit(sa.bindparam("most"))
-)
-_FIRST, _LAST = (
-    sa.select(end(SUBJECT.c.owner)).where(_ITS_SUBJECTS).correlate(None).scalar_subquery()
-    for end in (sa.func.min, sa.func.max)
-)
-_ONLY = _SUBJECTS.where(SUBJECT.c.owner == _FIRST, _FIRST == _LAST)
-_NEXT_DUE = sa.select(sa.func.min(SUBJECT.c.due_at)).where(_ITS_SUBJECTS)
-_ADVANCE = AGENT.update().where(
-    AGENT.c.id == _THE_AGENT, AGENT.c.revision == sa.bindparam("loaded")
-)
-_SET_DUE = AGENT.update().where(AGENT.c.id == _THE_AGENT)
-_DUE_AGENTS = sa.select(AGENT.c.id).where(AGENT.c.due_at <= sa.bindparam("due_by"))
-_END_ENTRY = LEDGER_LINE.update().where(
-    LEDGER_LINE.c.agent == _THE_AGENT,
-    LEDGER_LINE.c.owner == sa.bindparam("whose"),
-    LEDGER_LINE.c.entry == sa.bindparam("which"),
-    LEDGER_LINE.c.ended_at.is_(None),
-)
+_AGENT = "SELECT revision, state, read_cursor, due_at FROM agent WHERE id = :agent"
+_ITS_SUBJECTS = "FROM subject WHERE agent = :agent"
+_SUBJECTS = f"SELECT owner, state {_ITS_SUBJECTS}"
+_ONLY = f"""{_SUBJECTS} AND owner = (SELECT min(owner) {_ITS_SUBJECTS})
+    AND owner = (SELECT max(owner) {_ITS_SUBJECTS})"""
+_DUE_SUBJECTS = f"{_SUBJECTS} AND due_at <= :due_by"
+_WORST = f"SELECT owner {_ITS_SUBJECTS} ORDER BY rank DESC LIMIT :most"
+_DIGESTS = f"SELECT owner, digest {_ITS_SUBJECTS} AND digest <> ''"
+_NEXT_DUE = f"SELECT min(due_at) {_ITS_SUBJECTS}"
+_DUE_AGENTS = "SELECT id FROM agent WHERE due_at <= :due_by"
+_SUMMARIES = "SELECT id, summary FROM agent WHERE summary IS NOT NULL"
+_PUSHED = "SELECT key FROM pushed_key WHERE agent = :agent"
+
+_CREATE = f"{insert(AGENT)} ON CONFLICT (id) DO NOTHING"
+_ADVANCE = """UPDATE agent
+    SET revision = :revision, state = :state, read_cursor = :read_cursor, summary = :summary,
+        due_at = :due_at
+    WHERE id = :id AND revision = :loaded"""
+_SET_DUE = "UPDATE agent SET due_at = :due_at WHERE id = :agent"
+_END_ENTRY = """UPDATE ledger_line SET ended_at = :at
+    WHERE agent = :agent AND owner = :owner AND entry = :entry AND ended_at IS NULL"""
+_ADD_TURNS = f"""{insert(TURN_HOUR)}
+    ON CONFLICT (agent, owner, hour) DO UPDATE SET turns = turn_hour.turns + excluded.turns"""
+_PUT_SUBJECT, _PUT_NUDGE, _PUT_PUSHED_KEY = upsert(SUBJECT), upsert(NUDGE), upsert(PUSHED_KEY)
+_ADD_CHANGE, _ADD_LINE = insert(STATE_CHANGE, without="id"), insert(LEDGER_LINE, without="id")
+
 _SUMMARY = msgspec.json.Decoder(Summary)
 
 
 class SqlStore:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.in_commit: Callable[[sa.Connection, str, Effects], None] | None = None
-        self._writes = {
-            SUBJECT: database.upsert(SUBJECT),
-            TURN_HOUR: database.upsert(TURN_HOUR, add_to="turns"),
-            NUDGE: database.upsert(NUDGE),
-            PUSHED_KEY: database.upsert(PUSHED_KEY),
-            **{table: table.insert() for table in (STATE_CHANGE, LEDGER_LINE)},
-        }
+        self.in_commit: Callable[[Connection, str, Effects], None] | None = None
 
     def agent(self, agent: str) -> AgentRow:
-        with self.database.read() as connection:
-            row = connection.execute(_AGENT, {"the_agent": agent}).first()
-        return AgentRow(*row) if row else AgentRow()
+        rows = self.database.rows(_AGENT, {"agent": agent})
+        return AgentRow(*rows[0]) if rows else AgentRow()
 
     def subjects(
         self, agent: str, owners: Collection[str] | None, due_by: float
     ) -> dict[str, bytes]:
-        with self.database.read() as connection:
-
-            def fetch(query: sa.Executable, **values: object) -> dict[str, bytes]:
-                rows = connection.execute(query, {"the_agent": agent, **values})
-                return {row[0]: row[1] for row in rows}
-
-            if owners is None:
-                return fetch(_SUBJECTS)
-            if only := fetch(_ONLY):  # as for most agents: if not wanted, it is the worst
-                return only
-            found = fetch(_DUE_SUBJECTS, due_by=due_by)
-            wanted = {*owners, *found}
-            worst = connection.scalars(_WORST, {"the_agent": agent, "most": len(wanted) + 1})
-            wanted.update([owner for owner in worst if owner not in wanted][:1])
-            for chunk in _chunks(wanted - found.keys()):
-                found |= fetch(_NAMED, owners=chunk)
-            return found
+        rows, its = self.database.rows, {"agent": agent}
+        if owners is None:
+            return dict(rows(_SUBJECTS, its))
+        if only := rows(_ONLY, its):  # as for most agents: if not wanted, it is the worst
+            return dict(only)
+        found = dict(rows(_DUE_SUBJECTS, its | {"due_by": due_by}))
+        wanted = {*owners, *found}
+        worst = rows(_WORST, its | {"most": len(wanted) + 1})
+        wanted.update([owner for (owner,) in worst if owner not in wanted][:1])
+        found.update(self._among(_SUBJECTS, agent, "owner", wanted - found.keys()))
+        return found
 
     def digests(self, agent: str) -> dict[str, str]:
-        query = sa.select(*SUBJECT.c["owner", "digest"]).where(
-            _ITS_SUBJECTS, SUBJECT.c.digest != ""
-        )
-        with self.database.read() as connection:
-            return {row[0]: row[1] for row in connection.execute(query, {"the_agent": agent})}
+        return dict(self.database.rows(_DIGESTS, {"agent": agent}))
 
     def commit(self, agent: str, commit: Commit) -> float | None:
-        ended = [
-            {"the_agent": agent, "whose": owner, "which": _entry(key), "ended_at": line.at}
-            for owner, line in commit.effects.ledger
-            if (key := line.key if line.action == "removed" else line.previous_key)
-        ]
         # Worked out before the lock is taken. If versions change meanwhile, so does the revision.
         new_versions = versions.appending(self.database, agent, commit.effects.versions)
-        with self.database.write() as connection:
-            _advance(connection, agent, commit)  # first: its row lock keeps writers in one order
+        soonest = min((s.due_at for s in commit.subjects if s.due_at is not None), default=None)
+        with self.database.transaction(commit.sync) as connection:
+            # First: its row lock keeps writers in one order.
+            _advance(connection, agent, commit, soonest)
             new_versions.write(connection)
-            if ended:
-                connection.execute(_END_ENTRY, ended)
-            for table, values in _rows(commit).items():
-                for chunk in _chunks({"agent": agent, **row} for row in values):
-                    connection.execute(self._writes[table], chunk)
+            for statement, rows in _writes(agent, commit):
+                for chunk in _chunks(rows):
+                    connection.executemany(statement, chunk)
             outlines.write(connection, agent, commit)
             if self.in_commit:
                 self.in_commit(connection, agent, commit.effects)
-            due_at: float | None = connection.scalar(_NEXT_DUE, {"the_agent": agent})
-            connection.execute(_SET_DUE, {"the_agent": agent, "due_at": due_at})
+            due_at: float | None = connection.execute(_NEXT_DUE, {"agent": agent}).fetchall()[0][0]
+            if due_at != soonest:  # it is that of a subject that has not changed
+                connection.execute(_SET_DUE, {"agent": agent, "due_at": due_at})
         return due_at
 
     def start_anew(self, agent: str, now: float) -> None:
@@ -141,15 +116,11 @@ class SqlStore:
                 connection.execute(table.delete().where(table.c.agent == agent))
 
     def due(self, now: float) -> Sequence[str]:
-        with self.database.read() as connection:
-            return connection.scalars(_DUE_AGENTS, {"due_by": now}).all()
+        return [agent for (agent,) in self.database.rows(_DUE_AGENTS, {"due_by": now})]
 
     def summaries(self) -> dict[str, Summary]:
-        query = sa.select(AGENT.c.id, AGENT.c.summary).where(AGENT.c.summary.is_not(None))
-        with self.database.read() as connection:
-            rows = connection.execute(query).all()
         summaries = {}
-        for agent, summary in rows:
+        for agent, summary in self.database.rows(_SUMMARIES, {}):
             try:
                 summaries[agent] = _SUMMARY.decode(summary)
             except UNDECODABLE:
@@ -157,67 +128,83 @@ class SqlStore:
         return summaries
 
     def already_pushed(self, agent: str, keys: Sequence[str]) -> set[str]:
-        known = sa.select(PUSHED_KEY.c.key).where(PUSHED_KEY.c.agent == agent)
-        with self.database.read() as connection:
-            return {
-                key
-                for chunk in _chunks(keys)
-                for key in connection.scalars(known.where(PUSHED_KEY.c.key.in_(chunk)))
-            }
+        return {key for (key,) in self._among(_PUSHED, agent, "key", keys)}
+
+    def _among(self, query: str, agent: str, column: str, names: Iterable[str]) -> Iterator[Any]:
+        """The rows that have one of the names in that column."""
+        for chunk in _chunks(names):
+            size = 1 << (len(chunk) - 1).bit_length()  # each length is a statement that is cached
+            values = {f"v{n}": name for n, name in enumerate((chunk * 2)[:size])}
+            sql = f"{query} AND {column} IN (:{', :'.join(values)})"
+            yield from self.database.rows(sql, values | {"agent": agent})
 
 
-def _advance(connection: sa.Connection, agent: str, commit: Commit) -> None:
+def _advance(connection: Connection, agent: str, commit: Commit, due_at: float | None) -> None:
     """Raises ConflictError, which undoes the transaction, if the revision has changed."""
     values = {
+        "id": agent,
+        "loaded": commit.revision,
         "revision": commit.revision + 1,
         "state": commit.state,
         "read_cursor": commit.cursor,
         "summary": commit.summary and encode(commit.summary),
+        "due_at": due_at,
     }
-    if commit.revision:
-        found = {"the_agent": agent, "loaded": commit.revision}
-        if not connection.execute(_ADVANCE, values | found).rowcount:
-            raise ConflictError
-        return
-    try:
-        connection.execute(AGENT.insert(), {"id": agent, **values})
-    except sa.exc.IntegrityError:
-        raise ConflictError from None
+    if not connection.execute(_ADVANCE if commit.revision else _CREATE, values).rowcount:
+        raise ConflictError
 
 
-def _rows(commit: Commit) -> dict[sa.Table, Iterable[dict[str, Any]]]:
+def _writes(agent: str, commit: Commit) -> Iterator[tuple[str, Iterable[Values]]]:
+    """Statements with their rows, in order."""
     effects = commit.effects
-    return {
-        SUBJECT: [msgspec.structs.asdict(subject) for subject in commit.subjects],
-        TURN_HOUR: [
-            {"owner": owner, "hour": hour, "turns": turns}
+    if subjects := commit.subjects:
+        yield _PUT_SUBJECT, [msgspec.structs.asdict(row) | {"agent": agent} for row in subjects]
+    if effects.turns:
+        hours = (
+            {"agent": agent, "owner": owner, "hour": hour, "turns": turns}
             for (owner, hour), turns in effects.turns.items()
-        ],
-        STATE_CHANGE: [
-            {"owner": t.owner, "at": t.at, "body": encode(t)} for t in effects.transitions
-        ],
-        NUDGE: [
-            {
-                "id": nudge.id,
-                "owner": nudge.owner,
-                "at": nudge.created_at,
-                "is_open": nudge.is_open,
-                "snapshot": nudge.snapshot,
-                "body": encode(nudge),
-            }
-            for nudge in effects.messages
-        ],
-        LEDGER_LINE: (
-            {
-                "owner": owner,
-                "at": line.at,
-                "entry": _entry(line.key),
-                "ended_at": line.at if line.action in ("removed", "confirmed") else None,
-                "body": encode(line),
-            }
+        )
+        yield _ADD_TURNS, hours
+    if effects.transitions:
+        changes = (
+            {"agent": agent, "owner": change.owner, "at": change.at, "body": encode(change)}
+            for change in effects.transitions
+        )
+        yield _ADD_CHANGE, changes
+    if effects.messages:
+        yield _PUT_NUDGE, (_nudge_row(agent, nudge) for nudge in effects.messages)
+    if effects.ledger:
+        ended = (
+            {"agent": agent, "owner": owner, "entry": _entry(key), "at": line.at}
             for owner, line in effects.ledger
-        ),
-        PUSHED_KEY: [{"key": key, "at": commit.at} for key in commit.pushed_keys],
+            if (key := line.key if line.action == "removed" else line.previous_key)
+        )
+        yield _END_ENTRY, ended
+        yield _ADD_LINE, (_ledger_row(agent, owner, line) for owner, line in effects.ledger)
+    if keys := commit.pushed_keys:
+        yield _PUT_PUSHED_KEY, ({"agent": agent, "key": key, "at": commit.at} for key in keys)
+
+
+def _nudge_row(agent: str, nudge: AnyMessage) -> Values:
+    return {
+        "id": nudge.id,
+        "agent": agent,
+        "owner": nudge.owner,
+        "at": nudge.created_at,
+        "is_open": nudge.is_open,
+        "snapshot": nudge.snapshot,
+        "body": encode(nudge),
+    }
+
+
+def _ledger_row(agent: str, owner: str, line: LedgerLine) -> Values:
+    return {
+        "agent": agent,
+        "owner": owner,
+        "at": line.at,
+        "entry": _entry(line.key),
+        "ended_at": line.at if line.action in ("removed", "confirmed") else None,
+        "body": encode(line),
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
@@ -11,18 +11,31 @@ from triggers.beliefs.tracking import Change, ChangeKind
 from triggers.domain.beliefs import Diff
 from watcher.store import packing
 from watcher.store.database import Database
-from watcher.store.tables import BELIEF_VERSION, NUDGE
+from watcher.store.plain_sql import Connection, ThroughSqlAlchemy, insert
+from watcher.store.tables import BELIEF_VERSION
 
-Row = sa.Row[Any]
 
-_C = BELIEF_VERSION.c
-_ROWS = sa.select(BELIEF_VERSION)
-_OWNERS = (_C.agent == sa.bindparam("the_agent")) & (_C.owner == sa.bindparam("whose"))
-_NEWEST = _ROWS.where(_OWNERS).order_by(_C.number.desc()).limit(2)
-_FROM = _OWNERS & (_C.number >= sa.bindparam("first"))
-_NEXT_WHOLE = sa.select(_C.number).where(_FROM, _C.is_whole).order_by(_C.number).limit(1)
-_RUN = _ROWS.where(_FROM, _C.number <= _NEXT_WHOLE.correlate(None).scalar_subquery())
-_DELETE = BELIEF_VERSION.delete().where(_C.id == sa.bindparam("row"))
+class Row(NamedTuple):
+    id: int
+    agent: str
+    owner: str
+    at: float
+    kind: str
+    digest: str
+    diff: bytes
+    files: bytes
+    number: int
+    is_whole: bool
+
+
+_OWNERS = "FROM belief_version WHERE agent = :agent AND owner = :owner"
+_ROWS = f"SELECT {', '.join(Row._fields)} {_OWNERS}"
+_NEWEST = f"{_ROWS} ORDER BY number DESC LIMIT 2"
+_NEXT_WHOLE = f"SELECT number {_OWNERS} AND number >= :first AND is_whole ORDER BY number LIMIT 1"
+_RUN = f"{_ROWS} AND number >= :first AND number <= ({_NEXT_WHOLE}) ORDER BY number"
+_SENT_ON = "SELECT 1 FROM nudge WHERE agent = :agent AND snapshot = :digest LIMIT 1"
+_DELETE = "DELETE FROM belief_version WHERE id = :row"
+_PUT_BACK, _ADD = insert(BELIEF_VERSION), insert(BELIEF_VERSION, without="id")
 
 
 @dataclass
@@ -31,19 +44,18 @@ class Appending:
     repacked: list[dict[str, Any]] = field(default_factory=list)
     added: list[dict[str, Any]] = field(default_factory=list)
 
-    def write(self, connection: sa.Connection) -> None:
+    def write(self, connection: Connection) -> None:
         # SQLite gives back the room of a deleted row, but not of one that an update shrinks.
         gone = [{"row": row} for row in (*self.replaced, *(row["id"] for row in self.repacked))]
-        insert = BELIEF_VERSION.insert()
-        for statement, rows in ((_DELETE, gone), (insert, self.repacked), (insert, self.added)):
+        for statement, rows in ((_DELETE, gone), (_PUT_BACK, self.repacked), (_ADD, self.added)):
             if rows:
-                connection.execute(statement, rows)
+                connection.executemany(statement, rows)
 
 
 def run_from(connection: sa.Connection, agent: str, owner: str, number: int) -> Sequence[Row]:
     """That version, or the next that is kept, and those after it up to the first whole one."""
-    values = {"the_agent": agent, "whose": owner, "first": number}
-    return connection.execute(_RUN.order_by(_C.number), values).all()
+    values = {"agent": agent, "owner": owner, "first": number}
+    return [Row(*row) for row in ThroughSqlAlchemy(connection).execute(_RUN, values).fetchall()]
 
 
 def unpacked(run: Sequence[Row]) -> Iterator[tuple[Row, bytes]]:
@@ -57,24 +69,20 @@ def unpacked(run: Sequence[Row]) -> Iterator[tuple[Row, bytes]]:
 def appending(database: Database, agent: str, changes: Sequence[tuple[str, Change]]) -> Appending:
     """A step has at most one change for each owner."""
     work = Appending()
-    if changes:
-        with database.read() as connection:
-            for owner, change in changes:
-                _append(connection, agent, owner, change, work)
+    for owner, change in changes:
+        _append(database, agent, owner, change, work)
     return work
 
 
-def _append(
-    connection: sa.Connection, agent: str, owner: str, change: Change, work: Appending
-) -> None:
+def _append(database: Database, agent: str, owner: str, change: Change, work: Appending) -> None:
     flat = packing.flatten(msgspec.to_builtins(change.files))
-    last = connection.execute(_NEWEST, {"the_agent": agent, "whose": owner}).all()
+    last = [Row(*row) for row in database.rows(_NEWEST, {"agent": agent, "owner": owner})]
     number = last[0].number + 1 if last else 1
     try:
         older = list(unpacked(last[::-1]))
     except ValueError:  # one damaged version must not keep new ones out
         older = []
-    if older and _only_restamps(connection, agent, last[0], change):
+    if older and _only_restamps(database, agent, last[0], change):
         work.replaced.append(older.pop(0)[0].id)
         number -= 1
     for row, its_flat in older[:1]:
@@ -96,9 +104,8 @@ def _append(
     )
 
 
-def _only_restamps(connection: sa.Connection, agent: str, newest: Row, change: Change) -> bool:
+def _only_restamps(database: Database, agent: str, newest: Row, change: Change) -> bool:
     """Of a run of snapshots only the last is kept, and any that a nudge was sent on."""
     if not newest.kind == change.kind == ChangeKind.SNAPSHOT:
         return False
-    sent_on = sa.exists().where(NUDGE.c.agent == agent, NUDGE.c.snapshot == newest.digest)
-    return not connection.scalar(sa.select(sent_on))
+    return not database.rows(_SENT_ON, {"agent": agent, "digest": newest.digest})
