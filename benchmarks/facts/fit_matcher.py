@@ -79,7 +79,7 @@ class Network(nn.Module):
     def __init__(self, model: Deberta) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
-            Layer(model.layer(n), n >= FIRST_ADAPTED) for n in range(LAYERS)
+            Layer(dict(model.layer(n)), n >= FIRST_ADAPTED) for n in range(LAYERS)
         )
         self.pooler = [torch.from_numpy(part) for part in model.pair("pooler.dense")]
         weight = torch.from_numpy(model.pair("classifier")[0])

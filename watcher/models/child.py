@@ -19,12 +19,18 @@ import msgspec
 
 from triggers.domain.settings import MINUTE
 from triggers.facts.model import Match, TurnFacts
+from triggers.matching.claims import claims
 from watcher.errors import ModelError, fault_of
 from watcher.models.local import LocalFactModel
 from watcher.models.model_files import ModelFiles
 
-# Else glibc keeps the 25 MiB that loading the model needs for a moment.
-_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**19), "MALLOC_TRIM_THRESHOLD_": str(2**22)}
+# Else glibc keeps the 25 MiB that loading the model needs for a moment, and the small blocks that
+# it holds in reserve split the heap.
+_ALLOCATOR = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**19),
+    "MALLOC_TRIM_THRESHOLD_": str(2**22),
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
+}
 
 
 class ChildFactModel:
@@ -123,6 +129,7 @@ def _serve(model: LocalFactModel) -> None:
         except Exception as error:
             problem = f"the model failed ({fault_of(error)})"
         print(json.dumps([problem, answer]), flush=True)
+        claims.cache_clear()  # it would take 3 MiB, and save little beside the model
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ WEIGHTS = Path(__file__).with_name("classifier.npz")
 _LINE_BREAKS = re.compile(r"\n\s*")
 _LATIN = re.compile("[a-zA-Z]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
-_CACHED = 1024
+_CACHED = 256
 
 
 def prepared(text: str) -> str:

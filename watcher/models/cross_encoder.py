@@ -4,6 +4,7 @@ The model is nli-deberta-v3-xsmall, with the changes that `benchmarks/facts/fit_
 They are added to its weights as it loads, and the sums are kept as small integers.
 """
 
+from itertools import compress
 from math import erf, tanh
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ WEIGHTS = Path(__file__).with_name("cross_encoder.npz")
 _LARGEST = 63  # with 127, sums overflow on processors that have AVX2 but no VNNI
 EARLY = 3  # layers, after which most pairs that neither hold nor conflict are known
 _WORTH_READING = 0.25
-_CACHED = 4096
+_CACHED = 2048  # more than are read for an owner with the most facts
 _CONSTANTS: dict[str, NDArray[Any]] = {
     "each_head": np.array([HEADS, 1, 1], np.int64),
     "scale": np.array(SCALE, np.float32),
@@ -53,8 +54,8 @@ class CrossEncoder:
 
     def _compare(self, pairs: list[tuple[str, str]]) -> list[Likelihoods]:
         inputs = [self._inputs(*pair) for pair in pairs]
-        early = through(self._layers[:EARLY], inputs)
-        worth = {n: inputs[n] for n, x in enumerate(early) if self._is_worth_reading(x)}
+        goes_on = list(map(self._is_worth_reading, through(self._layers[:EARLY], inputs)))
+        worth = dict(compress(enumerate(inputs), goes_on))
         last = dict(zip(worth, through(self._layers[EARLY:], list(worth.values())), strict=True))
         return [self._answer(last[n]) if n in last else Likelihoods() for n in range(len(pairs))]
 
@@ -78,13 +79,15 @@ class CrossEncoder:
         return [round(0.5 + 0.5 * tanh(logit / 2), 3) for logit in logits]
 
     def _layer(self, number: int, fitted: Any) -> Any:
-        weights: dict[str, Any] = self._model.layer(number)
-        for name in MAPS:
+        weights: dict[str, Any] = {}
+        for name, values in self._model.layer(number):
+            weights[name] = values
             if (change := f"{number}.{name}") + "_in" in fitted:
                 narrow, widen = (fitted[f"{change}_{e}"].astype(np.float32) for e in ("in", "out"))
-                total = narrow @ widen
-                weights[name] = np.add(total, weights[name], out=total)
-            weights[name], weights[f"{name}_scale"] = _as_integers(weights[name])
+                weights[name] = narrow @ widen
+                weights[name] += values
+            if name in MAPS:
+                weights[name], weights[f"{name}_scale"] = _as_integers(weights[name])
         return layer(weights | _CONSTANTS, HEADS, EPSILON, _SCORING, ("apart", "apart_back"))
 
 

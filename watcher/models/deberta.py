@@ -1,6 +1,7 @@
 """Reads nli-deberta-v3-xsmall's files, and prepares what its layers take as input."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -48,16 +49,15 @@ class Deberta:
         start = self._offset("deberta.embeddings.word_embeddings.weight")
         return _normalised(read_rows(self._path, start, np.float32, tokens), *self._norm)
 
-    def layer(self, number: int) -> dict[str, Vectors]:
-        """With the query and the key of each distance, for each head."""
-        found = {}
+    def layer(self, number: int) -> Iterator[tuple[str, Vectors]]:
+        """With the query and the key of each distance, for each head. One matrix at a time."""
         for name, stored in (MAPS | NORMS).items():
-            weight, found[f"{name}_bias"] = self.pair(f"deberta.encoder.layer.{number}.{stored}")
-            found[name] = weight.T
-        for name in "query", "key":
-            mapped = self._distances @ found[name] + found[f"{name}_bias"]
-            found[f"distance_{name}"] = mapped.reshape(len(mapped), HEADS, -1).transpose(1, 2, 0)
-        return found
+            weight, bias = self.pair(f"deberta.encoder.layer.{number}.{stored}")
+            if name in ("query", "key"):
+                mapped = self._distances @ weight.T + bias
+                yield f"distance_{name}", mapped.reshape(len(mapped), HEADS, -1).transpose(1, 2, 0)
+            yield f"{name}_bias", bias
+            yield name, weight.T
 
     def pair(self, name: str) -> tuple[Vectors, Vectors]:
         return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
