@@ -5,11 +5,15 @@ A line is one plain sentence, with no belief or conversation text and no token.
 
 import contextlib
 import logging
+import re
 import sys
+import time
 from collections.abc import Mapping
 from typing import Any
 
 from watcher.sanitize import printable
+
+_NEEDS_QUOTES = re.compile("[ =\"']")
 
 
 def import_structlog_without_rich() -> None:
@@ -26,16 +30,12 @@ def import_structlog_without_rich() -> None:
 def configure(log_format: str) -> None:
     import structlog
 
-    text = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), pad_level=False)
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("%Y-%m-%dT%H:%M:%SZ"),
-            _on_one_line,
-            structlog.processors.JSONRenderer() if log_format == "json" else text,
-        ],
-        logger_factory=lambda *_: _Stderr(),
-    )
+    render: Any = _as_text
+    if log_format == "json":
+        render = structlog.processors.JSONRenderer()
+    elif sys.stderr.isatty():
+        render = structlog.dev.ConsoleRenderer(colors=True, pad_level=False)
+    structlog.configure(processors=[_complete, render], logger_factory=lambda *_: _Stderr())
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
 
 
@@ -50,7 +50,21 @@ class _Stderr:
     debug = info = warning = error = critical = msg
 
 
-def _on_one_line(_: object, __: str, event: Mapping[str, Any]) -> dict[str, Any]:
-    return {
+def _complete(_: object, level: str, event: Mapping[str, Any]) -> dict[str, Any]:
+    """Puts each value on one line, and adds the level and the time."""
+    fields = {
         k: printable(" ".join(v.split())) if isinstance(v, str) else v for k, v in event.items()
     }
+    return fields | {
+        "level": level,
+        "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+    }
+
+
+def _as_text(_: object, __: str, event: dict[str, Any]) -> str:
+    """The layout of structlog's console renderer, at a fraction of its cost."""
+    line = f"{event.pop('timestamp')} [{event.pop('level')}] {event.pop('event'):30}"
+    for key, value in sorted(event.items()):
+        is_bare = isinstance(value, str) and not _NEEDS_QUOTES.search(value)
+        line += f" {key}={value if is_bare else repr(value)}"
+    return line.rstrip(" ")

@@ -57,7 +57,7 @@ class FilesReader:
     def stamp(self) -> Hashable:
         if self._unsettled:
             return None
-        stamps = tuple(map(file_stamp, self._plain))
+        stamps = hash(tuple(map(file_stamp, self._plain)))  # one number is quicker to compare
         return (stamps, *map(Pattern.stamp, self._globs)) if self._globs else stamps
 
     def read(self, cursor: bytes | None) -> Reading:

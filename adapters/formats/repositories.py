@@ -10,7 +10,12 @@ from adapters.protocols import SourceError
 
 def checkout_of(folder: Path) -> Path | None:
     """The top of the checkout or linked worktree that holds this folder."""
-    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+    top = os.fspath(folder)  # pathlib would take longer than the look-ups
+    while not os.path.exists(os.path.join(top, ".git")):
+        if (parent := os.path.dirname(top)) == top:
+            return None
+        top = parent
+    return Path(top)
 
 
 def in_main_checkout(folder: Path) -> Path:

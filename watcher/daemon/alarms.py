@@ -6,7 +6,6 @@ from functools import partial
 import structlog
 
 from triggers.domain.settings import HOUR
-from triggers.state.summary import Summary
 from watcher.daemon.core import Daemon
 from watcher.daemon.leader_lock import LeaderLock
 from watcher.errors import StoreError
@@ -29,7 +28,7 @@ class AgentAlarms:
         self._notes = Notes(daemon.database, "notices", AlarmState)
         self._stored_at = time.monotonic()
         self.notifier: Notifier | None = None
-        self._summaries: dict[str, Summary] = {}
+        self._found: tuple[list[Alarm], set[str]] = [], set()
         self._cached_until = 0.0
         daemon.fleet.listeners.append(lambda _: self._invalidate())
         daemon.after_reload.append(self._invalidate)
@@ -43,15 +42,7 @@ class AgentAlarms:
             return
         notifier = self.notifier or Notifier(self._notes.get() or AlarmState(), self._save, log)
         self.notifier = notifier  # a stop may clear it at any moment
-        summaries = self._current_summaries()
-        found = [
-            Alarm(
-                kind, text, agent=agent, grace=pause / 2
-            )  # a file that is being replaced is no news
-            for agent, summary in summaries.items()
-            for kind, text in summary.alarms.items()
-        ]
-        unread = config.agents.keys() - summaries.keys()
+        found, unread = self._current(pause)
         notifier.update(config.daemon.notify, found, lambda alarm: alarm.agent in unread)
         if time.monotonic() - self._stored_at > min(HOUR, config.daemon.retention / 2):
             notifier.store()  # or retention would delete it
@@ -69,17 +60,23 @@ class AgentAlarms:
         if notifier:
             notifier.close()
 
-    def _current_summaries(self) -> dict[str, Summary]:
-        """Loading them costs half a sweep, so they are cached until an agent is stepped."""
+    def _current(self, pause: float) -> tuple[list[Alarm], set[str]]:
+        """The alarms, and the agents that have not been read. Cached until an agent is stepped."""
         now, daemon = time.monotonic(), self._daemon
         if now >= self._cached_until or daemon.config.daemon.database:  # or another replica stepped
             self._cached_until = now + _CACHE_FOR
             try:
-                self._summaries = daemon.fleet.summaries()
+                summaries = daemon.fleet.summaries()
             except StoreError:
                 self._invalidate()
                 raise
-        return self._summaries
+            alarms = [
+                Alarm(kind, text, agent=agent, grace=pause / 2)  # a file may just be being replaced
+                for agent, summary in summaries.items()
+                for kind, text in summary.alarms.items()
+            ]
+            self._found = alarms, daemon.config.agents.keys() - summaries.keys()
+        return self._found
 
     def _invalidate(self) -> None:
         self._cached_until = 0.0

@@ -73,6 +73,7 @@ class Runner:
             route = Route(
                 _transport(self.channel), config.channel.confirm, follow_ups, config.channel_type
             )
+        self._mailbox = self.channel if isinstance(self.channel, Mailbox) else None
         sources = blake2b(repr(config.source).encode(errors="replace"), digest_size=6).hexdigest()
         confirming = config.settings.confirm_with is not None
         how = config.source.how_to_save() if isinstance(config.source, SaysHowToSave) else ""
@@ -88,7 +89,7 @@ class Runner:
         self._queued: Hashable = _UNREAD
         self._queued_until = 0.0
         self._unchanged_at: float | None = None
-        self._truth_due = 0.0
+        self._truth, self._truth_due = config.settings.truth, 0.0
 
     def has_news(self, now: float) -> bool:
         """Whether a poll might find something. It reads no content."""
@@ -99,7 +100,7 @@ class Runner:
             self._unchanged_at = now
         elif stamp != self._queued or now >= self._queued_until:
             return True
-        return self.config.settings.truth is not None and now >= self._truth_due
+        return self._truth is not None and now >= self._truth_due
 
     def mark_queued(self, until: float) -> None:
         """A poll is queued that another replica may take, so what was noticed is no news."""
@@ -156,13 +157,10 @@ class Runner:
         """The outbox job. The claim is committed before the turn goes, and the answer after."""
         if self.channel is None:
             return None
-        if self._is_left(send):
-            collected = isinstance(self.channel, Mailbox) and not self.channel.waiting(
-                send.nudge_id
-            )
-            receipt = Receipt(Answer.ACCEPTED) if collected else None
+        if self._mailbox is not None and self._is_left(send):
+            receipt = None if self._mailbox.waiting(send.nudge_id) else Receipt(Answer.ACCEPTED)
         else:
-            if not isinstance(self.channel, Mailbox):
+            if self._mailbox is None:
                 from adapters.http import warm_up
 
                 warm_up()  # a crash between the claim and the first byte costs the one resend
@@ -223,7 +221,7 @@ class Runner:
             self._waiting_since = None
 
     def _read_truth(self, first: bool) -> Truth | None:
-        source = self.config.settings.truth
+        source = self._truth
         if source is None:
             return Truth() if first else None
         if self.clock() < self._truth_due:
@@ -298,14 +296,15 @@ class Runner:
     def _file_dates(self, stored: Transaction, reading: Reading) -> dict[str, dict[str, Dated]]:
         """At first sight: since when each file has had its present entries."""
         reader, ignore, now = self.reader, self.policy.rules.ignore, self.clock()
-        if not reading.beliefs or not isinstance(reader, KnowsPast):
+        new = stored.maybe_new(reading.beliefs) if reading.beliefs else ()
+        if not (reading.beliefs and new and isinstance(reader, KnowsPast)):
             return {}
         return {
             owner: {
                 file.name: date_of(file, reader.past(owner, file), ignore, now)
                 for file in reading.beliefs[owner]
             }
-            for owner in stored.maybe_new(reading.beliefs)
+            for owner in new
         }
 
     def _begin(self) -> Transaction:
@@ -317,7 +316,7 @@ class Runner:
         return stepped.effects
 
     def _is_left(self, send: Send) -> bool:
-        view = self.view(send.owner) if isinstance(self.channel, Mailbox) else None
+        view = self.view(send.owner)
         return view is not None and any(
             nudge.id == send.nudge_id and nudge.stage is Delivery.LEFT
             for nudge in view.subject.messages

@@ -21,7 +21,9 @@ class ThreadPool:
     def __init__(self, name: str, most: int = 512) -> None:
         self._name = name
         self._most = most
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._queued = threading.Condition(self._lock)
+        self._waits: dict[threading.Event, set[Hashable]] = {}  # the keys that each still waits for
         self._queue: deque[tuple[Hashable, Callable[[], object]]] = deque()
         self._keys: set[Hashable] = set()  # queued or running
         self._running = 0
@@ -34,12 +36,12 @@ class ThreadPool:
 
     def submit(self, key: Hashable, job: Callable[[], object]) -> bool:
         """False if that key is already queued or running. The job must not raise."""
-        with self._changed:
+        with self._lock:
             if self._closed or key in self._keys:
                 return False
             self._keys.add(key)
             self._queue.append((key, job))
-            self._changed.notify_all()
+            self._queued.notify()
             if not self._workers:
                 self._add_workers(1)
             if not self._supervised:
@@ -48,15 +50,22 @@ class ThreadPool:
             return True
 
     def wait_for(self, keys: Collection[Hashable], timeout: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._keys.isdisjoint(keys), timeout)
+        done = threading.Event()
+        with self._lock:
+            if self._closed or not (left := self._keys.intersection(keys)):
+                return
+            self._waits[done] = left
+        done.wait(timeout)
+        with self._lock:
+            del self._waits[done]
 
     def close(self) -> None:
         """Drops what has not started."""
-        with self._changed:
+        with self._lock:
             self._closed = True
             self._queue.clear()
-            self._changed.notify_all()
+            for done in self._waits:
+                done.set()
 
     @property
     def running(self) -> int:
@@ -70,20 +79,20 @@ class ThreadPool:
     def _work(self) -> None:
         clock = _own_clock()
         try:
-            with self._changed:
+            with self._lock:
                 self._clocks |= clock
             self._take_jobs()
         finally:
-            with self._changed:
+            with self._lock:
                 self._clocks -= clock
 
     def _take_jobs(self) -> None:
         overtaken = False
         while True:
-            with self._changed:
+            with self._lock:
                 spare = self._workers - self._running > 1 and not self._queue
                 spare |= overtaken and self._saturated and self._running > 0
-                if spare or not self._changed.wait_for(lambda: bool(self._queue), _IDLE_LIFE):
+                if spare or not self._queued.wait_for(lambda: bool(self._queue), _IDLE_LIFE):
                     self._workers -= 1
                     return
                 key, job = self._queue.popleft()
@@ -92,21 +101,24 @@ class ThreadPool:
             try:
                 job()
             finally:
-                with self._changed:
+                with self._lock:
                     self._running -= 1
                     overtaken = self._finished != finished  # so another worker is not stuck
                     self._finished += 1
                     self._keys.discard(key)
-                    self._changed.notify_all()
+                    for done, left in self._waits.items():
+                        left.discard(key)
+                        if not left:
+                            done.set()
 
     def _supervise(self) -> None:
         more, finished = 1, self._finished
-        with self._changed:
+        with self._lock:
             last = at_stall = self._cpu_times()
         stalled_at = time.monotonic()
         while True:
             time.sleep(_STALL)
-            with self._changed:
+            with self._lock:
                 if not self._queue:
                     self._supervised = self._saturated = False
                     return

@@ -40,7 +40,7 @@ class Stepped(msgspec.Struct, frozen=True):
     stored: bool  # False if it changed nothing
 
 
-class _Outline(msgspec.Struct):
+class _Header(msgspec.Struct):
     """The part of an agent's state that is needed before a step."""
 
     adapter: str = ""
@@ -55,20 +55,25 @@ class Transaction:
     def __init__(self, store: Store, policy: Policy, adapter: str) -> None:
         self._store, self._policy, self._adapter = store, policy, adapter
         self._row: AgentRow = store.agent(policy.agent)
+        self._decoded: _Header | None = None
+
+    @property
+    def _header(self) -> _Header:
+        self._decoded = self._decoded or msgspec.json.decode(self._row.state, type=_Header)
+        return self._decoded
 
     @property
     def cursor(self) -> bytes | None:
         """Another adapter's cursor means nothing to this one."""
-        stored = msgspec.json.decode(self._row.state, type=_Outline)
-        return self._row.cursor if stored.adapter == self._adapter else None
+        return self._row.cursor if self._header.adapter == self._adapter else None
 
     @property
     def read_for_facts(self) -> bool:
-        return msgspec.json.decode(self._row.state, type=_Outline).read_for_facts
+        return self._header.read_for_facts
 
     def maybe_new(self, owners: Collection[str]) -> set[str]:
         """Those among the owners whose beliefs the step may be seeing for the first time."""
-        stored = msgspec.json.decode(self._row.state, type=_Outline)
+        stored = self._header
         if stored.sources != self._policy.sources:
             return set(owners)
         known = self._store.digests(self._policy.agent) if set(owners) - {SHARED} else {}
