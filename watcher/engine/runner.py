@@ -84,6 +84,8 @@ class Runner:
         self.on_damage: Callable[[], object] = lambda: None
         self._listeners = listeners
         self._reading, self._stepping = threading.Lock(), threading.RLock()
+        self._open: Transaction | None = None  # with uncommitted steps; the next step continues it
+        self._may_wait = False  # whether the steps of this poll may share a commit
         self._stamp: Hashable = _UNREAD
         self._noticed: Hashable = _UNREAD
         self._queued: Hashable = _UNREAD
@@ -124,10 +126,12 @@ class Runner:
             stamp = self.reader.stamp()
             self._waiting_since = None
             known = replace(known, truth=self._read_truth(first), unchanged_at=self._unchanged_at)
-            stored = self._begin()
+            # The judge and the probes read the store after each step.
+            self._may_wait = not (self.config.settings.judge or self.config.settings.probes)
+            stored, self._open = self._begin(), None
             known = replace(known, backlog=self._backlog(stored))
             while (last := self._take_batch(stored, known, command, mode, first)) is None:
-                stored = self._begin()
+                stored = self._open or self._begin()
             effects, blind = last
             # A source can come back with no sign that its stamp would show.
             self._stamp = None if blind else stamp
@@ -241,7 +245,7 @@ class Runner:
         while True:
             try:
                 with self._stepping:
-                    transaction = self._begin()
+                    transaction = self._continue()
                     seen, keys = observation()
                     stepped = transaction.step(seen, command, mode, self.clock(), pushed_keys=keys)
                     return self._announce(stepped)
@@ -263,13 +267,17 @@ class Runner:
         if reading.more:  # these wait until the whole log is in
             seen, command, everyone = replace(seen, truth=None, backlog=None), None, False
         with self._stepping:
-            transaction = self._begin()
+            transaction = self._continue()
             try:
                 if transaction.cursor != cursor:
                     raise ConflictError
-                stepped = transaction.step(seen, command, mode, self.clock(), everyone)
+                stepped = transaction.step(
+                    seen, command, mode, self.clock(), everyone, may_wait=self._may_wait
+                )
             except ConflictError:
+                self._may_wait = False  # or it might lose the same batches again and again
                 return None
+            self._open = transaction if transaction.uncommitted else None
             effects = self._announce(stepped)
         if reading.more and known.backlog:
             known.backlog.add(reading.events)
@@ -309,6 +317,11 @@ class Runner:
 
     def _begin(self) -> Transaction:
         return Transaction(self.store, self.policy, self.config.adapter)
+
+    def _continue(self) -> Transaction:
+        """If the step fails, the open transaction goes with it, and its batches are read again."""
+        transaction, self._open = self._open, None
+        return transaction or self._begin()
 
     def _announce(self, stepped: Stepped) -> Effects:
         for listener in self._listeners:

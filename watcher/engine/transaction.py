@@ -1,5 +1,6 @@
-"""One step against a store: load what it needs, step, and commit what changed."""
+"""Steps against a store: load what they need, step, and commit what changed."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import msgspec
@@ -24,12 +25,13 @@ from watcher.store.rows import AgentRow, Commit, OutlineRow, Store, SubjectRow, 
 
 _AGENT, _SUBJECT = msgspec.json.Decoder(Agent), msgspec.json.Decoder(Subject)
 _SMALL_STATE = 32 * 1024
+_MOST_STEPS, _MOST_SUBJECTS = 16, 2000  # that wait for one commit
 # The sources, or the model, would say it again.
 _REPEATABLE = (type(None), FactsFound, FactsMatched, FactsFailed)
 
 
 class Stepped(msgspec.Struct, frozen=True):
-    """A step that has been committed."""
+    """A step that has been committed, or one that only counted the turns of a long log."""
 
     agent: str
     at: float
@@ -37,7 +39,7 @@ class Stepped(msgspec.Struct, frozen=True):
     effects: Effects
     summary: Summary | None
     due_at: float | None
-    stored: bool  # False if it changed nothing
+    stored: bool  # False if it changed nothing, or waits for a later commit
 
 
 class _Header(msgspec.Struct):
@@ -50,12 +52,22 @@ class _Header(msgspec.Struct):
 
 
 class Transaction:
-    """Begins by loading the agent's row, and fails to commit if that has since changed."""
+    """Begins by loading the agent's row, and fails to commit if that has since changed.
+
+    Most hold one step. While a long log is read, one holds several, so that each owner's state is
+    not loaded and stored again for every batch.
+    """
 
     def __init__(self, store: Store, policy: Policy, adapter: str) -> None:
         self._store, self._policy, self._adapter = store, policy, adapter
         self._row: AgentRow = store.agent(policy.agent)
         self._decoded: _Header | None = None
+        self.uncommitted = 0  # steps
+        self._agent: Agent | None = None
+        self._cursor: bytes | None = None
+        self._stored: dict[str, bytes] = {}
+        self._subjects: dict[str, Subject] = {}
+        self._turns: Counter[tuple[str, int]] = Counter()
 
     @property
     def _header(self) -> _Header:
@@ -65,7 +77,7 @@ class Transaction:
     @property
     def cursor(self) -> bytes | None:
         """Another adapter's cursor means nothing to this one."""
-        return self._row.cursor if self._header.adapter == self._adapter else None
+        return self._cursor or (self._row.cursor if self._header.adapter == self._adapter else None)
 
     @property
     def read_for_facts(self) -> bool:
@@ -95,9 +107,10 @@ class Transaction:
         now: float,
         everyone: bool = False,
         pushed_keys: Collection[str] = (),
+        may_wait: bool = False,
     ) -> Stepped:
-        """Raises ConflictError."""
-        row, name, agent = self._row, self._policy.agent, _AGENT.decode(self._row.state)
+        """Raises ConflictError. Only one that is left `uncommitted` can be stepped again."""
+        agent = self._agent = self._agent or _AGENT.decode(self._row.state)
         seen = _storable(seen, agent)
         if command and command.owner:
             command = replace(command, owner=owner_key(command.owner))
@@ -105,28 +118,61 @@ class Transaction:
         events = reading.events if reading else ()
         batch = sort_by_owner(agent, events)
         wanted = None if everyone else concerned(agent, seen, batch, command)
-        due_by = float("-inf") if reading and reading.more else now  # nobody is judged until then
-        stored = self._store.subjects(name, None if wanted is None else wanted | changed, due_by)
-        subjects = {owner: Subject(owner) for owner in changed} | _decoded(stored)
+        more = bool(reading and reading.more)
+        subjects = {owner: Subject(owner) for owner in changed}
+        subjects |= self._load(None if wanted is None else wanted | changed, more, now)
+        may_wait &= more and agent.catching_up
 
         effects = step(agent, subjects, seen, batch, command, mode, self._policy, now)
 
         agent.adapter = self._adapter
-        rows = {owner: _row(subject, agent) for owner, subject in subjects.items()}
-        view = SubjectView(agent, worst(subjects), self._policy, now)
-        state, cursor = encode(agent), (reading.cursor if reading else None) or self.cursor
+        self._cursor = reading.cursor if reading and reading.cursor else self._cursor
+        self._subjects |= subjects
+        self._turns.update(effects.turns)
+        self.uncommitted += 1
+        has_room = self.uncommitted < _MOST_STEPS and len(self._subjects) < _MOST_SUBJECTS
+        if may_wait and has_room and effects == Effects(turns=effects.turns):
+            return Stepped(self._policy.agent, now, events, effects, None, None, False)
+        # Nothing leaves without a command, and a sync also covers every commit before it.
+        sync = seen.partial or not isinstance(command, _REPEATABLE)
+        return self._commit(agent, events, effects, now, pushed_keys, sync)
+
+    def _load(self, wanted: set[str] | None, more: bool, now: float) -> dict[str, Subject]:
+        """Nobody is judged while there is `more` to read, and then all who were stepped are due."""
+        held, to_read = self._subjects, wanted
+        if wanted is not None:  # held ones are named at the end, since their stored ranks are old
+            to_read = wanted - held.keys() if more else wanted | held.keys()
+        stored = self._store.subjects(self._policy.agent, to_read, float("-inf") if more else now)
+        new = {owner: state for owner, state in stored.items() if owner not in held}
+        self._stored |= new
+        return _decoded(new) | {
+            o: held[o] for o in held if wanted is None or not more or o in wanted
+        }
+
+    def _commit(
+        self,
+        agent: Agent,
+        events: Sequence[Event],
+        effects: Effects,
+        now: float,
+        pushed_keys: Collection[str],
+        sync: bool,
+    ) -> Stepped:
+        row, name, self.uncommitted = self._row, self._policy.agent, 0
+        rows = {owner: _row(subject, agent) for owner, subject in self._subjects.items()}
+        view = SubjectView(agent, worst(self._subjects), self._policy, now)
+        state, cursor = encode(agent), self.cursor
         commit = Commit(
             row.revision,
             state,
             cursor,
             summarise(view),
-            [subject for subject in rows.values() if subject.state != stored.get(subject.owner)],
-            effects,
+            [each for each in rows.values() if each.state != self._stored.get(each.owner)],
+            replace(effects, turns=self._turns),
             now,
             pushed_keys,
             _outline_row(view, rows[view.subject.owner], len(state) + len(cursor or b"")),
-            # Nothing leaves without a command, and a sync also covers every commit before it.
-            sync=seen.partial or not isinstance(command, _REPEATABLE),
+            sync,
         )
         same = (commit.state, commit.cursor) == (row.state, row.cursor)
         unchanged = same and not commit.subjects and not pushed_keys
