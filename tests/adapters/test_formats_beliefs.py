@@ -1,4 +1,5 @@
 import json
+import random
 import textwrap
 
 import pytest
@@ -6,6 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from adapters.formats.beliefs import prose
 from adapters.formats.beliefs.documents import parse_entries
 from adapters.protocols import SourceError
 
@@ -211,3 +213,22 @@ def test_any_text_gives_entries_or_a_refusal(name, text):
     else:
         sound = all(entry.text.strip() and entry.key.encode() for entry in entries)
     assert sound
+
+
+def test_a_flat_list_gives_the_blocks_that_the_parser_gives():
+    def stripped(blocks):
+        return [(tag, line, content.strip()) for tag, line, content in blocks]
+
+    starts = ["- ", "- ", "- ", "* ", "- **", "# ", "### ", "####### ", "", " - ", "- 1. "]
+    pieces = [*"aaaaé我 \t|-*#:=>`\\1\x0b\x85\u2028", "**", "---", "```"]
+    chance, flat = random.Random(0), 0
+    for _ in range(5000):
+        lines = (
+            chance.choice(starts) + "".join(chance.choices(pieces, k=chance.randrange(5)))
+            for _ in range(chance.randint(1, 3))
+        )
+        text = chance.choice(["\n", "\n\n"]).join(lines)
+        if blocks := prose._flat_list(text):
+            flat += len(blocks) > 1
+            assert stripped(blocks) == stripped(prose._parsed(text)), text
+    assert flat > 20

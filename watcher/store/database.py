@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,10 +42,10 @@ class Database:
         self.engine = _sqlite(self.path) if self.path else _postgres(settings.database)
         # SQLite has one writer, and waits for it by polling. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.path else nullcontext()
-        # For plain SQL, SQLite has one connection that reads and one that writes, outside the pool.
+        # Plain SQL on SQLite has one reader and one writer at a time, outside the pool.
         self._direct = self.path
         self._reader = threading.Lock()
-        self._idle: dict[str, sqlite3.Connection] = {}
+        self._idle: list[sqlite3.Connection] = []
 
     @classmethod
     def open(cls, settings: DaemonSettings) -> "Database":
@@ -105,11 +105,11 @@ class Database:
         self.check_present()
         try:
             with self._reader:
-                connection = self._idle.pop("reader", None) or _connect(self._direct)
+                connection = self._take(self._direct)
                 try:
                     return connection.execute(sql, values).fetchall()
                 finally:
-                    self._idle["reader"] = connection
+                    self._idle.append(connection)
         except sqlite3.Error as error:
             raise self._error("read", error) from None
 
@@ -126,14 +126,14 @@ class Database:
         self.check_present()
         try:
             with self._writer:
-                connection = self._idle.pop("writer", None) or _connect(self._direct)
+                connection = self._take(self._direct)
                 try:
                     connection.execute(_SYNC[sync])
                     connection.execute("BEGIN IMMEDIATE")
                     with connection:  # commits, or rolls back
                         yield connection
                 finally:
-                    self._idle["writer"] = connection
+                    self._idle.append(connection)
         except sqlite3.Error as error:
             raise self._error("written", error) from None
         self.check_present()
@@ -158,9 +158,16 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
-        for role in ("reader", "writer"):
-            if connection := self._idle.pop(role, None):
-                connection.close()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    def _take(self, path: Path) -> sqlite3.Connection:
+        """The one that was used last, since a write empties the cache of every other."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return _connect(path)
 
     def _migrate(self) -> None:
         with self.read() as connection:
@@ -208,7 +215,7 @@ def make_private(folder: Path, file_name: str) -> Path:
 def _identity(path: Path) -> tuple[int, int] | None:
     """While we hold the file open, no other can get its inode."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return None
     return status.st_dev, status.st_ino

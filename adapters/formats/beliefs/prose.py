@@ -32,6 +32,9 @@ _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)*_]*$")
 _WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # scripts that wrap with no space
 _WIDE_WRAP = re.compile(f"(?<=[{_WIDE}])\n(?=[{_WIDE}])")
 
+# A line that Markdown reads the same way whatever such lines stand around it.
+_SIMPLE_LINE = re.compile(r"(#{1,6}) ([^\W_][^#]*)|[-*] ((?:\*\*)?[^\W\d_].*)|")
+
 _Line = tuple[int, str]
 
 
@@ -110,8 +113,25 @@ def _comments(text: str, name: str) -> tuple[list[Entry], str]:
 
 def _blocks(text: str) -> list[tuple[str, int, str]]:
     """Headings (h1 to h6), paragraphs (p), list items (li), rows and code, by their first line."""
+    text = text.replace("\r", "\n").replace("\0", "\ufffd")
+    return _flat_list(text) or _parsed(text)
+
+
+def _flat_list(text: str) -> list[tuple[str, int, str]] | None:
+    """Most files hold only headings and one-line items, and need no parser."""
+    blocks = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not (found := _SIMPLE_LINE.fullmatch(line)):
+            return None
+        marks, title, item = found.groups()
+        if line:
+            blocks.append((f"h{len(marks)}" if marks else "li", number, title or item))
+    return blocks
+
+
+def _parsed(text: str) -> list[tuple[str, int, str]]:
     parser, collector = _parser(), _BlockCollector()
-    parser.block.parse(text.replace("\r", "\n").replace("\0", "\ufffd"), parser, {}, collector)
+    parser.block.parse(text, parser, {}, collector)
     collector.finish_token()
     return collector.blocks
 
