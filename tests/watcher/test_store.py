@@ -89,6 +89,8 @@ def test_a_nudge_leaves_only_after_a_commit_that_waited_for_the_disk(world, data
     monkeypatch.setattr(sqlite3, "connect", traced)
     world.chat(1)
     assert set(commits()) == {"NORMAL"}
+    world.edit(BELIEFS + "- Plays the cello\n")
+    assert "FULL" in commits()
     world.runner.apply(Snooze(1.0 + world.runner.clock()))
     assert commits() == ["FULL"]
     world.runner.push(Reading(b"", [Event(world.runner.clock(), Kind.OWNER, "Hello there.")]))

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from triggers.beliefs.tracking import digest_of
+from triggers.beliefs.tracking import ChangeKind, digest_of
 from triggers.domain.beliefs import SHARED
 from triggers.domain.events import Event
 from triggers.domain.readings import Reading
@@ -133,8 +133,7 @@ class Transaction:
         has_room = self.uncommitted < _MOST_STEPS and len(self._subjects) < _MOST_SUBJECTS
         if may_wait and has_room and effects == Effects(turns=effects.turns):
             return Stepped(self._policy.agent, now, events, effects, None, None, False)
-        # Nothing leaves without a command, and a sync also covers every commit before it.
-        sync = seen.partial or not isinstance(command, _REPEATABLE)
+        sync = _must_sync(seen, command, effects)
         return self._commit(agent, events, effects, now, pushed_keys, sync)
 
     def _load(self, wanted: set[str] | None, more: bool, now: float) -> dict[str, Subject]:
@@ -187,6 +186,13 @@ class Transaction:
         known = self._store.digests(self._policy.agent)
         owners = beliefs.keys() if seen.partial else beliefs.keys() | known.keys()
         return {o for o in owners - {SHARED} if digest_of(beliefs.get(o, ())) != known.get(o)}
+
+
+def _must_sync(seen: Observation, command: Command | None, effects: Effects) -> bool:
+    """Nothing is sent without a command, and a sync also covers every commit before it."""
+    # The file may be written over next, as by a restore.
+    edited = any(change.kind is not ChangeKind.FIRST for _, change in effects.versions)
+    return edited or seen.partial or not isinstance(command, _REPEATABLE)
 
 
 def _storable(seen: Observation, agent: Agent) -> Observation:
