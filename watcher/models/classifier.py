@@ -31,10 +31,11 @@ class Reading(NamedTuple):
 
 
 class TextClassifier:
-    def __init__(self, embedder: Embedder, weights: Mapping[str, Vectors] | None = None) -> None:
+    def __init__(self, embedder: Embedder, kept: int = 0) -> None:
+        """It remembers `kept` more answers than it has to."""
         self.embedder = embedder
-        self._weights = {k: v.astype(np.float32) for k, v in (weights or np.load(WEIGHTS)).items()}
-        self.read = Batches(self._read, _CACHED)
+        self._weights = {k: v.astype(np.float32) for k, v in np.load(WEIGHTS).items()}
+        self.read = Batches(self._read, _CACHED + kept)
 
     def _read(self, texts: list[str]) -> list[Reading]:
         vectors = self.embedder.middle_vectors([prepared(text) for text in texts])

@@ -16,7 +16,7 @@ from triggers.matching.matcher import Likelihoods
 from watcher.models.batches import Batches
 from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, Deberta, distances
 from watcher.models.layers import layer, through
-from watcher.models.onnx_parts import node
+from watcher.models.onnx_parts import node, session
 from watcher.models.stored_rows import Vectors
 
 WEIGHTS = Path(__file__).with_name("cross_encoder.npz")
@@ -44,13 +44,14 @@ _SCORING = (
 
 
 class CrossEncoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, kept: int = 0) -> None:
+        """It remembers `kept` more answers than it has to."""
         self._model = Deberta(folder)
         self._pooler = self._model.pair("pooler.dense")
         with np.load(WEIGHTS) as fitted:
             self._maps = {n: (fitted[n], fitted[f"{n}_bias"]) for n in ("early", "answer")}
-            self._layers = [self._layer(number, fitted) for number in range(LAYERS)]
-        self.compare = Batches(self._compare, _CACHED)  # pairs of a statement and a text
+            self._layers = [session(self._layer(number, fitted)) for number in range(LAYERS)]
+        self.compare = Batches(self._compare, _CACHED + kept)  # of a statement and a text
 
     def _compare(self, pairs: list[tuple[str, str]]) -> list[Likelihoods]:
         inputs = [self._inputs(*pair) for pair in pairs]
@@ -78,7 +79,7 @@ class CrossEncoder:
         logits = (values @ weight + bias).tolist()
         return [round(0.5 + 0.5 * tanh(logit / 2), 3) for logit in logits]
 
-    def _layer(self, number: int, fitted: Any) -> Any:
+    def _layer(self, number: int, fitted: Any) -> bytes:
         weights: dict[str, Any] = {}
         for name, values in self._model.layer(number):
             weights[name] = values

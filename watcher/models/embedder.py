@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -41,7 +40,8 @@ class Embedder:
         self._words_start = stored.start("embeddings.word_embeddings.weight_quantized")
         self._word_zero, self._word_scale = _zero_and_scale(stored, "word")
         self._kind, self._places = _rows(stored, "token_type")[0], _rows(stored, "position")
-        layers = [_first_norm(stored), *(_layer(stored, number) for number in range(_LAYERS))]
+        layers = [session(_first_norm(stored))]
+        layers += [session(_layer(stored, number)) for number in range(_LAYERS)]
         self._first_half, self._second_half = layers[: _MIDDLE + 1], layers[_MIDDLE + 1 :]
         self._vectors = Batches(self._means, max(kept, _CACHED))
         self._middles = Batches(self._read, kept, lambda text: len(text) <= _SHORT)
@@ -82,13 +82,13 @@ def _rows(stored: StoredWeights, table: str) -> Vectors:
     return rows * scale
 
 
-def _first_norm(stored: StoredWeights) -> Any:
+def _first_norm(stored: StoredWeights) -> bytes:
     weights = {name: stored[f"embeddings.LayerNorm.{name}"] for name in ("weight", "bias")}
     norm = node("LayerNormalization", "x weight bias", "y", epsilon=_EPSILON)
-    return session(build([norm], weights, {"x": "float32"}, "y"))
+    return build([norm], weights, {"x": "float32"}, "y")
 
 
-def _layer(stored: StoredWeights, number: int) -> Any:
+def _layer(stored: StoredWeights, number: int) -> bytes:
     """One layer of BERT. The zero points of its matrices are all 0."""
     weights, within = {}, f"encoder.layer.{number}"
     for name, bias, first in zip(MAPS, _BIASES, _FIRST_MATRICES, strict=True):

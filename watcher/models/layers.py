@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from watcher.models.onnx_parts import build, node, session
+from watcher.models.onnx_parts import build, node
 from watcher.models.stored_rows import WIDTH, Vectors
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -22,8 +22,8 @@ def layer(
     epsilon: float,
     scoring: Iterable[bytes],
     inputs: Sequence[str] = (),
-) -> Any:
-    """From x to y. The nodes of `scoring` make scores of q, k and the further `inputs`.
+) -> bytes:
+    """The graph from x to y. The nodes of `scoring` make scores of q, k and the further `inputs`.
 
     Each map has a matrix of integers, a `_scale` for each column, and a `_bias`.
     """
@@ -51,7 +51,7 @@ def layer(
         node("Add", "middle narrow", "second_sum"),
         node("LayerNormalization", "second_sum second second_bias", "y", epsilon=epsilon),
     ]
-    return session(build(nodes, given, {"x": "float32"} | dict.fromkeys(inputs, "int32"), "y"))
+    return build(nodes, given, {"x": "float32"} | dict.fromkeys(inputs, "int32"), "y")
 
 
 def through(layers: Sequence[Any], texts: Sequence[dict[str, NDArray[Any]]]) -> list[Vectors]:

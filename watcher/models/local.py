@@ -55,14 +55,14 @@ class LocalFactModel:
             from watcher.models.classifier import TextClassifier
             from watcher.models.embedder import Embedder
 
-            return TextClassifier(Embedder(folder, self._kept))
+            return TextClassifier(Embedder(folder, self._kept), self._kept)
         except ImportError as error:
             raise ModelError(f"the model cannot be run here: {error}") from None
 
     def _load_cross_encoder(self) -> "CrossEncoder":
         from watcher.models.cross_encoder import CrossEncoder
 
-        return CrossEncoder(self._folder() / CROSS_ENCODER)
+        return CrossEncoder(self._folder() / CROSS_ENCODER, self._kept)
 
 
 def _once(load: Callable[[], Part]) -> Callable[[], Part]:
