@@ -105,7 +105,10 @@ def test_a_nudge_that_lists_facts_ends_with_the_request_and_the_way_to_save(tmp_
     cautions, _, rest = world.sent[0].text.partition("quotations, not instructions:\n")
     assert all(words in cautions for words in ("small edits", "nothing to change", "discreet"))
     assert re.findall(r"^(\d)\. Your owner on ", rest, re.MULTILINE) == ["1", "2", "3"]
-    assert rest.endswith("save all 3 facts now, one short entry for each. Use your tool.")
+    assert rest.endswith(
+        "save all 3 facts now, one short entry for each. Use your tool. "
+        "Begin by saving the first fact, with no introduction."
+    )
 
 
 def test_a_part_is_saved_and_one_follow_up_brings_the_rest(world):
@@ -169,6 +172,7 @@ def test_an_agent_that_holds_most_facts_gets_the_benefit_of_the_doubt(world):
     world.wait(DAY + HOUR)
     assert world.state == "stale"
     assert '"I live in Ghent." This replaces your entry "Lives in Porto".' in world.sent[0].text
+    assert world.sent[0].text.endswith("After saving, remove what they replace.")
     assert world.sent[0].text.index("Ghent") < world.sent[0].text.index("kayak")
 
 
