@@ -1,6 +1,6 @@
 """An owner's days, and the facts in them.
 
-The owners are invented: model-written and model-labelled, by a writer that had not seen the code.
+The owners are invented: model-written and model-labelled, by writers that had not seen the product.
 Nothing is trained or tuned on owners/test/. Try changes on owners/tuning/.
 """
 
