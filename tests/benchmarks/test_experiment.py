@@ -94,7 +94,7 @@ def command(owner, server, *names):
 
 def test_the_shipped_owners_live_ten_days_and_each_key_is_in_its_turn():
     shipped = [lives.load(path) for path in lives.OWNERS.glob("*/*.json")]
-    assert len(shipped) == 16
+    assert len(shipped) == 24
     for life in shipped:
         assert len(life.days) == 10
         assert len(life.current) < len(life.facts)
