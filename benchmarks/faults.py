@@ -229,8 +229,8 @@ def _query(folder, statement, *values):
 
 
 def _stored_facts(folder):
-    """The teller's, by owner."""
-    rows = _query(folder, "SELECT owner, state FROM subject WHERE agent = 'teller'")
+    """The teller's, by owner. The subject with no name has no turns, and is never examined."""
+    rows = _query(folder, "SELECT owner, state FROM subject WHERE agent = 'teller' AND owner <> ''")
     return {owner: msgspec.json.decode(state, type=Subject).facts for owner, state in rows}
 
 
