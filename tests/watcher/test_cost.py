@@ -60,6 +60,26 @@ def say_more(folder, lines, owners=0):
     Talk(9, owners, 1).append(folder / "agent-0" / "events.jsonl", lines, now - HOUR, now)
 
 
+def test_a_large_fleet_is_scanned_bit_by_bit_and_each_agent_once_an_interval(tmp_path, monkeypatch):
+    monkeypatch.setattr("watcher.engine.sweep._SMALL_FLEET", 4)
+    config, now, looks = configured(tmp_path, agents=10, lines=0), [time.time()], []
+    with closing(Database.open(config.daemon)) as database:
+        fleet = Fleet(SqlStore(database), lambda: now[0])
+        fleet.configure(config.agents.values())
+        fleet.workers.look = lambda agents, patience: looks.append(list(agents))
+        sweeper = Sweeper(fleet)
+        sweeper.sweep(interval=30, patience=0)
+        for _ in range(2):
+            now[0] += 10
+            sweeper.follow_hints()
+        now[0] += 10
+        sweeper.sweep(interval=30, patience=0)
+        sweeper.sweep(interval=30, patience=0)
+    first, *shares, with_no_hints = looks
+    assert [len(share) for share in shares] == [3, 3, 4]
+    assert first == [agent for share in shares for agent in share] == with_no_hints
+
+
 def test_an_unchanged_sweep_opens_no_file_and_writes_no_row(tmp_path, opened, monkeypatch):
     verbs, connect = [], sqlite3.connect
 

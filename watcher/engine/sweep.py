@@ -4,12 +4,13 @@ import threading
 from collections.abc import Collection, Iterator
 
 from triggers.domain.settings import MINUTE
-from watcher.engine.fleet import Fleet
+from watcher.engine.fleet import Fleet, LocalWorkers
 from watcher.engine.runner import Runner
 from watcher.engine.transaction import Stepped
 
 _STAT_PATIENCE = 0.25
 _READ_PATIENCE = 2 * MINUTE
+_SMALL_FLEET = 100  # agents, whose news may as well be taken all at once
 
 
 class Sweeper:
@@ -19,6 +20,8 @@ class Sweeper:
         self._soon: dict[str, float] = {}  # who is due before the next sweep
         self._hinted: set[str] = set()
         self._horizon = 0.0
+        self._swept_at, self._interval = 0.0, 0.0
+        self._scanned: set[Runner] = set()  # since the last sweep, which the next can then skip
         fleet.listeners.append(self._note_due)
 
     def sweep(self, interval: float, patience: float) -> int:
@@ -26,7 +29,10 @@ class Sweeper:
         fleet, now = self._fleet, self._fleet.clock()
         self._horizon = now + 2 * interval
         due = [agent for agent in fleet.store.due(now) if agent in fleet.runners]
-        agents = dict.fromkeys([*due, *self._with_news(fleet.runners.values(), now)])
+        scanned, self._scanned = self._scanned, set()
+        self._swept_at, self._interval = now, interval
+        rest = [runner for runner in fleet.runners.values() if runner not in scanned]
+        agents = dict.fromkeys([*due, *self._with_news(rest, now)])
         for runner in fleet.runners.values():
             runner.has_hung(_READ_PATIENCE)
         fleet.workers.look(agents, patience)
@@ -43,11 +49,21 @@ class Sweeper:
             self._soon.pop(agent, None)
         hinted, self._hinted = self._hinted, set()
         runners = self._fleet.runners
-        ready += self._with_news(
-            [runners[agent] for agent in list(hinted) if agent in runners], now
-        )
+        share = self._next_share(now)
+        ready += self._with_news([*(runners[a] for a in list(hinted) if a in runners), *share], now)
         if ready:
-            self._fleet.workers.look(ready, 0)
+            self._fleet.workers.look(dict.fromkeys(ready), 0)
+
+    def _next_share(self, now: float) -> list[Runner]:
+        """A large fleet is scanned bit by bit, so that an interval's work does not come at once."""
+        fleet, scanned, elapsed = self._fleet, self._scanned, now - self._swept_at
+        is_alone = isinstance(fleet.workers, LocalWorkers)  # replicas must all scan at one moment
+        if not (is_alone and len(fleet.runners) > _SMALL_FLEET and 0 < elapsed < self._interval):
+            return []
+        end = int((len(fleet.runners) - len(fleet.hidden)) * elapsed / self._interval)
+        share = list(fleet.runners.values())[len(scanned) : end]  # the hidden ones stand last
+        scanned.update(share)
+        return share
 
     def _note_due(self, stepped: Stepped) -> None:
         agent, due_at = stepped.agent, stepped.due_at
