@@ -10,7 +10,8 @@ from watcher.engine.transaction import Stepped
 
 _STAT_PATIENCE = 0.25
 _READ_PATIENCE = 2 * MINUTE
-_SMALL_FLEET = 100  # agents, whose news may as well be taken all at once
+# Up to so many agents, or seconds between sweeps, the news may as well be taken all at once.
+_SMALL_FLEET, _SHORT_INTERVAL = 100, 2.0
 
 
 class Sweeper:
@@ -58,7 +59,8 @@ class Sweeper:
         """A large fleet is scanned bit by bit, so that an interval's work does not come at once."""
         fleet, scanned, elapsed = self._fleet, self._scanned, now - self._swept_at
         is_alone = isinstance(fleet.workers, LocalWorkers)  # replicas must all scan at one moment
-        if not (is_alone and len(fleet.runners) > _SMALL_FLEET and 0 < elapsed < self._interval):
+        is_worth_it = len(fleet.runners) > _SMALL_FLEET and self._interval > _SHORT_INTERVAL
+        if not (is_alone and is_worth_it and 0 < elapsed < self._interval):
             return []
         end = int((len(fleet.runners) - len(fleet.hidden)) * elapsed / self._interval)
         share = list(fleet.runners.values())[len(scanned) : end]  # the hidden ones stand last
