@@ -55,7 +55,9 @@ def compare_claims(said: Sequence[Claim], text: Sequence[Claim]) -> Likelihoods:
         return Likelihoods(1.0)
     rows = list(pair_features(said, text))
     found = best(map(_network(weights.TABLE).score, rows), rows)
-    return found if covers(text, said) else found._replace(holding=min(found.holding, _UNSURE))
+    if found.holding > _UNSURE and not covers(text, said):
+        return found._replace(holding=_UNSURE)
+    return found
 
 
 def covers(text: Sequence[Claim], said: Sequence[Claim]) -> bool:

@@ -20,7 +20,6 @@ class Sweeper:
         self._hung: set[str] = set()  # whose stat has not returned
         self._soon: dict[str, float] = {}  # who is due before the next sweep
         self._hinted: set[str] = set()
-        self._horizon = 0.0
         self._swept_at, self._interval = 0.0, 0.0
         self._scanned: set[Runner] = set()  # since the last sweep, which the next can then skip
         fleet.listeners.append(self._note_due)
@@ -28,10 +27,9 @@ class Sweeper:
     def sweep(self, interval: float, patience: float) -> int:
         """Returns how many agents were stepped. Raises StoreError."""
         fleet, now = self._fleet, self._fleet.clock()
-        self._horizon = now + 2 * interval
+        self._swept_at, self._interval = now, interval
         due = [agent for agent in fleet.store.due(now) if agent in fleet.runners]
         scanned, self._scanned = self._scanned, set()
-        self._swept_at, self._interval = now, interval
         rest = [runner for runner in fleet.runners.values() if runner not in scanned]
         agents = dict.fromkeys([*due, *self._with_news(rest, now)])
         for runner in fleet.runners.values():
@@ -69,8 +67,9 @@ class Sweeper:
 
     def _note_due(self, stepped: Stepped) -> None:
         agent, due_at = stepped.agent, stepped.due_at
+        horizon = self._swept_at + 2 * self._interval
         # The canary gets no such help: a drill has to prove the sweep itself.
-        if due_at is not None and due_at < self._horizon and agent not in self._fleet.hidden:
+        if due_at is not None and due_at < horizon and agent not in self._fleet.hidden:
             self._soon[agent] = min(due_at, self._soon.get(agent, due_at))
 
     def _with_news(self, among: Collection[Runner], now: float) -> list[str]:
