@@ -49,6 +49,7 @@ class Observation(msgspec.Struct, frozen=True):
     last_change: float | None = None  # the user's own word, at first sight
     truth: Truth | None = None
     backlog: Backlog | None = None  # with the last reading of a poll: the turns not yet examined
+    model_is_behind: bool = False  # many other agents' nudges are waiting for the fact model
 
     @property
     def files(self) -> dict[str, tuple[BeliefFile, ...]]:

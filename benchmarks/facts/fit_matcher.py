@@ -29,7 +29,8 @@ from benchmarks.facts.pairs import (
     updates,
 )
 from watcher.models.cross_encoder import EARLY, WEIGHTS
-from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, Deberta, distances
+from watcher.models.deberta import EPSILON, HEADS, LAYERS, SCALE, Deberta, distances
+from watcher.models.layers import MAPS
 from watcher.models.model_files import CROSS_ENCODER
 from watcher.models.stored_rows import WIDTH
 

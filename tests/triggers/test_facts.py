@@ -455,3 +455,48 @@ def test_a_follow_up_waits_in_an_inbox_and_counts_once_it_is_collected(world):
         assert world.nudge.outcome == outcome
     small_talk(world, 6)
     assert not inbox.exists()
+
+
+@pytest.mark.parametrize(
+    ("turns", "model_is_behind", "waits"),
+    [
+        (["I own a canoe."], True, False),
+        (["I own a canoe."], False, True),
+        (["I no longer own a cello."], True, True),
+        (["Please forget about the cello."], True, True),
+        ([f"I own a {thing}." for thing in THINGS[1:5]], True, True),
+    ],
+)
+def test_a_nudge_goes_without_a_model_that_is_behind_unless_it_may_be_wrong(
+    tmp_path, turns, model_is_behind, waits
+):
+    rules = {"idle": {"max_turns": 2, "min_turns": 2}, "nudge": {"settle": 0}}
+    world = World(tmp_path, text=BASE, model=TableModel(), **rules)
+    world.sweep()
+    tell(world, "cello")
+    world.runner.fact_model = None
+    for text in turns:
+        world.log("user", text)
+    for send in world.runner.poll(known=Observation(model_is_behind=model_is_behind)).sends:
+        world.runner.deliver(send)
+    assert [listed(message) for message in world.sent] == ([] if waits else [{"cello"}])
+    assert world.hold == ("settling" if waits else "open_nudge")
+    assert len(world.runner.view().subject.facts.waiting) == len(turns)
+
+
+def test_a_first_nudge_waits_for_a_model_that_is_behind(tmp_path):
+    rules = {"idle": {"max_turns": 1, "min_turns": 1}, "nudge": {"settle": 0}}
+    world = World(tmp_path, text=BASE, **rules)
+    world.runner.fact_model = None
+    world.log("user", "I own a cello.")
+    assert not world.runner.poll(known=Observation(model_is_behind=True)).sends
+    assert world.hold == "settling"
+
+
+def test_no_work_for_the_model_stays_with_the_subject_that_has_no_turns(tmp_path):
+    world = World(tmp_path, text=BASE, model=TableModel())
+    world.runner.fact_model = None
+    world.sweep()
+    assert world.runner.view("").subject.facts.has_work
+    tell(world, "cello", owner="ana")
+    assert not world.runner.view("").subject.facts.has_work

@@ -69,3 +69,17 @@ def test_choosing_a_job_does_not_look_at_every_agent(tmp_path, monkeypatch):
         daemon.models.start_jobs()
         wait_for(lambda: len(done) == len(names), "every job", pause=0.01)
     assert len(ranked) <= 5 * len(names)
+
+
+@pytest.mark.parametrize(("holds_a_nudge", "behind"), [(True, True), (False, False)])
+def test_the_model_is_behind_while_many_nudges_wait_for_it(tmp_path, holds_a_nudge, behind):
+    names, done = [f"agent{n}" for n in range(20)], []
+    task = Task("test", lambda *job: done.append(job), "", "", 0, is_local=lambda runner: True)
+    with daemon_of(configured(tmp_path, names, None)) as (daemon, _):
+        for name in names:
+            assert not daemon.fleet.model_is_behind()
+            daemon.models.add(name, task, ExamineFacts("", holds_a_nudge=holds_a_nudge))
+        assert daemon.fleet.model_is_behind() is behind
+        daemon.models.start_jobs()
+        wait_for(lambda: len(done) == len(names), "every job", pause=0.01)
+        assert not daemon.fleet.model_is_behind()

@@ -172,7 +172,7 @@ def _until_examined(view: SubjectView) -> Iterator[Hold]:
     """An agent that pulls does so as a new turn comes, so it waits only for known facts."""
     facts = view.subject.facts
     waits = not view.policy.uses(Transport.PULL) or (facts.is_measured and facts.needs_match)
-    if waits and (ends := model_awaited_until(view)):
+    if waits and not facts.holds_no_nudge and (ends := model_awaited_until(view)):
         yield Hold(HoldCause.SETTLING, "the latest turns are being examined for facts", ends)
 
 

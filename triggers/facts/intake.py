@@ -42,6 +42,10 @@ def asks_to_forget(text: str) -> bool:
     return _ASKS_TO_FORGET.search(text.replace("’", "'")) is not None
 
 
+def may_retract(text: str) -> bool:
+    return asks_to_forget(text) or is_correction(text)
+
+
 def queue(facts: Facts, turns: Sequence[Event], exclude: Exclusions) -> None:
     known = {(turn.at, turn.text) for turn in facts.waiting}
     own = {text: own_words(text, exclude) for text in {turn.text for turn in turns}}
@@ -127,7 +131,7 @@ def _facts_in(turn: Turn, found: TurnFacts) -> list[Fact]:
 
 
 def _take_retraction(facts: Facts, turn: Turn, is_fact: bool) -> bool:
-    if is_fact or not (asks_to_forget(turn.text) or is_correction(turn.text)):
+    if is_fact or not may_retract(turn.text):
         return False
     retraction = Turn(turn.at, shorten(turn.text))
     if retraction not in facts.retractions:

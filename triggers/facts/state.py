@@ -100,6 +100,7 @@ class Facts(msgspec.Struct, omit_defaults=True):
     compare_from: float | None = None  # what was said from then on may retire earlier facts
     needs_match: bool = False
     pending_since: float | None = None  # or since the model's last answer, if that left work
+    holds_no_nudge: bool = False  # it is a few plain turns, and the model was behind when they came
     entries_digest: str = ""
     entries_since: dict[int, int] = {}  # when each entry, by key, was there at the latest
     settings_digest: str = ""

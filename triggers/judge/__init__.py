@@ -35,7 +35,7 @@ def judge(view: SubjectView) -> Judgement:
     beliefs, old = view.beliefs, view.subject.verdict
     results = [check(view, beliefs) for check in CHECKS] if beliefs else []
     due = [due for result in results for due in result.due]
-    if view.blind or _is_placeholder(view):
+    if view.blind or view.is_placeholder:
         results = []
     reasons = tuple(reason for result in results for reason in result.reasons)
     state = _state(view, bool(reasons))
@@ -46,12 +46,6 @@ def judge(view: SubjectView) -> Judgement:
         tuple(finding for result in results for finding in result.findings),
     )
     return Judgement(verdict, due, [job for result in results for job in result.model_jobs])
-
-
-def _is_placeholder(view: SubjectView) -> bool:
-    """The default subject of an agent whose turns all name their owner."""
-    subject = view.subject
-    return not subject.owner and not subject.activity.turns and bool(view.agent.first_owner)
 
 
 def _state(view: SubjectView, has_reasons: bool) -> State:

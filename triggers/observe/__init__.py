@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from triggers.beliefs.tracking import BeliefState
 from triggers.domain.events import OWNER_TURNS, Event
 from triggers.effects import Effects
+from triggers.facts.state import Facts
 from triggers.inputs import Mode, Observation
 from triggers.observe import (
     arrival,
@@ -56,11 +57,14 @@ def observe(
         is_history = seen.partial and not view.subject.activity.turns and _has_several_turns(events)
         arrived_after = None if is_history else seen.unchanged_at
         _observe_subject(view, update, events, arrived_after, share, effects)
-        facts.observe(view, update.change, to_examine.get(owner, ()), sampled, events)
+        said = to_examine.get(owner, ())
+        facts.observe(view, update.change, said, sampled, events, seen.model_is_behind)
         truth.observe(view, seen.truth, update.change is not None)
         first_lines.append(ledger.begin(view))
     for view, lines in zip(views, first_lines, strict=True):  # the first owner is known by now
         ledger.add_lines(view, lines, effects)
+        if view.is_placeholder:
+            view.subject.facts = Facts()
 
 
 def _has_several_turns(events: Sequence[Event]) -> bool:

@@ -17,6 +17,7 @@ from triggers.text.phrases import blank_purged
 from triggers.text.words import digest
 
 _MOST_REMOVED = 50
+_MOST_UNAWAITED = 3  # turns
 _LOST_ENTRY_KEPT = 30 * DAY
 _RIGHTLY_REMOVED = ("expired", "superseded", "untrusted")
 
@@ -41,6 +42,7 @@ def observe(
     said: Sequence[Event],
     sampled: bool,
     events: Sequence[Event],
+    model_is_behind: bool,
 ) -> None:
     """`said` are this owner's turns among those to examine."""
     subject, rules = view.subject, view.rules
@@ -63,6 +65,8 @@ def observe(
         before, facts.entries_digest = facts.entries_digest, digest_of_entries(view.entries)
         facts.needs_match |= before != facts.entries_digest
     take_failure(view)
+    if said or change:
+        facts.holds_no_nudge = model_is_behind and _may_only_add_facts(facts)
     facts.pending_since = min(facts.pending_since or view.now, view.now) if facts.has_work else None
 
 
@@ -112,8 +116,16 @@ def dismiss(view: SubjectView, fact_id: str, undo: bool) -> bool:
     return bool(found)
 
 
+def _may_only_add_facts(facts: Facts) -> bool:
+    """Whether the model's work is a few turns, none of which seems to take anything back."""
+    is_little = facts.is_measured and not facts.needs_match
+    is_little &= 0 < len(facts.waiting) <= _MOST_UNAWAITED
+    return is_little and not any(intake.may_retract(turn.text) for turn in facts.waiting)
+
+
 def _take_answer(view: SubjectView) -> None:
     facts = view.subject.facts
+    facts.holds_no_nudge &= facts.has_work
     facts.problem = view.agent.model_problem = ""
     facts.pending_since = view.now if facts.has_work else None
 

@@ -55,6 +55,12 @@ class SubjectView:
             return (f"{agent.skipped_example} (replies are understood, but not what they answer)",)
         return agent.blind or (() if self.beliefs else ("no beliefs have been received yet",))
 
+    @property
+    def is_placeholder(self) -> bool:
+        """The default subject of an agent whose turns all name their owner. It is not judged."""
+        subject = self.subject
+        return not subject.owner and not subject.activity.turns and bool(self.agent.first_owner)
+
     def drops_of(self, nudge: Nudge) -> list[Drop]:
         """The quality drops that it speaks of."""
         keys = {key.removesuffix(AGAIN) for key in nudge.keys}

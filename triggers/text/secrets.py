@@ -124,8 +124,8 @@ def hide(text: str) -> str:
 def _hide_named(text: str) -> str:
     """Hides the value in "my password is x", "API_KEY=x" and "pin 1234"."""
     kept, done = [], 0
-    # Ten times as fast as ignoring case. With its Turkish letters replaced, it keeps its length.
-    lowered = text.replace("İ", "i").replace("ı", "i").lower()
+    # Ten times as fast as ignoring case. With these letters replaced, it keeps its length.
+    lowered = text.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
     for name in _SECRET_NAME.finditer(lowered):
         if name.start() >= done and (span := _value_after(name, text)):
             kept += [text[done : span[0]], MASK]

@@ -33,6 +33,8 @@ _SIGN_OFF_TIMEOUT = 3.0
 class QueuedWorkers:
     """A step's jobs are stored by its own commit, so no crash can come between the two."""
 
+    is_shared = True
+
     def __init__(self, fleet: Fleet, queue: Queue, models: SharedModelJobs, conninfo: str) -> None:
         self._fleet, self._queue, self._models, self._conninfo = fleet, queue, models, conninfo
         self._threads = {

@@ -67,6 +67,7 @@ class Daemon:
         self.fleet = Fleet(self.store)
         self.health = SweepHealth()
         self.models = ModelQueue(self.fleet, database)
+        self.fleet.model_is_behind = self.models.is_behind
         self.model_tasks = tasks(lambda: self.config)
         self.fleet.workers = LocalWorkers(self.fleet, self._ask_model)
         self.registry = CollectorRegistry()

@@ -9,6 +9,7 @@ import structlog
 
 from triggers.domain.delivery import Answer
 from triggers.effects import ModelJob, Send
+from triggers.inputs import Observation
 from triggers.state.summary import Summary
 from watcher.config import AgentConfig
 from watcher.engine.runner import Listener, Runner
@@ -22,6 +23,8 @@ log = structlog.get_logger()
 
 class Workers(Protocol):
     """Runs `Fleet.look` and `Fleet.deliver` somewhere, each at most once at a time for a key."""
+
+    is_shared: bool  # with other replicas
 
     def look(self, agents: Collection[str], patience: float) -> None:
         """Starts the looks, and may wait that long for them."""
@@ -45,6 +48,7 @@ class Fleet:
         self.workers: Workers = LocalWorkers(self)
         self.listeners: list[Listener] = [self._dispatch]  # called on the stepping thread
         self.on_store_error: Callable[[StoreError], None] = lambda error: None
+        self.model_is_behind: Callable[[], bool] = lambda: False
 
     def configure(self, agents: Iterable[AgentConfig], hidden: Iterable[AgentConfig] = ()) -> None:
         """Keeps the runner of each agent whose config is the same."""
@@ -68,7 +72,8 @@ class Fleet:
     def look(self, agent: str) -> None:
         """Never raises: one agent's trouble is its own."""
         if runner := self.runners.get(agent):
-            self._guarded(runner, runner.poll_or_go_blind)
+            known = Observation(model_is_behind=self.model_is_behind())
+            self._guarded(runner, partial(runner.poll_or_go_blind, known=known))
 
     def deliver(self, agent: str, send: Send) -> None:
         if runner := self.runners.get(agent):
@@ -115,6 +120,8 @@ def _report_damage(agent: str) -> None:
 
 class LocalWorkers:
     """Threads of this process."""
+
+    is_shared = False
 
     def __init__(
         self, fleet: Fleet, ask_model: Callable[[str, ModelJob], None] = lambda agent, job: None

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Iterator
 
 from triggers.domain.settings import MINUTE
-from watcher.engine.fleet import Fleet, LocalWorkers
+from watcher.engine.fleet import Fleet
 from watcher.engine.runner import Runner
 from watcher.engine.transaction import Stepped
 
@@ -56,7 +56,7 @@ class Sweeper:
     def _next_share(self, now: float) -> list[Runner]:
         """A large fleet is scanned bit by bit, so that an interval's work does not come at once."""
         fleet, scanned, elapsed = self._fleet, self._scanned, now - self._swept_at
-        is_alone = isinstance(fleet.workers, LocalWorkers)  # replicas must all scan at one moment
+        is_alone = not fleet.workers.is_shared  # replicas must all scan at one moment
         is_worth_it = len(fleet.runners) > _SMALL_FLEET and self._interval > _SHORT_INTERVAL
         if not (is_alone and is_worth_it and 0 < elapsed < self._interval):
             return []

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from triggers.matching.matcher import Likelihoods
 from watcher.models.batches import Batches
-from watcher.models.deberta import EPSILON, HEADS, LAYERS, MAPS, SCALE, Deberta, distances
-from watcher.models.layers import layer, through
+from watcher.models.deberta import EPSILON, HEADS, LAYERS, SCALE, Deberta, distances
+from watcher.models.layers import MAPS, layer, through
 from watcher.models.onnx_parts import node, session
 from watcher.models.stored_rows import Vectors
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from watcher.models.layers import NORMS
+from watcher.models.layers import MAPS, NORMS
 from watcher.models.stored_rows import WIDTH, Vectors, read_rows
 from watcher.models.word_pieces import SEPARATOR, START, WordPieces
 
@@ -15,15 +15,10 @@ LAYERS, HEADS = 12, 6
 REACH = 48  # tokens that are further apart count as this far
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 EPSILON = 1e-7
-# The model's linear maps, under the names that the fitted weights use.
-MAPS = {
-    "query": "attention.self.query_proj",
-    "key": "attention.self.key_proj",
-    "value": "attention.self.value_proj",
-    "mix": "attention.output.dense",
-    "up": "intermediate.dense",
-    "down": "output.dense",
-}
+_STORED_MAPS = (
+    *(f"attention.self.{name}_proj" for name in MAPS[:3]),
+    *("attention.output.dense", "intermediate.dense", "output.dense"),
+)
 _NO_DISTANCE = 256  # its row in the table of distances
 _MOST_TOKENS = 80  # of each text
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
@@ -51,7 +46,7 @@ class Deberta:
 
     def layer(self, number: int) -> Iterator[tuple[str, Vectors]]:
         """With the query and the key of each distance, for each head. One matrix at a time."""
-        for name, stored in (MAPS | NORMS).items():
+        for name, stored in (*zip(MAPS, _STORED_MAPS, strict=True), *NORMS.items()):
             weight, bias = self.pair(f"deberta.encoder.layer.{number}.{stored}")
             if name in ("query", "key"):
                 mapped = self._distances @ weight.T + bias

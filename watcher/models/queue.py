@@ -15,6 +15,8 @@ from watcher.models.attempts import Attempts, J, Task
 from watcher.models.order import Rank, cost, rank
 from watcher.store.database import Database
 
+_MOST_NUDGES_WAITING = 20  # agents; the local model serves that many in about a second
+
 _Key = tuple[str, Hashable]
 _Place = tuple[Rank, int, str]  # the last is the agent
 
@@ -41,6 +43,7 @@ class _Model:
     lines: dict[str, _Line] = field(default_factory=dict)
     places: list[_Place] = field(default_factory=list)  # a heap; a line may have left one behind
     paused: set[str] = field(default_factory=set)
+    awaiting: set[str] = field(default_factory=set)  # agents with a place and a nudge that waits
 
 
 class ModelQueue:
@@ -52,6 +55,7 @@ class ModelQueue:
         self._threads = ThreadPool("model")
         self._lock = threading.Lock()
         self._models: dict[tuple[str | None, Task[Any]], _Model] = {}
+        self._shared: set[_Model] = set()
         self._order = count(1)
         self._started = self._stopped = False
 
@@ -60,6 +64,8 @@ class ModelQueue:
         owner = None if runner and task.is_local(runner) else agent
         with self._lock:
             model = self._models.setdefault((owner, task), _Model(task))
+            if owner is None:
+                self._shared.add(model)
             is_new, line = agent not in model.lines, model.lines.setdefault(agent, _Line())
             line.jobs[job.owner, job.key] = job
             if len(line.jobs) > task.most_waiting:
@@ -70,6 +76,10 @@ class ModelQueue:
                 self._place(model, agent, job)
         if self._started:
             self._start(model)
+
+    def is_behind(self) -> bool:
+        with self._lock:
+            return any(len(model.awaiting) >= _MOST_NUDGES_WAITING for model in self._shared)
 
     def start_jobs(self) -> None:
         """Nothing runs before the first call. Each later one ends the pauses that are over."""
@@ -102,6 +112,8 @@ class ModelQueue:
         line = model.lines[agent]
         line.place = (rank(job, line.used), next(self._order), agent)
         heapq.heappush(model.places, line.place)
+        if not line.place[0].can_wait:
+            model.awaiting.add(agent)
 
     def _take(self, model: _Model) -> tuple[str, _Line, ModelJob] | None:
         with self._lock:
@@ -109,6 +121,7 @@ class ModelQueue:
                 place = heapq.heappop(model.places)
                 line = model.lines.get(agent := place[2])
                 if line and line.place is place:
+                    model.awaiting.discard(agent)
                     job = line.jobs[key := line.first()]
                     if rank(job, line.used) <= place[0]:
                         line.place = None
