@@ -49,7 +49,7 @@ class ClaudeCodeDialect:
         notes.date(record.get("timestamp"))
         if kind == "attachment":
             return _attachment(record, notes)
-        if kind and kind not in ("user", "assistant"):
+        if kind and kind not in ("user", "assistant") and not text_at(message, "role"):
             is_session_metadata = "sessionId" in record and not _OF_A_TURN & record.keys()
             return [] if is_session_metadata else Unknown.TYPE
         if not isinstance(message, dict) or not isinstance(message.get("content"), str | list):

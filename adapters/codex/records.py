@@ -17,6 +17,7 @@ _BOOKKEEPING = re.compile(
     "world_state|inter_agent_.*|retained_context|token_.*|thread_.*|item_.*|agent_.*|context_.*|"
     "task_started|turn_aborted|error|.*_(?:begin|end|review_mode)"
 )
+_ROLES = ("user", "assistant", "developer", "system")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "tool_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output", "function_result", "tool_result")
 _UNSPOKEN = re.compile("reasoning|agent_message|ghost_snapshot|compaction.*|.*_call|.*_output")
@@ -69,7 +70,7 @@ class CodexDialect:
         elif kind == "session_meta":
             self._begin(payload, notes)
         elif not _BOOKKEEPING.fullmatch(kind):
-            return Unknown.TYPE
+            return None if "role" in payload else Unknown.TYPE
         return []
 
     def _begin(self, meta: Record, notes: SessionNotes) -> None:
@@ -102,7 +103,9 @@ class CodexDialect:
             return [result]
         if kind in ("message", ""):
             return None
-        return [] if _UNSPOKEN.fullmatch(kind) else Unknown.TYPE
+        if _UNSPOKEN.fullmatch(kind):
+            return []
+        return None if "role" in item else Unknown.TYPE
 
     def _note_script_write(self, item: object, notes: SessionNotes) -> None:
         if isinstance(item, dict) and self._writes.in_item(item, notes.extra.get("cwd", "")):
@@ -122,7 +125,7 @@ def _settle_script_write(result: Event, notes: SessionNotes, is_paginated: bool)
 
 def _message(item: Record, notes: SessionNotes) -> list[Event] | None:
     content = item.get("content", item.get("message"))
-    if not isinstance(content, str | list):
+    if item["role"] not in _ROLES or not isinstance(content, str | list):
         return None
     parts = [text_of(part) for part in (content if isinstance(content, list) else [content])]
     if item["role"] == "assistant":

@@ -121,8 +121,11 @@ class HermesReader:
         for row in rows:
             where = f"{self._install.database}: message {row.id}"
             try:
-                if unknown := row.unknown_type:
-                    state.note_unread(f"{where}: its {unknown} is not known")
+                if not row.has_known_role:  # it may be the owner's turn
+                    raise ValueError(f"its role {row.role!r:.40} is not known")
+                if not row.has_known_kind:  # Hermes keeps adding kinds for its own notes
+                    kind = f"display_kind {row.display_kind!r:.40}"
+                    state.note_unread(f"{where}: its {kind} is not known")
                 elif not chats.get(row.session).is_stored:
                     state.note_unread(f"{where}: its session is not in the table sessions")
                 else:

@@ -75,10 +75,12 @@ class MessageRow(NamedTuple):
     display_kind: str | None
 
     @property
-    def unknown_type(self) -> str:
-        if self.role == "user" and self.display_kind not in (*_TYPED_KINDS, *_AUTOMATED_KINDS):
-            return f"display_kind {self.display_kind!r:.40}"
-        return "" if self.role in _ROLES else f"role {self.role!r:.40}"
+    def has_known_role(self) -> bool:
+        return self.role in _ROLES
+
+    @property
+    def has_known_kind(self) -> bool:
+        return self.role != "user" or self.display_kind in (*_TYPED_KINDS, *_AUTOMATED_KINDS)
 
     @property
     def text(self) -> str:

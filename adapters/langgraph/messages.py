@@ -30,12 +30,12 @@ class MessageParser:
         if role in ("human", "user", "system", "developer"):
             kind = self._incoming(message, text, is_human=role in ("human", "user"))
             return [Event(at, kind, text, id=text_at(message, "id"))] if kind else []
-        if role == "tool":
+        if role in ("tool", "function"):
             result = self._tool(Kind.TOOL_RESULT, name, text, at, text_at(message, "tool_call_id"))
             result.failed = message.get("status") == "error"
             return [result]
         if role not in ("ai", "assistant"):
-            return None
+            return [] if role == "remove" else None
         about = message.get("response_metadata")
         model = text_at(about, "model_name") or text_at(about, "model")
         reply = Event(at, Kind.REPLY, text, id=text_at(message, "id"), model=model)

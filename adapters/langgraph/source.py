@@ -191,7 +191,7 @@ class LangGraphReader:
             reading.events += events
             if skipped:
                 reading.skipped += skipped
-                reading.skipped_example = f"thread {thread.thread_id}: a message is not an object"
+                reading.skipped_example = f"thread {thread.thread_id}: a message has no known role"
         if failures and len(failures) == len(threads):
             reading.blind += (failures[-1],)
         elif failures:

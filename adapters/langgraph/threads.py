@@ -73,8 +73,9 @@ def read_thread(
         for name, message in (state.messages or {}).items():
             if name not in known:
                 known.add(name)
-                events += reader.events(message, state.at) or ()
-                skipped += not message
+                found = reader.events(message, state.at)
+                events += found or ()
+                skipped += found is None
     if thread.status == "error" and (new or mark.status not in ("error", "")):
         events.append(Event(updated_at, Kind.REPLY, failed=True))
     if not states:

@@ -52,6 +52,7 @@ class _Position(msgspec.Struct, array_like=True):
     at: float = 0.0
     compacted_at: float = 0.0
     hold: Hold | None = None
+    trailing: int = 0  # unread records after the last message, which are already counted
 
 
 class _Cursor(FormatCheck):
@@ -243,6 +244,7 @@ def _advance(
 
     fresh = list(filter(is_new, session.lines))
     unread = [record for record in session.unread if record.number > anchor]
+    unread = unread[position.trailing if anchor else 0 :]
     events += events_of(fresh, session.summary, workspace)
     if broken := [record.problem for record in unread if record.is_broken]:
         reading.skipped, reading.skipped_example = reading.skipped + len(broken), broken[0]
@@ -256,6 +258,8 @@ def _advance(
     position.stamp, position.first, position.count = file.stamp, first, len(messages)
     position.last = messages[-1].identity if messages else ""
     position.at = max(position.at, messages[-1].at if messages else 0)
+    end = messages[-1].number if messages else 0
+    position.trailing = sum(record.number > end for record in session.unread)
     checkpoints = (line.at for line in session.lines if line.is_checkpoint)
     position.compacted_at = max([position.compacted_at, *checkpoints])
     position.hold = hold_of(file, session.header)

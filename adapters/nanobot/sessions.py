@@ -46,7 +46,7 @@ class StoredMessage(NamedTuple):
 class UnreadRecord(NamedTuple):
     number: int
     problem: str  # the place and the cause
-    is_broken: bool  # else it is only of a type that we do not know
+    is_broken: bool  # else it is no message, and only of a type that we do not know
 
 
 class SessionContent(NamedTuple):
@@ -76,7 +76,7 @@ def parse_session(
                 continue
             if "_type" in record or record.get("role") not in _ROLES:
                 problem = f"{place} {number}: no known role"
-                session.unread.append(UnreadRecord(number, problem, is_broken=False))
+                session.unread.append(UnreadRecord(number, problem, is_broken="role" in record))
             else:
                 session.lines.append(StoredMessage(number, _time_of(record, zone), record))
         except ValueError as error:

@@ -60,7 +60,9 @@ class EventBuilder:
             return
         if kind not in _TYPES or (kind == "message" and role not in _ROLES):
             name = f"role {role!r:.40}" if kind == "message" else f"type {kind!r:.40}"
-            self.cursor.note_unread(f"{where}: its {name} is not known")
+            is_message = kind == "message" or role  # so it may be the owner's turn
+            note = self.skip if is_message else self.cursor.note_unread
+            note(f"{where}: its {name} is not known")
             return
         try:
             self._take(session, self.cursor.place(session.id), entry)

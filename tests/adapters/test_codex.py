@@ -126,6 +126,14 @@ def test_an_unknown_dialect_is_blind_or_warned_of(home):
     assert [caution.kind for caution in home.read().cautions] == ["no_owner_turns"]
 
 
+def test_a_record_of_an_unknown_type_is_skipped_only_if_it_has_a_role(home):
+    home.add(*turn("Hello", "1"), ("usage", {"tokens": 1}), item("plan", steps=[]))
+    home.add(message("developer", "Be brief."), message("system", "Be kind."))
+    assert home.read().skipped == 0
+    home.add(item("speech", role="user", content="Hi"), ("speech", {"role": "user"}))
+    assert home.read().skipped == 2
+
+
 def test_an_unknown_envelope_is_not_taken_for_another_project(home):
     (home.project / "AGENTS.md").write_text("- Use pnpm.\n")
     (home.day / "rollout-new.jsonl").write_text('{"kind": "turn", "body": {}}\n' * 3)

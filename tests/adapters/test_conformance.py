@@ -29,13 +29,13 @@ from watcher.store.memory import MemoryStore
 
 class Subject(NamedTuple):
     settings: dict
-    say: Callable  # adds one user-role turn as the runtime would
+    say: Callable  # adds one turn as the runtime would, by default in the user's role
     vanish: Callable | None = None  # by default its folder is removed
 
 
 def of_files(home, request):
     files = AgentFiles(home)
-    return Subject(files.block(), lambda text: files.log("user", text))
+    return Subject(files.block(), lambda text, role="user": files.log(role, text))
 
 
 def of_sqlite(home, request):
@@ -50,13 +50,15 @@ def of_sqlite(home, request):
         "turns_query": "SELECT rowid AS id, * FROM messages",
         "beliefs_query": "SELECT text FROM facts",
     }
-    insert = "INSERT INTO messages VALUES (?, 'user', ?)"
-    return Subject(settings, lambda text: run(insert, time.time(), text))
+    insert = "INSERT INTO messages VALUES (?, ?, ?)"
+    return Subject(settings, lambda text, role="user": run(insert, time.time(), role, text))
 
 
 def of_openclaw(home, request):
     claw = openclaw.Home(home)
-    return Subject({"home": claw.state}, lambda text: claw.add(openclaw.user(text)))
+    return Subject(
+        {"home": claw.state}, lambda text, role="user": claw.add(openclaw.user(text, role=role))
+    )
 
 
 def of_nanobot(home, request):
@@ -64,9 +66,9 @@ def of_nanobot(home, request):
     [chat] = folder.glob("sessions/*/d2Vi*.jsonl")
     minutes = iter(range(60))
 
-    def say(text):
+    def say(text, role="user"):
         line = {
-            "role": "user",
+            "role": role,
             "content": text,
             "timestamp": f"2026-12-25T01:{next(minutes):02}:00",
         }
@@ -78,12 +80,12 @@ def of_nanobot(home, request):
 def of_hermes(home, request):
     folder = copy_sample("hermes", home) / ".hermes"
 
-    def say(text):
+    def say(text, role="user"):
         with closing(sqlite3.connect(folder / "state.db")) as db, db:
             db.execute(
                 "INSERT INTO messages (session_id, role, content, timestamp) SELECT session_id,"
-                " 'user', ?, timestamp + 60 FROM messages ORDER BY id DESC LIMIT 1",
-                [text],
+                " ?, ?, timestamp + 60 FROM messages ORDER BY id DESC LIMIT 1",
+                [role, text],
             )
 
     return Subject({"home": folder}, say)
@@ -100,22 +102,33 @@ def of_langgraph(home, request):
     request.addfinalizer(vanish)
     server.put(["facts"], "city", {"city": "Porto"})
     settings = {"url": server.source().url, "namespace": ["facts"], "owner_key": ""}
-    return Subject(settings, lambda text: server.add("t1", "human", text), vanish)
+    return Subject(settings, lambda text, role="human": server.add("t1", role, text), vanish)
 
 
 def of_letta(home, request):
     root = letta.Root(home)
-    return Subject({"home": root.root}, lambda text: root.add(root.message("user", text)))
+    return Subject(
+        {"home": root.root}, lambda text, role="user": root.add(root.message(role, text))
+    )
 
 
 def of_claude_code(home, request):
     project = claude_code.Project(home)
-    return Subject({"home": project.root}, project.say)
+
+    def say(text, role="user"):
+        project.add(project.record(role, text), project.record("assistant", "Done."))
+
+    return Subject({"home": project.root}, say)
 
 
 def of_codex(home, request):
     root = codex.Home(home)
-    return Subject({"home": root.root}, lambda text: root.add(*codex.turn(text, str(root.clock))))
+
+    def say(text, role="user"):
+        turn = codex.turn(text, str(root.clock))
+        root.add(*(turn if role == "user" else [codex.message(role, text)]))
+
+    return Subject({"home": root.root}, say)
 
 
 def of_notebook(home, request):
@@ -204,6 +217,20 @@ def test_our_nudge_is_found_and_is_no_owner_turn(adapter):
     assert ["[beliefwatch a1b2]" in event.text for event in events if event.kind is Kind.NUDGE] == [
         True
     ]
+
+
+@pytest.mark.parametrize("adapter", sorted(MAKERS.keys() - {"notebook"}), indirect=True)
+def test_a_message_of_an_unknown_role_is_counted_once_as_skipped(adapter):
+    agent, subject, _ = adapter
+    _, cursor, _ = read(agent, None)
+    subject.say("I moved to Ghent.", "utterer")
+    reading = agent.source.open(agent.context).read(cursor)
+    assert (said(reading.events), reading.skipped, reading.blind) == ([], 1, ())
+    assert reading.skipped_example
+    assert "Ghent" not in reading.skipped_example
+    subject.say("Hello?")
+    reading = agent.source.open(agent.context).read(reading.cursor)
+    assert (said(reading.events), reading.skipped) == (["Hello?"], 0)
 
 
 def test_the_stamp_changes_with_news(adapter):

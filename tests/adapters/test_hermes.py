@@ -309,7 +309,7 @@ def test_bad_rows_are_counted_and_passed_over(followed):
     followed.add(b"\xff")
     followed.add("still here")
     reading = followed.read()
-    assert ([event.text for event in reading.events], reading.skipped) == (["still here"], 3)
+    assert ([event.text for event in reading.events], reading.skipped) == (["still here"], 4)
     assert "state.db: message 48" in reading.skipped_example
 
 

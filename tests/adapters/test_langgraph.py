@@ -134,7 +134,7 @@ def test_what_is_not_understood_is_blind_with_the_servers_version(server):
     server.add("t1", "utterance", "Hello")
     reading = server.read()
     assert "Agent Server 9.9.9" in reading.blind[0]
-    assert reading.skipped == 0
+    assert reading.skipped == 1
     server.overrides["/threads/search", True] = 200, {"data": []}
     with pytest.raises(SourceError, match=r"Agent Server 9\.9\.9 is not understood"):
         server.read()
@@ -151,6 +151,14 @@ def test_an_unknown_message_is_no_error_unless_it_stands_for_the_turns(server):
     reading = server.read()
     assert [(event.kind, event.text) for event in reading.events] == [(Kind.OWNER, "I moved.")]
     assert (reading.blind, reading.skipped) == ((), 0)
+
+
+def test_langchains_other_message_types_are_not_skipped(server):
+    for kind in ("human", "system", "function", "remove", "AIMessageChunk"):
+        server.add("t1", kind, "x")
+    reading = server.read()
+    kinds = [event.kind for event in reading.events]
+    assert (kinds, reading.skipped) == ([Kind.OWNER, Kind.TOOL_RESULT, Kind.REPLY], 0)
 
 
 def test_a_thread_that_ran_and_has_no_history_is_blind(server):

@@ -226,7 +226,7 @@ def test_an_unknown_format_is_blind(followed, content, cause):
 
 
 def test_a_version_number_and_unknown_records_are_no_errors(followed):
-    lines = [{"_type": "usage"}, followed.line("x", "narrator"), followed.line("still here")]
+    lines = [{"_type": "usage"}, followed.line("still here")]
     followed.add(CHAT, *lines)
     text = followed.file(CHAT).read_text()
     followed.file(CHAT).write_text(text.replace('"key"', '"version": 2, "key"', 1))

@@ -213,7 +213,7 @@ def test_bad_rows_are_counted_and_passed(caught_up):
     caught_up.add_rows("{cut", "[]", {"type": ["x"]}, odd, {**odd, "message": {"role": "user"}})
     caught_up.add(user("Still read."))
     reading = caught_up.read()
-    assert (said(reading), reading.skipped, reading.blind) == ([("", "Still read.")], 3, ())
+    assert (said(reading), reading.skipped, reading.blind) == ([("", "Still read.")], 4, ())
     assert "row 57: the message has no content" in reading.skipped_example
 
 

@@ -78,7 +78,7 @@ class SessionNotes(msgspec.Struct, omit_defaults=True):
 
 
 class Unknown(Enum):
-    TYPE = auto()  # runtimes keep adding record types, so one that is new is no error
+    TYPE = auto()  # runtimes keep adding record types, so a new one with no role is no error
 
 
 # A record's events, or None if it is malformed. An event's id must survive a fork.
