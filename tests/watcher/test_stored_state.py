@@ -1,6 +1,7 @@
 """A store that schema 0001's release wrote for two owners opens whole, on both databases."""
 
 import json
+import shutil
 import sqlite3
 import zlib
 from collections import Counter
@@ -13,8 +14,9 @@ import sqlalchemy as sa
 from adapters.formats.beliefs.documents import parse_entries
 from tests.live.postgres_server import Postgres
 from tests.support.samples import SAMPLES
-from tests.support.world import large_beliefs
+from tests.support.world import START, World, large_beliefs
 from triggers.domain.beliefs import BeliefFile
+from triggers.domain.settings import DAY
 from triggers.report.status import describe_nudge
 from triggers.state.subject import Agent, Subject
 from watcher.config.model import DaemonSettings
@@ -29,9 +31,9 @@ from watcher.store.sql import SqlStore
 SAMPLE = SAMPLES / "state" / "0001-owners"
 
 
-def released(path=":memory:"):
+def released(path=":memory:", sample=SAMPLE):
     connection = sqlite3.connect(path)
-    connection.executescript((SAMPLE / "dump.sql").read_text())
+    connection.executescript((sample / "dump.sql").read_text())
     return closing(connection)
 
 
@@ -124,3 +126,27 @@ def test_whole_versions_become_differences_and_keep_their_content_and_numbers(se
         with database.read() as connection:
             size = connection.scalar(sa.text("SELECT sum(length(files)) FROM belief_version"))
     assert size < sum(len(packed) for _, packed in stored.values()) / 6
+
+
+def test_stored_quotes_that_are_not_the_owners_or_tell_a_password_are_never_sent(tmp_path):
+    sample, withheld = SAMPLE.with_name("0001-quotes"), {"Zorvex", "9042", "marmalade", "7731"}
+    with released(tmp_path / DATABASE_NAME, sample) as old:
+        [(before,)] = old.execute("SELECT state FROM subject")
+    assert {word for word in withheld if word in before.decode()} == withheld
+
+    with closing(Database.open(DaemonSettings(state_dir=tmp_path))) as database:
+        store = SqlStore(database)
+        subject = msgspec.json.decode(store.subjects("mira", None, 0)[""], type=Subject)
+        kept = ["I bought a cello in Braga today.", "Remember that I am allergic to walnuts."]
+        assert [candidate.text for candidate in subject.evidence.candidates] == kept
+        assert [promise.quote.text for promise in subject.audit.promises] == kept
+        subject.nudge = None  # the record of what was sent stays as it is
+        assert not {word for word in withheld if word.encode() in msgspec.json.encode(subject)}
+
+        world = World(tmp_path, store, audit={"nudge": ["unsaved", "superseded"]})
+        shutil.copy(sample / "events.jsonl", tmp_path)
+        world.now = START + 2 * DAY
+        world.live(days=4, turns_a_day=4)
+    sent = " ".join(message.text for message in world.sent)
+    assert "walnuts" in sent
+    assert not {word for word in withheld if word in sent}

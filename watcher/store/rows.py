@@ -13,7 +13,7 @@ from triggers.state.summary import Summary
 from watcher.errors import StoreError
 
 DATABASE_NAME = "beliefwatch.db"
-SCHEMA = "0003"  # the newest migration
+SCHEMA = "0004"  # the newest migration
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError)
 _LONGEST_OWNER = 200
 

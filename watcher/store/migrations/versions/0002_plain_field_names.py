@@ -1,39 +1,20 @@
 """Renames fields in the stored JSON, and makes reminders a kind of their own."""
 
-from collections.abc import Callable
-from typing import Any
-
-import sqlalchemy as sa
 from alembic import op
-from msgspec import DecodeError
-from msgspec.json import decode, encode
+
+from watcher.store.migrations.stored_json import Json, rewrite
 
 revision = "0002"
 down_revision = "0001"
-
-Json = dict[str, Any]
 
 
 def upgrade() -> None:
     # An older daemon that is still running now fails to load an agent. It would otherwise read
     # the new JSON, and store it again without the fields that it does not know.
     op.execute("ALTER TABLE agent RENAME COLUMN cursor TO read_cursor")
-    _rewrite("agent", ["id"], "state", _agent)
-    _rewrite("subject", ["agent", "owner"], "state", _subject)
-    _rewrite("nudge", ["id"], "body", _message)
-
-
-def _rewrite(name: str, keys: list[str], column: str, change: Callable[[Json], None]) -> None:
-    table = sa.table(name, *map(sa.column, keys), sa.column(column, sa.LargeBinary))
-    connection = op.get_bind()
-    for key in connection.execute(sa.select(*table.c[*keys])).all():
-        row = [table.c[part] == value for part, value in zip(keys, key, strict=True)]
-        try:
-            value = decode(connection.execute(sa.select(table.c[column]).where(*row)).scalar_one())
-            change(value)
-        except (DecodeError, ValueError, TypeError, AttributeError):
-            continue  # damaged; the next step sets it aside
-        connection.execute(table.update().where(*row).values({column: encode(value)}))
+    rewrite("agent", ["id"], "state", _agent)
+    rewrite("subject", ["agent", "owner"], "state", _subject)
+    rewrite("nudge", ["id"], "body", _message)
 
 
 def _rename(value: Json, **names: str) -> None:
