@@ -16,6 +16,7 @@ MAX_TEXT_BYTES = 8 * MIB
 _ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need a BOM
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _PADDING = re.compile(rb"\0(?<!\0\0)\0{0,2}(?!\0)")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _NOT_FILES = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe (FIFO)", stat.S_IFSOCK: "a socket"}
 _SQLITE = b"SQLite format 3\0"
 
@@ -43,15 +44,34 @@ def encoding_of(data: bytes) -> str | None:
     ).best()
     if best and best.encoding in ("utf_16", "utf_32"):
         return best.encoding + ("_le" if data.startswith(b"\xff") else "_be")
-    return best.encoding if best else None
+    if best is None or (best.encoding == "cp1252" and _has_a_line_in_utf8(data)):
+        return None
+    return best.encoding
+
+
+def _has_a_line_in_utf8(data: bytes) -> bool:
+    """Windows-1252 fits nearly any bytes, so one stray byte would garble a whole UTF-8 file."""
+    return any(
+        len(_BEYOND_ASCII.findall(line)) > 2 * line.count("\ufffd")
+        for line in data.decode(errors="replace").splitlines()
+    )
+
+
+def _why_unreadable(data: bytes) -> str:
+    if is_wide(data):
+        return "is damaged or binary: it starts like UTF-16 or UTF-32, but is neither"
+    lines = enumerate(data.splitlines(), 1)
+    line = next((n for n, raw in lines if raw.decode(errors="ignore").encode() != raw), 1)
+    return (
+        f"is damaged, binary or in mixed encodings: line {line} is not UTF-8, "
+        "and the whole is not Windows-1252. Save it as UTF-8"
+    )
 
 
 def decode(data: bytes, name: str | Path) -> str:
     """The text, with no BOM and with "\\n" for line ends. Raises SourceError, with the name."""
     if (encoding := encoding_of(data)) is None:
-        raise SourceError(
-            f"{name}: is damaged or binary: it is not text in UTF-8, UTF-16, UTF-32 or Windows-1252"
-        )
+        raise SourceError(f"{name}: {_why_unreadable(data)}")
     text = data.decode(encoding)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

@@ -28,7 +28,7 @@ def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode(TEXT.replace("\n", line_end).encode(encoding)) == TEXT
 
 
-@pytest.mark.parametrize("text", ["- São\n", "- €40\n", "```\n", "- ½ ° ± §\n", "café"])
+@pytest.mark.parametrize("text", ["- São\n", "- €40\n", "```\n", "- ½ ° ± §\n", "café", "„groß“"])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_short_text_is_not_taken_for_another_encoding(text, encoding):
     assert decode(text.encode(encoding)) == text
@@ -52,6 +52,20 @@ def test_a_file_that_ends_in_mid_character_is_refused_by_name():
     with pytest.raises(SourceError, match=r"^b\.md: is damaged"):
         decode(cut)
     assert encoding_of(cut) is None
+
+
+@pytest.mark.parametrize(
+    ("data", "line"),
+    [
+        ("- São Paulo\n- Tea\n".encode() + "- Café\n".encode("cp1252"), 3),
+        ("- Tea\r- Café, crème\r".encode("cp1252") + "- São Paulo\r".encode(), 2),
+        ('["São Paulo", "Inês", "'.encode() + b'\x92"]', 1),
+        ("- São Paulo\n- Café".encode()[:-1], 2),
+    ],
+)
+def test_utf8_with_other_bytes_in_it_is_refused_by_line_and_not_garbled(data, line):
+    with pytest.raises(SourceError, match=rf"^b\.md: .*mixed encodings: line {line} is not UTF-8"):
+        decode(data)
 
 
 @pytest.mark.parametrize("text", ["- a\0b\n", "\0" * 500 + TEXT, TEXT * 30 + "a\0b\0c\n"])
