@@ -173,7 +173,7 @@ def test_pushed_beliefs_are_not_lost_with_a_word_of_their_name(tmp_path):
         assert [entry.text for entry in runner.view().entries] == ["Swims"]
 
 
-def test_a_fact_that_a_purged_entry_held_goes_with_it(tmp_path):
+def test_a_fact_that_a_purged_entry_held_goes_with_it_and_its_correction_stays(tmp_path):
     with closing(Database.open(DaemonSettings(state_dir=tmp_path / "state"))) as database:
         world = World(tmp_path, SqlStore(database), f"{BELIEFS}- Sees {NAME}\n")
         world.chat(1)
@@ -183,9 +183,11 @@ def test_a_fact_that_a_purged_entry_held_goes_with_it(tmp_path):
             Fact(said, world.now, said, status=FactStatus.HELD, entry=entry)
             for said, entry in held.items()
         ]
+        correction = Fact("c", world.now, "I have changed doctors", entry=f"Sees {NAME}")
+        correction.status = FactStatus.OUTDATED
+        subject.facts.kept.append(correction)
         with database.write() as connection:
             connection.execute(SUBJECT.update().values(state=msgspec.json.encode(subject)))
         Purge(world.runner, database, NAME).carry_out()
-        assert [fact.text for fact in world.runner.view().subject.facts.kept] == [
-            "I never eat meat"
-        ]
+        kept = {fact.text: fact.entry for fact in world.runner.view().subject.facts.kept}
+        assert kept == {"I never eat meat": "Vegetarian", "I have changed doctors": ""}

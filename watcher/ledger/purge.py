@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec.json import decode
 
 from triggers.domain.settings import DAY
+from triggers.facts.state import FactStatus
 from triggers.state.subject import Agent, Subject
 from triggers.text.phrases import Phrases
 from watcher.engine.runner import Runner
@@ -72,7 +73,11 @@ class Purge:
         quotes = {line.quote.text for line in lines if line.quote and holds(line.text)}
         for state in self._runner.store.subjects(self._runner.id, None, 0).values():
             # Left behind, such a fact would count as lost, and we would ask to have it saved again.
-            quotes |= {f.text for f in decode(state, type=Subject).facts.kept if holds(f.entry)}
+            quotes |= {
+                fact.text
+                for fact in decode(state, type=Subject).facts.kept
+                if holds(fact.entry) and fact.status is not FactStatus.OUTDATED
+            }
         parts = (max(_CUT_OR_MASKED.split(quote), key=len) for quote in quotes)
         return sorted(part for part in parts if len(part) >= _SHORTEST_TURN and not holds(part))
 
