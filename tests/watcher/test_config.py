@@ -91,6 +91,8 @@ def test_durations(text, seconds):
     ("text", "message"),
     [
         ("intervall: 5s\n", "line 1: intervall: unknown key `intervall`; did you mean `interval`?"),
+        ("facts: {after: 2d}\n", "line 1: facts: belongs under `defaults`, or under an agent"),
+        (AGENT + "    interval: 5s\n", "line 5: agents[0].interval: belongs at the top"),
         (
             "defaults:\n  idle:\n    min_turn: 3\n",
             "line 3: defaults.idle.min_turn: unknown key `min_turn`; did you mean `min_turns`?",

@@ -129,8 +129,14 @@ class _Builder:
 
     def _refuse_unknown(self, block: dict[str, Any], place: Place, known: list[str]) -> None:
         for key in block:
-            if key not in known:
-                raise self._document.error((*place, key), unknown(key, "key", known))
+            if key in known:
+                continue
+            problem = unknown(key, "key", known)
+            if key in keys_of(AgentSettings):
+                problem = "belongs under `defaults`, or under an agent"
+            elif key in keys_of(DaemonSettings):
+                problem = "belongs at the top of the file, not under an agent"
+            raise self._document.error((*place, key), problem)
 
 
 def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
