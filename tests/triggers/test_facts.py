@@ -143,6 +143,8 @@ def test_junk_is_missed_and_after_the_follow_up_only_the_operator_is_told(world)
     assert len(world.sent) == 2
     assert (world.state, world.hold, world.status().coverage) == ("stale", "nothing_new", 0)
     assert "holds 0 of 7" in world.alarms["low_coverage"]
+    raised = ["low_coverage" in step.summary.alarms for step in world.steps]
+    assert raised == sorted(raised)  # it never ends while a match is awaited
 
 
 def test_junk_does_not_end_the_doubling_of_the_cooldown(world):

@@ -62,7 +62,8 @@ def coverage_text(view: SubjectView) -> str:
 def problems_with_facts(view: SubjectView) -> Iterator[Problem]:
     facts, nudge = view.subject.facts, view.subject.nudge
     given_up = [fact for fact in facts.kept if fact.is_unheld and not fact.may_be_asked]
-    if nudge and (nudge.is_open or facts.needs_match):  # the follow-up may still be heeded
+    # The follow-up may still be heeded. That delays the alarm, and does not end it.
+    if nudge and (nudge.is_open or facts.needs_match) and not view.has_alarm("low_coverage"):
         given_up = [fact for fact in given_up if nudge.id not in fact.nudges]
     if len(given_up) >= _FEWEST_GIVEN_UP and (share := facts.coverage) is not None and share < _LOW:
         yield Problem(

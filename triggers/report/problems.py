@@ -97,10 +97,8 @@ def _why_undelivered(view: SubjectView, message: AnyMessage, verdict: Verdict) -
         refused = message.is_open and (message.refused_since or view.now) < overdue
         return message.detail if refused else ""
     # It stays an alarm until a later nudge is seen, or none is needed.
-    raised = view.agent.alarms.get(view.subject.owner, ())
-    was_so = any(problem.kind == "undelivered" for problem in raised)
     unseen = message.outcome is Outcome.PENDING and message.seen_at is None
-    failing = message.outcome is Outcome.UNDELIVERED or (was_so and unseen)
+    failing = message.outcome is Outcome.UNDELIVERED or (unseen and view.has_alarm("undelivered"))
     if failing and verdict.state in (State.STALE, State.BLIND):
         return message.detail or "it is not in the transcript"
     return ""

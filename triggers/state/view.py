@@ -61,6 +61,10 @@ class SubjectView:
         subject = self.subject
         return not subject.owner and not subject.activity.turns and bool(self.agent.first_owner)
 
+    def has_alarm(self, kind: str) -> bool:
+        """As of the step before."""
+        return any(each.kind == kind for each in self.agent.alarms.get(self.subject.owner, ()))
+
     def drops_of(self, nudge: Nudge) -> list[Drop]:
         """The quality drops that it speaks of."""
         keys = {key.removesuffix(AGAIN) for key in nudge.keys}
