@@ -1,5 +1,7 @@
 """A quality drop from the nudge to its outcome."""
 
+import re
+
 import pytest
 
 from tests.support.world import BELIEFS, World
@@ -96,6 +98,18 @@ def test_with_no_later_scores_the_beliefs_decide_until_some_come(world, edits, o
 def test_another_conversation_says_nothing_while_this_one_goes_on(world):
     replies(world, *[GOOD] * 5, session="s2")
     assert world.nudge.outcome == "pending"
+
+
+def test_a_drop_in_several_conversations_is_told_once_and_by_the_newest(tmp_path):
+    world = World(tmp_path, idle=NEVER_IDLE)
+    world.sweep()
+    for session, late in (("s1", 0.6), ("s2", 0.5), ("s3", 0.4)):
+        for score in [0.9] * 10 + [late] * 10:
+            world.log("user", "And then?", session=session)
+            world.log("assistant", GOOD, session=session, score=score)
+    world.sweep()
+    assert len(world.nudge.keys) == 3
+    assert re.findall(r"to (0\.\d+) at turns", world.sent[0].text) == ["0.40"]
 
 
 def test_taking_the_instruction_back_ends_its_drop(world):

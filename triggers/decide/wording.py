@@ -17,6 +17,7 @@ from triggers.domain.events import Quote, marker
 from triggers.domain.reasons import Reason
 from triggers.facts.state import Fact, FactStatus
 from triggers.judge.diagnosis import Cause, diagnose
+from triggers.quality.state import AGAIN
 from triggers.state.messages import CONSTRAINTS, IDLE, MANUAL, MISSING_FACTS, QUALITY_DROP
 from triggers.state.view import SubjectView
 from triggers.text.masking import mask, quotable
@@ -86,7 +87,7 @@ def word(
         "quotes": [*listed, *_dated(view, quotes)][: rules.nudge.events],
         "lists_facts": bool(facts),
         "asks_for_edits": asks_for_edits or bool(facts),
-        "findings": [_finding(view, finding, kinds) for finding in findings],
+        "findings": [_finding(view, finding, kinds) for finding in _unrepeated(view, findings)],
         "cause": str(cause),
         "diagnosis": diagnosis.text if diagnosis else "",
         "unloaded": _quoted_entries(view, cut.first) if cut and entries_too else [],
@@ -190,6 +191,15 @@ def _listed(view: SubjectView, fact: Fact, entries_too: bool) -> dict[str, str]:
     entry = quotable(fact.entry, view.rules.nudge.excluded) if replaces else None
     status = "removed" if fact.from_entry else fact.status.value
     return _dated(view, [fact.quote])[0] | {"status": status, "entry": entry or ""}
+
+
+def _unrepeated(view: SubjectView, findings: Sequence[Reason]) -> list[Reason]:
+    """Of the drops in one scenario, the newest speaks for all. It comes first."""
+    scenarios = {drop.key: drop.found.scenario for drop in view.subject.quality.drops}
+    told: dict[str | int, Reason] = {}
+    for place, finding in enumerate(findings):
+        told.setdefault(scenarios.get(finding.key.removesuffix(AGAIN), place), finding)
+    return list(told.values())
 
 
 def _finding(view: SubjectView, reason: Reason, kinds: Sequence[str]) -> dict[str, Any]:
