@@ -5,6 +5,7 @@ interval: 2s
 defaults:
   facts: {after: 1m}
   idle: {after: 2m}
+  quality: {gap: 1m}
   nudge: {settle: 0, cooldown: 1m, max_cooldown: 1h, max_per_day: 1000}
 agents:
   - id: mira # saves what a nudge quotes
