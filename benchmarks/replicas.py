@@ -1,6 +1,7 @@
 """Throughput of one and of two real replicas on a real PostgreSQL, with what each side spends.
 
-    .ci/install/postgres && python -m benchmarks.replicas [--agents 200] [--replicas 1 2]
+    .ci/install/postgres && .ci/install/fact-model
+    python -m benchmarks.replicas [--agents 200] [--replicas 1 2]
 
 Everything runs on this machine, so the rates say little where cores are short. The CPU time for
 each piece of work is the figure to plan with. It prints JSON.
@@ -23,6 +24,7 @@ from rich.progress import track
 
 from tests.live.cluster_replicas import Cluster, pushing
 from tests.live.postgres_server import Postgres
+from tests.support.fact_model import model_folder
 from tests.support.processes import wait_for, write_config
 from tests.support.world import BELIEFS, remark
 from triggers.domain.settings import DAY, HOUR
@@ -118,7 +120,11 @@ def _cpu(processes):
 
 def benchmark(folder, replicas, agents):
     blocks = pushing(agents)
-    with Postgres() as postgres, Cluster(folder, postgres.new_database(), blocks) as cluster:
+    idle = {"max_turns": 10}  # so these call for a nudge at once, whatever facts they hold
+    with (
+        Postgres() as postgres,
+        Cluster(folder, postgres.new_database(), blocks, idle=idle) as cluster,
+    ):
         cluster.on_send = lambda _, nudge: cluster.transcripts[nudge["agent"]].append(nudge["id"])
         cluster.start(*(f"replica{number}" for number in range(replicas)))
         with psycopg.connect(cluster.url, autocommit=True) as connection:
@@ -173,6 +179,7 @@ def main():
     parser.add_argument("--agents", type=int, default=200)
     parser.add_argument("--replicas", type=int, nargs="*", default=[1, 2])
     args, console, runs = parser.parse_args(), Console(stderr=True), []
+    os.environ["BELIEFWATCH_FACT_MODEL"] = str(model_folder())
     for replicas in track(args.replicas, "Runs", console=console, disable=not console.is_terminal):
         with tempfile.TemporaryDirectory() as folder:
             runs.append(benchmark(Path(folder), replicas, args.agents))
