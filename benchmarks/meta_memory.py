@@ -6,6 +6,7 @@ It is read after five drills, a notice, and a dead-man ping that has loaded the 
 """
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -39,10 +40,14 @@ def main() -> None:
     console = Console(stderr=True)
     counts = parser.parse_args().agents
     print("| Agents | Meta-watcher | Daemon |\n|---|---|---|")
-    for count in track(counts, "Measuring", console=console, disable=not console.is_terminal):
-        with tempfile.TemporaryDirectory() as folder:
-            meta, daemon = measure(Path(folder), count)
-        print(f"| {count:,} | {meta:.1f} MiB | {daemon:.1f} MiB |", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        # An installed program has its bytecode, so a first run compiles it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
+        measure(Path(tempfile.mkdtemp(dir=scratch)), 1)
+        for count in track(counts, "Measuring", console=console, disable=not console.is_terminal):
+            meta, daemon = measure(Path(tempfile.mkdtemp(dir=scratch)), count)
+            print(f"| {count:,} | {meta:.1f} MiB | {daemon:.1f} MiB |", flush=True)
 
 
 if __name__ == "__main__":

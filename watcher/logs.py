@@ -16,15 +16,16 @@ from watcher.sanitize import printable
 _NEEDS_QUOTES = re.compile("[ =\"']")
 
 
-def import_structlog_without_rich() -> None:
-    """structlog loads rich and Pygments if they are installed, for features that we never use."""
+def import_structlog_alone() -> None:
+    """It loads rich, Pygments and greenlet if installed, for features that we never use."""
     modules: dict[str, Any] = sys.modules
-    if "rich" not in modules:
-        modules["rich"] = None  # makes its import fail
-        try:
-            import structlog  # noqa: F401
-        finally:
-            del modules["rich"]
+    unwanted = {"rich", "greenlet"} - modules.keys()
+    modules.update(dict.fromkeys(unwanted))  # None makes an import fail
+    try:
+        import structlog  # noqa: F401
+    finally:
+        for name in unwanted:
+            del modules[name]
 
 
 def configure(log_format: str) -> None:

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Hashable
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +14,7 @@ from adapters.protocols import SourceError
 MIB = 1024 * 1024
 MAX_TEXT_BYTES = 8 * MIB
 
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # the last two need a BOM
+_ENCODINGS = ["cp1252", "utf_16", "utf_32"]  # the last two need a BOM
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _PADDING = re.compile(rb"\0(?<!\0\0)\0{0,2}(?!\0)")
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
@@ -31,9 +32,11 @@ def is_wide(data: bytes) -> bool:
 
 def encoding_of(data: bytes) -> str | None:
     """The codec that gives these very bytes again, with a BOM as U+FEFF. None if none fits."""
-    from charset_normalizer import from_bytes
-
     wide = is_wide(data)
+    if not wide and _is_utf8(data):
+        return "utf_8"
+    from charset_normalizer import from_bytes  # 2.5 MiB, which few users need
+
     best = from_bytes(
         data,
         cp_isolation=_WIDE if wide else _ENCODINGS,
@@ -49,9 +52,13 @@ def encoding_of(data: bytes) -> str | None:
     return best.encoding
 
 
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
+
+
 def _has_a_line_in_utf8(data: bytes) -> bool:
     """Windows-1252 fits nearly any bytes, so one stray byte would garble a whole UTF-8 file."""
-    return any(
+    return data.startswith(BOM_UTF8) or any(
         len(_BEYOND_ASCII.findall(line)) > 2 * line.count("\ufffd")
         for line in data.decode(errors="replace").splitlines()
     )
@@ -61,7 +68,7 @@ def _why_unreadable(data: bytes) -> str:
     if is_wide(data):
         return "is damaged or binary: it starts like UTF-16 or UTF-32, but is neither"
     lines = enumerate(data.splitlines(), 1)
-    line = next((n for n, raw in lines if raw.decode(errors="ignore").encode() != raw), 1)
+    line = next((n for n, raw in lines if not _is_utf8(raw)), 1)
     return (
         f"is damaged, binary or in mixed encodings: line {line} is not UTF-8, "
         "and the whole is not Windows-1252. Save it as UTF-8"

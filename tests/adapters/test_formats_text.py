@@ -61,6 +61,7 @@ def test_a_file_that_ends_in_mid_character_is_refused_by_name():
         ("- Tea\r- Café, crème\r".encode("cp1252") + "- São Paulo\r".encode(), 2),
         ('["São Paulo", "Inês", "'.encode() + b'\x92"]', 1),
         ("- São Paulo\n- Café".encode()[:-1], 2),
+        ("- Caf".encode("utf-8-sig") + b"\xe9", 1),
     ],
 )
 def test_utf8_with_other_bytes_in_it_is_refused_by_line_and_not_garbled(data, line):

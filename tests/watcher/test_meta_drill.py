@@ -143,5 +143,5 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = {"fastapi", "uvicorn", "sqlalchemy", "httpx", "apprise", "pydantic", "rich", "jinja2"}
-    assert heavy.isdisjoint(loaded)
+    assert (heavy | {"charset_normalizer", "greenlet", "numpy"}).isdisjoint(loaded)
     assert "structlog" in loaded

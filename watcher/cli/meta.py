@@ -14,7 +14,7 @@ from watcher.cli import declare, options
 from watcher.cli.progress import progress_bar
 from watcher.config import Config
 from watcher.errors import UserError
-from watcher.logs import import_structlog_without_rich
+from watcher.logs import import_structlog_alone
 
 EXAMPLES = """
 beliefwatch meta
@@ -40,7 +40,7 @@ def command(
         return _drill(config, as_json)
     if test_notice:
         return _test_notice(config, as_json)
-    import_structlog_without_rich()
+    import_structlog_alone()
     from watcher.meta.process import serve
 
     gc.set_threshold(700)  # it runs for months, and should stay small

@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from watcher.cli import declare, options
-from watcher.logs import import_structlog_without_rich
+from watcher.logs import import_structlog_alone
 
 EXAMPLES = """
 beliefwatch run
@@ -21,7 +21,7 @@ def skip_optional_imports() -> None:
     """Keeps rich and Pygments out of the daemon's memory."""
     modules: dict[str, Any] = sys.modules
     modules.setdefault("httpx._main", None)  # makes the import of its command line fail
-    import_structlog_without_rich()
+    import_structlog_alone()
 
 
 def _tune_allocator() -> None:
