@@ -37,7 +37,7 @@ def decode_line(line: bytes) -> tuple[list[Record], str]:
     try:
         text = decode(line, "it").strip(_PADDING)
     except SourceError:
-        return [], "not text"
+        return [], "not text in one encoding"
     if not text or text.startswith(("#", "//", "```")):
         return [], ""
     if text == RAGGED_ROW:
