@@ -7,8 +7,10 @@ import os
 import sys
 import threading
 import time
+from functools import partial
 
 from triggers import judge
+from triggers.judge.check import CheckResult
 from triggers.state.summary import State
 from watcher.cli import main
 from watcher.daemon.core import Daemon
@@ -40,8 +42,12 @@ def dead_scheduler():
 
 
 def always_fresh():
-    skips, state = judge._is_placeholder, judge._state
-    judge._is_placeholder = lambda view: is_broken() or skips(view)
+    def finding_nothing(check, *args):
+        result = check(*args)
+        return CheckResult(due=result.due) if is_broken() else result
+
+    state = judge._state
+    judge.CHECKS = tuple(partial(finding_nothing, check) for check in judge.CHECKS)
     judge._state = lambda *args: State.FRESH if is_broken() else state(*args)
 
 
