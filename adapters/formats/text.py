@@ -53,7 +53,11 @@ def encoding_of(data: bytes) -> str | None:
 
 
 def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="ignore").encode() == data
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _has_a_line_in_utf8(data: bytes) -> bool:
