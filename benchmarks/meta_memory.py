@@ -6,7 +6,6 @@ It is read after five drills, a notice, and a dead-man ping that has loaded the 
 """
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import psutil
 from rich.console import Console
 from rich.progress import track
 
+from benchmarks.cost.rig import keep_bytecode
 from tests.support.meta_watcher import Meta, Operator, config_with_meta, make_agent
 from tests.support.processes import Daemon, free_port, wait_for
 
@@ -41,10 +41,8 @@ def main() -> None:
     counts = parser.parse_args().agents
     print("| Agents | Meta-watcher | Daemon |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        # An installed program has its bytecode, so a first run compiles it.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
-        measure(Path(tempfile.mkdtemp(dir=scratch)), 1)
+        keep_bytecode(scratch)
+        measure(Path(tempfile.mkdtemp(dir=scratch)), 1)  # compiles it
         for count in track(counts, "Measuring", console=console, disable=not console.is_terminal):
             meta, daemon = measure(Path(tempfile.mkdtemp(dir=scratch)), count)
             print(f"| {count:,} | {meta:.1f} MiB | {daemon:.1f} MiB |", flush=True)

@@ -10,6 +10,7 @@ import msgspec
 
 from benchmarks.cost import backlog, catchup, commands, facts, fleet, latency, month, page, peers
 from benchmarks.cost.results import Bench, Figure
+from benchmarks.cost.rig import keep_bytecode
 from tests.support.fact_model import model_folder
 
 ROWS = {
@@ -57,9 +58,7 @@ def main() -> int:
 
     missed = False
     with tempfile.TemporaryDirectory(prefix="beliefwatch-cost-") as scratch:
-        # An installed program has its bytecode. Without it, imports would mostly time the compiler.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{scratch}/bytecode")
+        keep_bytecode(scratch)
         os.environ["BELIEFWATCH_FACT_MODEL"] = str(model_folder())
         bench = Bench(Path(scratch), args.scale, args.rounds, not args.no_peers)
         for name in names:

@@ -19,6 +19,12 @@ from watcher.store.rows import DATABASE_NAME
 PATIENCE = 1800
 
 
+def keep_bytecode(scratch: str) -> None:
+    """An installed program has it. Without it, a start would mostly measure the compiler."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{scratch}/bytecode")
+
+
 def write_agent(parent: Path, number: int, lines: int, age: float = DAY) -> Path:
     """Beliefs of that age, and a log of what was said after them."""
     folder, now = parent / f"agent-{number}", time.time()
